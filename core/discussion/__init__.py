@@ -1,0 +1,1 @@
+"""What a discussion is: events, state, positions, verdict and prompts. Pure."""

@@ -1,0 +1,1 @@
+"""Files, diffs, pages and tool results, turned into numbered sources."""

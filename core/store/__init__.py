@@ -1,0 +1,1 @@
+"""The journal in SQLite, and the tables that are derived from it."""

@@ -1,0 +1,75 @@
+"""Text from people, models and files: how it is read, and how it is made safe to show."""
+
+import re
+from pathlib import Path
+from typing import BinaryIO
+
+from allheard.core.errors import InputError
+from allheard.core.limits import too_large
+
+# Whole escape sequences first, so that their parameters do not stay behind as litter.
+_UNPRINTABLE = re.compile(
+    r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,256}(?:\x07|\x1b\\)"
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def printable(text: str) -> str:
+    """Text without the control characters that a terminal would obey. Keeps tabs and line feeds."""
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str, width: int = 200) -> str:
+    """The start of a text as one printable line, with an ellipsis where it was cut."""
+    text = text.lstrip()
+    line = " ".join(printable(text[: width * 8]).split())
+    if len(line) > width or len(text) > width * 8:
+        return line[: width - 1].rstrip() + "…"
+    return line
+
+
+def read_stream(stream: BinaryIO, name: str, limit: int, advice: str) -> str:
+    """UTF-8 text of at most `limit` bytes, without a BOM and with plain line feeds."""
+    data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise too_large(name, limit, advice)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
+    if "\0" in text:
+        raise InputError(f"{name} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_file(path: Path, limit: int, advice: str) -> str:
+    try:
+        with path.open("rb") as stream:
+            return read_stream(stream, str(path), limit, advice)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: list[str] | tuple[str, ...], joiner: str = "and") -> str:
+    """Names as a person would say them: "a, b and c"."""
+    return f"{', '.join(names[:-1])} {joiner} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def size(byte_count: int) -> str:
+    if byte_count < 1024:
+        return f"{byte_count} B"
+    if byte_count < 1024**2:
+        return f"{byte_count / 1024:.1f} KB"
+    return f"{byte_count / 1024**2:.1f} MB"
+
+
+def duration(seconds: float) -> str:
+    """A span as a clock shows it: 0:07, 41:07, 2:05:00."""
+    minutes, rest = divmod(max(0, int(seconds)), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}"
