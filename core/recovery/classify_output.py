@@ -1,0 +1,88 @@
+"""Tell an error message that stands in an answer's place from an answer that talks about errors."""
+
+import re
+from typing import NamedTuple
+
+from allheard.core.recovery.classify_body import parse_json
+from allheard.core.text import printable
+
+LONGEST = 4000
+
+_TOOL = r"(?:claude(?: code)?|anthropic|openai|codex|gemini|google(?: ai)?|ollama|lm ?studio|openrouter|groq|mistral)"
+# Openings that only a program writes, whatever follows them.
+_PROGRAM_SPEAKS = (
+    r"\[(?:\w+ ){0,2}(?:error|fehler)(?::.*)?\](?:\nplease .*)?"
+    rf"|(?:{_TOOL} )?(?:api|cli|http) (?:request )?(?:error|failed):? \(?[45]\d\d\b\)?(?:[:.].*| (?-i:[A-Z{{(]).*| -.*)?"
+    rf"|(?:{_TOOL}(?: cli| api| request)?|agent|api|cli|unknown) (?:error|fehler|failed)(?:\.?|:.*| \([^()]*\)(?::.*)?)"
+    rf"|{_TOOL}(?: cli)? (?:failed without error details|exited with (?:code|status) \d+)(?:[.:].*)?"
+    r"|.*\(exit code:? \d+\)|(?:command|process) (?:failed|exited) with (?:exit )?(?:code|status) \d+(?:\.?|:.*)"
+    r"|traceback \(most recent call last\):\n  file .*|execution error|error: reached max turns.*"
+    r"|(?:error code: |unexpected status )[45]\d\d\b.*|failed to (?:spawn|start) [\w -]{1,30}:.*"
+)
+# Openings that a person might write too: what follows must be an error that we know.
+_MAYBE_A_LABEL = r"(?:error|fatal|fehler|(?-i:[\w.]*(?:Error|Exception))): .*"
+_LABEL = r"(?:[\w.]*error|fehler): "
+_MESSAGES = (
+    rf"(?:{_TOOL}(?: cli| api)? )?(?:(?:the )?(?:request|operation|connection) )?(?:timed out|timeout)"
+    r"(?: (?:after|nach) [\d.]+ ?[a-z]+)?|(?:this|the) operation was aborted(?: due to timeout)?"
+    r"|fetch failed|socket hang up|network error|connection (?:error|failed|refused|reset(?: by peer)?)"
+    r"|(?:connect|read|getaddrinfo|spawn(?: \S+)?) (?-i:E[A-Z_]{4,})(?: \S+)?|(?:\S+: ){1,3}command not found"
+    rf"|{_TOOL}(?: cli)? (?:is )?not (?:found|installed|authenticated)"
+    rf"|(?:cannot|could not|unable to|failed to) connect to (?:{_TOOL}|api)(?: (?:server|app))?(?: at \S+)?"
+    r"|(?:[45]\d\d )?(?:too many requests|internal server error|bad gateway|service unavailable|unauthorized"
+    r"|overloaded|gateway time-?out)|rate limit (?:exceeded|reached)|quota exceeded|resource exhausted"
+    r"|(?:claude (?:ai )?)?(?:usage|session|weekly|opus(?: weekly)?|\d-hour) limit reached"
+    r"|you've (?:hit|reached) your (?:[\w-]+ ){0,2}limit|you're out of (?:extra )?usage"
+    r"|you exceeded your current quota(?:, please check your plan and billing details)?"
+    r"|you have exhausted your (?:daily quota|capacity) on this model|insufficient (?:balance|credits)"
+    r"|(?:your )?credit balance is too low(?: to access the anthropic api)?"
+    r"|(?:invalid|incorrect|missing) api key(?: provided: \S+)?|api key not valid|not logged in"
+    r"|authentication (?:failed|required)|oauth token (?:has expired|revoked)"
+    r"|(?:prompt|input) is too long(?:: \d+ tokens > \d+ maximum)?|context length exceeded"
+    r"|(?:the )?model \S+ (?:not found(?:, try pulling it first)?|does not exist)|the model is overloaded"
+    r"|selected model is at capacity|there's an issue with the selected model \(\S+\)"
+    r"|(?:no|empty) response(?: received)?(?: from [\w ]{1,20})?"
+)
+# What programs add after such a message. An expert who goes on in any other way is answering.
+_ADVICE = (
+    r"(?:please|try again|retry (?:in|after)|resets?|your (?:limit|quota) (?:will )?resets?|upgrade|visit|run"
+    r"|check your|fix external|for more|to get more|it may not|is \w+ running|install|contact|/\w+|https?:|\d{10})\b"
+)
+_CLAUSE_END = r"\s*(?:[.!?](?:\s+|$)|[·∙•|\n]| [-–—] )\s*"
+
+
+class Found(NamedTuple):
+    text: str
+    certain: bool
+    """It is an error even if no table knows its words."""
+
+
+def error_in_output(output: str) -> Found | None:
+    output = output.strip()
+    if len(output) > LONGEST:
+        return None
+    text = printable(output).replace("’", "'").lstrip("❌⚠️✖✗■ \n")
+    if not text or re.search(r"\[\W{0,4}position\b|^#+ |```", text, re.IGNORECASE | re.MULTILINE):
+        return None
+    if _is_error_body(parse_json(text)) or _whole(_PROGRAM_SPEAKS, text) or _is_known_message(text):
+        return Found(text, certain=True)
+    if _whole(_MAYBE_A_LABEL, text) and "\n\n" not in text:
+        return Found(text, certain=_whole(rf"{_LABEL}(?:{_PROGRAM_SPEAKS})", text))
+    return None
+
+
+def _whole(pattern: str, text: str) -> bool:
+    return re.fullmatch(pattern, text, re.IGNORECASE | re.DOTALL) is not None
+
+
+def _is_error_body(body: object) -> bool:
+    if isinstance(body, list) and len(body) == 1:
+        body = body[0]
+    return isinstance(body, dict) and bool(body.get("error") or body.get("object") == "error")
+
+
+def _is_known_message(text: str) -> bool:
+    first, *rest = re.split(_CLAUSE_END, " ".join(text.replace("\n", " · ").split()))
+    return _whole(f"(?:{_LABEL})?(?:{_MESSAGES})", first) and all(
+        re.match(_ADVICE, clause, re.IGNORECASE) for clause in rest if clause
+    )
