@@ -5,7 +5,6 @@ import resource
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import psutil
@@ -14,6 +13,7 @@ import pytest
 from allheard.core import process
 from allheard.core.process import guard
 from allheard.core.recovery.faults import FaultError
+from tests.support.processes import alive, eventually
 
 # Prints the ids of itself, a grandchild, and a grandchild in a session of its own. All ignore SIGTERM.
 STUBBORN = """
@@ -36,20 +36,6 @@ async def main():
 
 asyncio.run(main())
 """
-
-
-def alive(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 async def fault_of(argv, **options):

@@ -1,0 +1,108 @@
+"""An agent program as a text-only expert: one run per answer, reported in lines of JSON."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from allheard.core import process
+from allheard.core.limits import ANSWER_BYTES
+from allheard.core.providers.base import Request, Stream
+from allheard.core.providers.programs.program import Program, Workspace
+from allheard.core.recovery.faults import Fault, FaultError
+from allheard.core.recovery.usage import Billing
+
+DEFAULT_MODEL = "default"
+CUT_OFF = Fault("bad_output", "The program's output was cut off before the end of the answer.")
+_JSON_GROWTH = 6  # a control character takes six bytes
+
+
+class Reader(ABC):
+    """Follows the events of one run."""
+
+    def __init__(self, stream: Stream, billing: Billing) -> None:
+        self.stream = stream
+        self.billing = billing
+        self.complete = False
+
+    @abstractmethod
+    def take(self, event: object) -> None:
+        """Ignores what it does not know. Raises `FaultError` to end the run at once."""
+
+    @abstractmethod
+    def fault(self, code: int) -> Fault | None:
+        """The failure that the events reported, once the program has exited with `code`."""
+
+
+class Agent(Program):
+    reader: Callable[[Stream, Billing], Reader]
+
+    @abstractmethod
+    async def prepare(self, request: Request, space: Workspace) -> list[str]:
+        """Write its files, complete its environment, and return its arguments."""
+
+    async def answer(self, request: Request, stream: Stream) -> None:
+        self.require(request.model)
+        prompt = _inert(request.prompt).encode(errors="replace")
+        longest_line = _JSON_GROWTH * (ANSWER_BYTES + len(prompt))
+        with self.workspace() as space:
+            metered = self.key_variable in space.env or self.logged_in_with_key(space)
+            reader = self.reader(stream, "metered" if metered else "subscription")
+            argv = [*self.command, *await self.prepare(request, space)]
+            async with process.spawn(argv, env=space.env, cwd=space.cwd, limit=longest_line) as child:
+                child.send(prompt)
+                child.close_input()
+                while line := await child.readline():
+                    reader.take(decoded(line))
+                code = await child.wait()
+        if fault := reader.fault(code):
+            raise FaultError(fault)
+        if code:
+            raise FaultError(self.exit_fault(code, child.stderr))
+        if not reader.complete:
+            raise FaultError(CUT_OFF)
+
+    def logged_in_with_key(self, space: Workspace) -> bool:
+        """Whether the log-in that the user gave the program is itself paid by the token."""
+        return False
+
+    async def check(self, model: str) -> Fault | None:
+        if (fault := self.missing()) or self.key:
+            return fault
+        try:
+            with self.workspace() as space:
+                return await self.check_log_in(space)
+        except FaultError as error:
+            return error.fault
+
+    @abstractmethod
+    async def check_log_in(self, space: Workspace) -> Fault | None: ...
+
+    async def ask(self, space: Workspace, *arguments: str) -> process.Finished:
+        """Run one of its commands that call no model."""
+        return await process.run([*self.command, *arguments], env=space.env, cwd=space.cwd)
+
+    def logged_out(self, how: str) -> Fault:
+        return Fault("auth", f"Not logged in. Run `{how}`, or name a key in `api_key_env`.")
+
+
+def system_file(request: Request, space: Workspace) -> str:
+    """Never empty: Codex refuses that, and the others may fall back to their prompt for coding."""
+    return space.write("system.md", request.system.strip() or "Answer the message.")
+
+
+def decoded(text: bytes | str) -> object:
+    try:
+        return json.loads(text if isinstance(text, str) else text.decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def tokens(usage: Mapping[str, Any], *names: str) -> int:
+    """The sum of the named counts, of those that are counts."""
+    return sum(count for name in names if isinstance(count := usage.get(name), int) and count > 0)
+
+
+def _inert(prompt: str) -> str:
+    """A prompt that opens with a slash would be run as one of the program's own commands."""
+    return f"Message:\n{prompt}" if prompt.lstrip(" \t\r\n\ufeff").lstrip().startswith("/") else prompt

@@ -1,0 +1,136 @@
+"""OpenAI's Codex."""
+
+import json
+import time
+from typing import Any
+
+from allheard.core.providers.base import Request
+from allheard.core.providers.programs.agent import DEFAULT_MODEL, Agent, Reader, decoded, system_file, tokens
+from allheard.core.providers.programs.codex_home import keep_out_users_files, users_home
+from allheard.core.providers.programs.program import Workspace, read_users_file
+from allheard.core.recovery.classify import classify
+from allheard.core.recovery.faults import Fault, FaultError
+from allheard.core.recovery.usage import Usage
+
+_ARGUMENTS = (
+    *("exec", "--json", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config", "--ignore-rules"),
+    *("--sandbox", "read-only"),
+)
+_FEATURES_OFF = (
+    "shell_tool unified_exec view_image image_generation apps plugins hooks multi_agent goals sleep_tool "
+    "tool_suggest browser_use computer_use shell_snapshot unbounded_connection_retries incremental_tools"
+)
+_CONFIG: dict[str, object] = {
+    **{f"features.{feature}": False for feature in _FEATURES_OFF.split()},
+    "web_search": "disabled",
+    "agents.enabled": False,
+    "tools.experimental_request_user_input.enabled": False,
+    "tools.update_plan.enabled": False,
+    "skills.include_instructions": False,
+    "skills.bundled.enabled": False,
+    "project_doc_max_bytes": 0,
+    "project_root_markers": [],
+    "analytics.enabled": False,
+    "include_environment_context": False,
+    "include_permissions_instructions": False,
+    "approval_policy": "never",
+    # Its built-in provider always retries. One of ours with no address uses the same endpoint and log-in.
+    "model_provider": "expert",
+    "model_providers.expert.name": "expert",
+    "model_providers.expert.wire_api": "responses",
+    "model_providers.expert.requires_openai_auth": True,
+    "model_providers.expert.request_max_retries": 0,
+    "model_providers.expert.stream_max_retries": 0,
+}
+# The catalog gives each model tools that no switch takes away.
+_NO_TOOLS: dict[str, object] = {
+    "tool_mode": None,
+    "apply_patch_tool_type": None,
+    "multi_agent_version": None,
+    "experimental_supported_tools": [],
+    "supports_search_tool": False,
+}
+
+
+class _Reader(Reader):
+    _error: object = None
+
+    def take(self, event: object) -> None:
+        match event:
+            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
+                self.stream.write(f"\n\n{text}" if self.stream.pieces else text)
+            case {"type": "item.completed", "item": {"type": "reasoning", "text": str(text)}}:
+                self.stream.think(f"{text}\n")
+            case {"type": "turn.failed", **fields}:
+                self._error = fields.get("error") or "Codex failed and gave no reason."
+            case {"type": "turn.completed", **fields}:
+                self.complete = True
+                if isinstance(usage := fields.get("usage"), dict) and tokens(usage, "input_tokens"):
+                    self.stream.usage = Usage(
+                        input_tokens=tokens(usage, "input_tokens"),
+                        output_tokens=tokens(usage, "output_tokens"),
+                        cached_tokens=tokens(usage, "cached_input_tokens"),
+                        cache_write_tokens=tokens(usage, "cache_write_input_tokens"),
+                        billing=self.billing,
+                    )
+
+    def fault(self, code: int) -> Fault | None:
+        return classify(now=time.time(), body=self._error) if self._error else None
+
+
+class Codex(Agent):
+    reader = _Reader
+    key_variable = "CODEX_API_KEY"
+    own_variables = ("CODEX_HOME", "CODEX_CA_CERTIFICATE")
+
+    async def prepare(self, request: Request, space: Workspace) -> list[str]:
+        config = _CONFIG | keep_out_users_files(space, with_log_in=not self.key)
+        catalog = [model | _NO_TOOLS for model in await self._catalog(space)]
+        config |= {
+            "model_instructions_file": system_file(request, space),
+            "model_catalog_json": space.write("models.json", json.dumps({"models": catalog})),
+        }
+        if self.settings.base_url:
+            config["model_providers.expert.base_url"] = self.settings.base_url.rstrip("/")
+        model = () if request.model == DEFAULT_MODEL else ("-m", request.model)
+        return [*_ARGUMENTS, *model, *_options(config), "-"]
+
+    def logged_in_with_key(self, space: Workspace) -> bool:
+        match decoded(read_users_file(users_home(space) / "auth.json")):
+            case {"OPENAI_API_KEY": str(), **others}:
+                return not others.get("tokens")
+        return False
+
+    async def check_log_in(self, space: Workspace) -> Fault | None:
+        code, _, stderr = await self.ask(space, "login", "status")
+        if code and "not logged in" in stderr.lower():
+            return self.logged_out("codex login")
+        return self.exit_fault(code, stderr) if code else None
+
+    async def models(self) -> list[str]:
+        with self.workspace() as space:
+            catalog = await self._catalog(space)
+        return [DEFAULT_MODEL, *(model["slug"] for model in catalog if model.get("visibility") != "hide")]
+
+    async def _catalog(self, space: Workspace) -> list[dict[str, Any]]:
+        code, stdout, stderr = await self.ask(space, "debug", "models", "--bundled")
+        if code:
+            raise FaultError(self.exit_fault(code, stderr, "config"))
+        match decoded(stdout):
+            case {"models": list(models)}:
+                return [model for model in models if isinstance(model, dict) and "slug" in model]
+        raise FaultError(
+            Fault("config", "Codex did not list its models, so its tools cannot be switched off.")
+        )
+
+
+def _options(config: dict[str, object]) -> list[str]:
+    return [argument for key, value in config.items() for argument in ("-c", f"{key}={_toml(value)}")]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}={_toml(inner)}" for key, inner in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,62 @@
+"""Codex sends the AGENTS.md in its home, and any skill that a prompt names. Neither has an off switch."""
+
+import os
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from allheard.core.providers.programs.program import Workspace, read_users_file
+
+_LOG_IN_FILES = ("auth.json", "auth.lock")
+_STORE = "cli_auth_credentials_store"
+_SYSTEM_SKILLS = Path("/etc/codex/skills")
+
+
+def users_home(space: Workspace) -> Path:
+    return Path(space.env.get("CODEX_HOME") or Path.home() / ".codex").absolute()
+
+
+def keep_out_users_files(space: Workspace, *, with_log_in: bool) -> dict[str, object]:
+    """Give the run a home that holds only the log-in, and return the settings that do the rest."""
+    users = users_home(space)
+    home = Path(space.write("codex/config.toml", "")).parent
+    store = _credential_store(users) if with_log_in else "file"
+    # A log-in in the keyring is filed under the path of the home, so that home has to stay.
+    if store != "file" or (with_log_in and not _link_log_in(users, home)):
+        home = users
+    space.env["CODEX_HOME"] = str(home)
+    # HOME itself stays, since version managers need it to find Node.
+    roots = (Path.home() / ".agents" / "skills", home / "skills", _SYSTEM_SKILLS)
+    return {
+        _STORE: store,
+        "sqlite_home": str(space.folder / "codex"),
+        "skills.config": [{"path": skill, "enabled": False} for root in roots for skill in _skills(root)],
+    }
+
+
+def _credential_store(home: Path) -> object:
+    with suppress(ValueError):
+        return tomllib.loads(read_users_file(home / "config.toml")).get(_STORE, "file")
+    return "file"
+
+
+def _link_log_in(users: Path, home: Path) -> bool:
+    """Links, not copies: a token can be renewed only once, so the new one must reach the user's file."""
+    try:
+        if (users / _LOG_IN_FILES[0]).exists():
+            for name in _LOG_IN_FILES:
+                (home / name).symlink_to(users / name)
+    except OSError:  # Windows allows links only in developer mode
+        return False
+    return True
+
+
+def _skills(root: Path) -> Iterator[str]:
+    seen = set()
+    for folder, subfolders, files in os.walk(root, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:
+            subfolders.clear()
+            continue
+        seen.add(real)
+        yield from (os.path.join(real, name) for name in files if name.upper() == "SKILL.MD")
