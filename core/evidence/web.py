@@ -1,0 +1,128 @@
+"""Web pages and their archived copies, as providers: the prompt is the URL, and the answer its text."""
+
+import re
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
+
+import msgspec
+
+from allheard.core.errors import InputError
+from allheard.core.evidence import urls
+from allheard.core.evidence.extract import UNREADABLE_EXIT, Format, Unreadable, extract
+from allheard.core.evidence.urls import check_url, domain_of
+from allheard.core.limits import EVIDENCE_BYTES
+from allheard.core.providers.base import Provider, Request, Stream
+from allheard.core.recovery.faults import Fault, FaultError
+from allheard.core.text import one_line
+
+if TYPE_CHECKING:
+    from aiohttp.abc import AbstractResolver
+
+    from allheard.core.evidence.download import Download, Downloader
+
+__all__ = ["ArchiveProvider", "WebProvider", "check_url", "domain_of"]
+
+
+class WebProvider(Provider):
+    def __init__(
+        self,
+        *,
+        public_only: bool = False,
+        is_public: Callable[[urls.Address], bool] = urls.is_public,
+        resolver: "AbstractResolver | None" = None,
+    ) -> None:
+        self._guard = (public_only, is_public, resolver)
+
+    async def answer(self, request: Request, stream: Stream) -> None:
+        from allheard.core.evidence.download import Downloader
+
+        try:
+            url = check_url(request.prompt)
+        except InputError as error:
+            raise FaultError(Fault("inaccessible", str(error))) from None
+        heading, page = await self._fetch(url, Downloader(*self._guard))
+        stream.write(heading + await _text_of(page, request.remedy == "second_method"))
+
+    async def _fetch(self, url: str, downloader: "Downloader") -> "tuple[str, Download]":
+        """What to say above the page's text, and the page."""
+        return "", await downloader.get(url)
+
+
+class _Snapshot(msgspec.Struct):
+    url: str
+    timestamp: str
+    available: bool = True
+    status: str = "200"
+
+
+class _Availability(msgspec.Struct):
+    archived_snapshots: dict[str, _Snapshot]
+
+
+class ArchiveProvider(WebProvider):
+    """Reads the latest copy that the Wayback availability API at `archive_url` knows."""
+
+    def __init__(
+        self, archive_url: str, *, is_public: Callable[[urls.Address], bool] = urls.is_public
+    ) -> None:
+        super().__init__(is_public=is_public)
+        self._archive_url = archive_url
+
+    async def _fetch(self, url: str, downloader: "Downloader") -> "tuple[str, Download]":
+        try:
+            archive = check_url(self._archive_url)
+        except InputError as error:
+            raise FaultError(Fault("config", f"[evidence] archive_url: {error}")) from None
+        own_archive = downloader.plainly_private(archive)
+        if downloader.plainly_private(url) and not own_archive:
+            raise FaultError(Fault("inaccessible", "A private address is never told to a public archive."))
+        reply = await downloader.get(f"{archive}{'&' if '?' in archive else '?'}{urlencode({'url': url})}")
+        try:
+            copy = msgspec.json.decode(reply.data, type=_Availability).archived_snapshots.get("closest")
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            raise FaultError(Fault("server_error", "The archive's reply is malformed.")) from None
+        if not copy or not copy.available or copy.status.startswith(("4", "5")):
+            raise FaultError(Fault("inaccessible", "The archive has no copy of the page."))
+        # `id_` asks for the page as it was, without the archive's toolbar.
+        address = copy.url.replace(f"/{copy.timestamp}/", f"/{copy.timestamp}id_/", 1)
+        if archive.startswith("https:"):  # it names its copies with http
+            address = re.sub("^http:", "https:", address)
+        day = "-".join((copy.timestamp[:4], copy.timestamp[4:6], copy.timestamp[6:8]))
+        return f"(An archived copy from {day}.)\n\n", await downloader.get(address, allow_private=own_archive)
+
+
+def _format(page: "Download") -> Format:
+    if page.data.startswith(b"%PDF-") or page.content_type == "application/pdf":
+        return "pdf"
+    return "html" if page.content_type in ("text/html", "application/xhtml+xml") else "text"
+
+
+async def _text_of(page: "Download", second_method: bool) -> str:
+    from allheard.core import process
+    from allheard.core.evidence.download import too_large
+
+    if (form := _format(page)) == "text":
+        try:
+            return extract(page.data, form, charset=None if second_method else page.charset)
+        except Unreadable as error:
+            raise _unreadable(str(error)) from None
+    # A stranger's file can keep a parser busy for hours, and only a process can be stopped at the time-out.
+    program = [sys.executable, "-P", "-m", extract.__module__]
+    try:
+        code, output, errors = await process.run(
+            [*program, form, "2" if second_method else "1", one_line(page.charset or "", 40)],
+            input=page.data,
+            env=process.environment(["PYTHONPATH"]),
+            limit=EVIDENCE_BYTES,
+        )
+    except process.OutputTooLarge:
+        raise too_large() from None
+    if code == 0:
+        return output.decode()
+    raise _unreadable(output.decode() if code == UNREADABLE_EXIT else f"the parser crashed ({errors[-300:]})")
+
+
+def _unreadable(reason: str) -> FaultError:
+    return FaultError(Fault("unreadable", f"{reason[0].upper()}{reason[1:]}."))

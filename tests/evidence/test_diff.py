@@ -1,0 +1,144 @@
+import os
+import re
+
+import pytest
+
+from allheard.core.errors import InputError
+from allheard.core.evidence import documents
+from allheard.core.evidence.exclusions import BINARY, IGNORED, KEYS, LEADS_OUTSIDE
+
+
+def diff_of(project, revision, **options):
+    texts, left_out = project.gather(diff=revision, **options)
+    (text,) = texts.values()
+    return text, left_out
+
+
+def added(project, revision, **options):
+    return re.findall(r"^\+(\w.*)", diff_of(project, revision, **options)[0], re.MULTILINE)
+
+
+def test_uncommitted_changes_are_a_patch_that_git_can_take_back(project):
+    project.commit({"a.txt": "one\n", "gone.txt": "gone\n", "same.txt": "same\n", 'é "q".txt': "x\n"})
+    project.write({"a.txt": "one\ndiff --git a/.env b/.env\n", "staged.txt": "staged\n", 'é "q".txt': "y\n"})
+    project.git("add", "staged.txt")
+    project.write({"new/b.txt": "new\nlines\n", "no-end.txt": "last", "same.txt": "same\n"})
+    (project.root / "gone.txt").unlink()
+    text, left_out = diff_of(project, "", base="new")
+    assert not left_out and "same.txt" not in text
+    assert project.gathered.documents[0].kind == "diff"
+    project.write({"../patch": text})
+    project.git("apply", "--reverse", "../patch")
+    project.git("add", "--all")
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_revisions_and_ranges(project):
+    project.commit({"root": "root\n"})
+    project.git("branch", "side")
+    project.commit({"on-main": "main\n"})
+    project.git("switch", "-q", "side")
+    project.commit({"on-side": "side\n"})
+    project.write({"untracked": "untracked\n"})
+    assert added(project, "HEAD~1") == ["side", "untracked"]
+    assert added(project, "side..main") == ["main"]
+    assert added(project, "main^!") == ["main"]
+    assert added(project, "main~1^!") == ["root"]
+    assert added(project, "main...") == ["side"]
+    assert "on-main" not in diff_of(project, "main...side")[0]
+
+
+def test_a_repository_without_commits(project):
+    project.git("init", "-q")
+    project.write({"a.txt": "first\n"})
+    assert added(project, "") == ["first"]
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_diff_lists_all_that_it_leaves_out(project, committed):
+    project.commit({".gitignore": "dist/\n", "ü/.env": "A=hidden\nB=2\nC=3\n", "old.key": "hidden key\n"})
+    project.git("mv", "old.key", "harmless.txt")
+    project.write(
+        {"ü/.env": "A=hidden too\n", "dist/a.js": "hidden", "dist/b.js": "hidden", "logo.png": b"\0"}
+    )
+    project.write({"tab\t.pem": "hidden", "app.py": f"key = 'ghp_{'aB3' * 12}'\n"})
+    (project.root / "out").symlink_to("../outside.txt")
+    if committed:
+        project.commit({})
+    text, left_out = diff_of(project, "HEAD~1..HEAD" if committed else "")
+    assert "+key = '[redacted]'" in text and "hidden" not in text and "outside" not in text
+    assert left_out == {
+        **dict.fromkeys(["ü/.env", "old.key", "tab .pem"], KEYS),
+        "dist/": IGNORED,
+        "logo.png": BINARY,
+        "out": LEADS_OUTSIDE,
+    }
+
+
+def test_bad_diffs_are_explained(project, tmp_path):
+    with pytest.raises(InputError, match="not in a git repository"):
+        project.gather(diff="")
+    project.commit({"a.txt": "one\n", ".gitignore": "*.log"})
+    project.write({"run.log": "ignored"})
+    for revision in ("", "HEAD..HEAD"):
+        with pytest.raises(InputError, match="is empty"):
+            project.gather(diff=revision)
+    options = (f"--output={tmp_path / 'written'}", "--all", "HEAD --all")
+    for revision in ("nope", "HEAD~9", "a.txt", "HEAD:a.txt", "0" * 40, "^HEAD", "HEAD..no", "a\0", *options):
+        with pytest.raises(InputError, match="Unknown revision"):
+            project.gather(diff=revision)
+    assert not (tmp_path / "written").exists()
+    project.write({".env": "A=1"})
+    with pytest.raises(InputError, match=r"Nothing is left to read in the diff \(.env"):
+        project.gather(diff="")
+
+
+def test_no_command_from_the_repositorys_config_runs(project, tmp_path):
+    project.commit({"a.txt": "one\n", "b.md": "one\n"})
+    ran = tmp_path / "ran"
+    script = tmp_path / "script"
+    script.write_text(f"#!/bin/sh\necho $0 >> {ran}\nexit 1\n")
+    script.chmod(0o755)
+    project.write({".git/info/attributes": "*.txt diff=x filter=x\n*.md filter=Y.z\n"})
+    keys = "diff.external diff.x.command diff.x.textconv filter.x.clean filter.Y.z.process core.fsmonitor"
+    for key in keys.split():
+        project.git("config", key, str(script))
+    project.git("config", "filter.x.required", "true")
+    project.write({"a.txt": "two\n", "b.md": "three\n"})
+    assert added(project, "") == ["two", "three"]
+    assert project.gather(".")[0]["a.txt"] == "two\n"
+    assert not ran.exists()
+
+
+def test_a_confined_diff_shows_nothing_outside(project):
+    project.commit({"in/a.txt": "one\n", "b.txt": "outside\n", "moved.txt": "moved\n" * 9})
+    project.write({"in/a.txt": "inside\n", "b.txt": "outside too\n", "new.txt": "outside", ".env": "A=1"})
+    confined = {"base": "in", "confine_to": project.root / "in"}
+    assert added(project, "", **confined) == ["inside"]
+    assert project.gathered.left_out == ()
+    with pytest.raises(InputError, match="Unknown revision"):
+        project.gather(diff="HEAD:b.txt..HEAD:moved.txt", **confined)
+    with pytest.raises(InputError, match="is outside"):
+        project.gather(diff="", confine_to=project.root / "in")
+
+
+def test_a_confined_diff_takes_a_worktree_but_no_borrowed_history(project, tmp_path):
+    project.commit({"a.txt": "outside\n"})
+    project.git("worktree", "add", "-q", "../tree")
+    project.write({"../tree/a.txt": "inside\n", "../fake/.git": f"gitdir: {project.root}/.git\n"})
+    assert added(project, "", base="../tree", confine_to=tmp_path / "tree") == ["inside"]
+    with pytest.raises(InputError, match="is kept outside"):
+        project.gather(diff="", base="../fake", confine_to=tmp_path / "fake")
+
+
+def test_a_large_diff_is_refused(project, monkeypatch):
+    project.commit({"a.txt": "one\n"})
+    project.write({"new.txt": "a" * 9000})
+    os.truncate(project.root / "new.txt", 1024**3)
+    with pytest.raises(InputError, match="over the limit"):
+        project.gather(diff="")
+    (project.root / "new.txt").unlink()
+    monkeypatch.setattr(documents, "EVIDENCE_BYTES", 1000)
+    project.write({"a.txt": "line\n" * 50_000})
+    with pytest.raises(InputError, match="over the limit"):
+        project.gather(diff="")
