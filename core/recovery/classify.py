@@ -128,5 +128,5 @@ def _detail(status: int | None, error: ErrorBody) -> str:
     label = next((label for label in error.labels if label != "error" and not label.isdigit()), "")
     if label in error.message.lower():
         label = ""
-    source = " ".join(filter(None, [status and f"HTTP {status}", label[:60]]))
+    source = " ".join(filter(None, [f"HTTP {status}" if status else "", label[:60]]))
     return ": ".join(filter(None, [source, error.message]))

@@ -48,10 +48,17 @@ def read_body(body: object) -> ErrorBody:
     return ErrorBody((parse_json(text) is not None and _message(fields)) or _both_ends(text), fields)
 
 
-def parse_json(text: str) -> object:
+def is_error_body(body: object) -> bool:
+    """Whether decoded JSON is a vendor's error reply."""
+    if isinstance(body, list) and len(body) == 1:
+        body = body[0]
+    return isinstance(body, dict) and bool(body.get("error") or body.get("object") == "error")
+
+
+def parse_json(text: str | bytes) -> object:
     try:
         return msgspec.json.decode(text)
-    except (ValueError, RecursionError):
+    except (msgspec.DecodeError, ValueError, RecursionError):
         return None
 
 

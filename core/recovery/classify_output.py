@@ -3,21 +3,30 @@
 import re
 from typing import NamedTuple
 
-from allheard.core.recovery.classify_body import parse_json
+from allheard.core.recovery.classify_body import is_error_body, parse_json
 from allheard.core.text import printable
 
 LONGEST = 4000
 
-_TOOL = r"(?:claude(?: code)?|anthropic|openai|codex|gemini|google(?: ai)?|ollama|lm ?studio|openrouter|groq|mistral)"
+_TOOL = (
+    r"(?:claude(?: code)?|anthropic|openai|codex|gemini|google(?: ai)?|ollama|lm ?studio|openrouter|groq"
+    r"|mistral|deepseek)"
+)
 # Openings that only a program writes, whatever follows them.
 _PROGRAM_SPEAKS = (
     r"\[(?:\w+ ){0,2}(?:error|fehler)(?::.*)?\](?:\nplease .*)?"
-    rf"|(?:{_TOOL} )?(?:api|cli|http) (?:request )?(?:error|failed):? \(?[45]\d\d\b\)?(?:[:.].*| (?-i:[A-Z{{(]).*| -.*)?"
-    rf"|(?:{_TOOL}(?: cli| api| request)?|agent|api|cli|unknown) (?:error|fehler|failed)(?:\.?|:.*| \([^()]*\)(?::.*)?)"
+    rf"|(?:{_TOOL} )?(?:api|cli|http) (?:request )?(?:error|failed):? \(?[45]\d\d\b\)?(?:[:.].*"
+    rf"| (?-i:[A-Z{{(]).*| -.*)?"
+    rf"|(?:{_TOOL}(?: cli| api| request)?|agent|api|cli|unknown) (?:error|fehler|failed)(?:\.?|:.*"
+    rf"| \([^()]*\)(?::.*)?)"
     rf"|{_TOOL}(?: cli)? (?:failed without error details|exited with (?:code|status) \d+)(?:[.:].*)?"
-    r"|.*\(exit code:? \d+\)|(?:command|process) (?:failed|exited) with (?:exit )?(?:code|status) \d+(?:\.?|:.*)"
+    r"|.*\(exit code:? \d+\)|(?:command|process) (?:failed|exited) with (?:exit )?(?:code"
+    r"|status) \d+(?:\.?|:.*)"
     r"|traceback \(most recent call last\):\n  file .*|execution error|error: reached max turns.*"
     r"|(?:error code: |unexpected status )[45]\d\d\b.*|failed to (?:spawn|start) [\w -]{1,30}:.*"
+    r"|(?:exceeded retry limit, last status|stream disconnected before completion"
+    r"|incomplete response returned, reason|connection failed): .*|prompt is too long · .*"
+    r"|codex ran out of room in the model's context window\..*|when using gemini api, you must specify .*"
 )
 # Openings that a person might write too: what follows must be an error that we know.
 _MAYBE_A_LABEL = r"(?:error|fatal|fehler|(?-i:[\w.]*(?:Error|Exception))): .*"
@@ -41,12 +50,16 @@ _MESSAGES = (
     r"|(?:prompt|input) is too long(?:: \d+ tokens > \d+ maximum)?|context length exceeded"
     r"|(?:the )?model \S+ (?:not found(?:, try pulling it first)?|does not exist)|the model is overloaded"
     r"|selected model is at capacity|there's an issue with the selected model \(\S+\)"
+    r"|the model \S+ does not exist or you do not have access to it"
+    r"|we're currently experiencing high demand, which may cause temporary errors"
+    r"|the model (?:response was blocked due to [\w ]+|returned an empty response[\w ]*)"
     r"|(?:no|empty) response(?: received)?(?: from [\w ]{1,20})?"
 )
 # What programs add after such a message. An expert who goes on in any other way is answering.
 _ADVICE = (
     r"(?:please|try again|retry (?:in|after)|resets?|your (?:limit|quota) (?:will )?resets?|upgrade|visit|run"
-    r"|check your|fix external|for more|to get more|it may not|is \w+ running|install|contact|/\w+|https?:|\d{10})\b"
+    r"|check your|fix external|for more|to get more|it may not|is \w+ running|install|contact|/\w+"
+    r"|https?:|\d{10})\b"
 )
 _CLAUSE_END = r"\s*(?:[.!?](?:\s+|$)|[·∙•|\n]| [-–—] )\s*"
 
@@ -64,7 +77,7 @@ def error_in_output(output: str) -> Found | None:
     text = printable(output).replace("’", "'").lstrip("❌⚠️✖✗■ \n")
     if not text or re.search(r"\[\W{0,4}position\b|^#+ |```", text, re.IGNORECASE | re.MULTILINE):
         return None
-    if _is_error_body(parse_json(text)) or _whole(_PROGRAM_SPEAKS, text) or _is_known_message(text):
+    if is_error_body(parse_json(text)) or _whole(_PROGRAM_SPEAKS, text) or _is_known_message(text):
         return Found(text, certain=True)
     if _whole(_MAYBE_A_LABEL, text) and "\n\n" not in text:
         return Found(text, certain=_whole(rf"{_LABEL}(?:{_PROGRAM_SPEAKS})", text))
@@ -73,12 +86,6 @@ def error_in_output(output: str) -> Found | None:
 
 def _whole(pattern: str, text: str) -> bool:
     return re.fullmatch(pattern, text, re.IGNORECASE | re.DOTALL) is not None
-
-
-def _is_error_body(body: object) -> bool:
-    if isinstance(body, list) and len(body) == 1:
-        body = body[0]
-    return isinstance(body, dict) and bool(body.get("error") or body.get("object") == "error")
 
 
 def _is_known_message(text: str) -> bool:

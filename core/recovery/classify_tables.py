@@ -40,38 +40,46 @@ TELLING_WORDS: tuple[tuple[Kind, str], ...] = (
     ("quota", r"credit balance|insufficient (?:balance|credits?|funds)|(?:more|out of|no) credits"),
     (
         "context_overflow",
-        r"(?:prompt|input|conversation|message)s? (?:is |are )?too (?:long|large)|request (?:entity )?too large"
+        r"(?:prompt|input|conversation|message)s? (?:is |are )?too (?:long|large)"
+        r"|request (?:entity )?too large"
         r"|context[ _](?:length|window|size|limit)|maximum (?:model|prompt) length|ran out of room"
-        r"|input token count.{0,40}exceeds|cannot truncate prompt|n_keep.{0,40}n_ctx|too many (?:input )tokens"
+        r"|input token count.{0,40}exceeds|cannot truncate prompt|n_keep.{0,40}n_ctx"
+        r"|too many (?:input )tokens"
         r"|reduce the length of the messages|input exceeds the maximum length",
     ),
     (
         "overloaded",
-        r"not your usage limit|(?:at|over|no) capacity|capacity exceeded|overloaded|server (?:is )?busy",
+        r"not your usage limit|(?:at|over|no)[ _]capacity|capacity exceeded|overloaded|server (?:is )?busy",
     ),
     (
         "quota",
         r"usage limits?\b|spend(?:ing)? (?:limit|cap)|free-models-per-day|key limit exceeded|daily quota"
-        r"|(?:hit|reached) your (?!rate)(?:[\w.-]+ ){0,3}limit|(?:session|weekly|opus|sonnet|\d-hour) limit reached"
+        r"|(?:hit|reached) your (?!rate)(?:[\w.-]+ ){0,3}limit"
+        r"|(?:session|weekly|opus|sonnet|\d-hour) limit reached"
         r"|out of (?:extra )?usage|exhausted your capacity|budget has been exceeded|enable billing",
     ),
     (
         "auth",
-        r"api[ _-]?key.{0,24}(?:not valid|invalid|incorrect|expired|missing|not set|not found|required|leaked)"
+        r"api[ _-]?key.{0,24}(?:not valid|invalid|incorrect|expired|missing|not set|not found|required"
+        r"|leaked)"
         r"|(?:invalid|incorrect|missing|no) (?:x-)?api[ _-]?key|not (?:logged|signed) in|please run /login"
-        r"|(?:log|sign) ?in again|token (?:has |is |was )?(?:been )?(?:expired|revoked)|could not be refreshed"
+        r"|(?:log|sign) ?in again|token (?:has |is |was )?(?:been )?(?:expired|revoked)"
+        r"|could not be refreshed"
         r"|must specify the \w+_key|set an auth method|authentication (?:failed|required)|missing bearer"
-        r"|not authenticated|invalid_grant|no key found|(?:organization|account) has been (?:disabled|suspended)",
+        r"|not authenticated|invalid_grant|no key found"
+        r"|(?:organization|account) has been (?:disabled|suspended)",
     ),
     (
         "refused",
-        r"content (?:management )?(?:policy|filter)|usage polic(?:y|ies)|safeguards flagged|flagged (?:by|as|for)"
+        r"content (?:management )?(?:policy|filter)|usage polic(?:y|ies)|safeguards flagged"
+        r"|flagged (?:by|as|for)"
         r"|blocked (?:due to|by) (?:safety|recitation|prohibited)|requires moderation|reason: content_filter",
     ),
     (
         "resource_exhausted",
         r"more system memory|out of memory|(?:cannot|unable to|failed to) allocate|insufficient (?:system )?"
-        r"(?:memory|resources)|no space left|disk (?:is )?full|too many open files|\be(?:nomem|nospc|mfile)\b",
+        r"(?:memory|resources)|no space left|disk (?:is )?full|too many open files"
+        r"|\be(?:nomem|nospc|mfile)\b",
     ),
     ("overloaded", r"loading model|model is (?:still |currently )?loading"),
     (
@@ -127,7 +135,8 @@ LAST_WORDS: tuple[tuple[Kind, str], ...] = (
     (
         "network",
         r"\be(?:conn(?:refused|reset|aborted)|notfound|ai_again|hostunreach|netunreach|pipe)\b|fetch failed"
-        r"|connection (?:error|failed|refused|reset|closed|aborted|.{0,16}lost)|(?:unable to|could not|cannot|"
+        r"|connection (?:error|failed|refused|reset|closed|aborted|.{0,16}lost)"
+        r"|(?:unable to|could not|cannot|"
         r"failed to) connect|network (?:error|is unreachable)|socket hang up|stream disconnected|getaddrinfo"
         r"|error sending request|(?:^|error: )terminated\b|name resolution|certificate|premature close",
     ),

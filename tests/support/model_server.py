@@ -47,6 +47,8 @@ class Raw:
     status: int = 200
     body: object = ""
     headers: dict = field(default_factory=dict)
+    linger: bool = False
+    """The body never ends."""
 
 
 class Hold:
@@ -236,6 +238,8 @@ class ModelServer:
             await asyncio.sleep(0.001 if number else 0)
             block = json.dumps(block) if isinstance(block, dict) else block
             await response.write(block.encode() if isinstance(block, str) else block)
+        if raw.linger:
+            await asyncio.Future()
         return response
 
     async def _send_answer(self, request, call, answer, hold):

@@ -1,0 +1,155 @@
+"""Ollama's native API, the only one through which it can be told not to cut a prompt silently."""
+
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from allheard.core.providers.base import Request, Stream
+from allheard.core.providers.http import HttpProvider, chat_messages, without_none
+from allheard.core.providers.http_reader import CUT_AT_LIMIT, FULL_WINDOW, Reader, classified, token_count
+from allheard.core.recovery.faults import Fault, FaultError
+from allheard.core.recovery.usage import Usage
+from allheard.core.settings.schema import ProviderSettings
+
+USUAL_OUTPUT = 4_096
+SMALLEST_CONTEXT = 8_192
+_BYTES_PER_TOKEN = 3
+_VOTES = ("SUPPORT", "SUPPORT_WITH_CONDITIONS", "CONCERN", "OBJECTION")
+_POSITION_FORMAT = {
+    "type": "object",
+    "properties": {
+        "position": {
+            "type": "string",
+            "enum": _VOTES,
+        },
+        "reason": {"type": "string", "maxLength": 300},
+    },
+    "required": ["position", "reason"],
+}
+
+
+class _Message(Struct, gc=False):
+    content: str | None = None
+    thinking: str | None = None
+
+
+class _Line(Struct, gc=False):
+    message: _Message | None = None
+    done: bool = False
+    done_reason: str | None = None
+    error: Any = None
+
+
+_decode = msgspec.json.Decoder(_Line).decode
+
+
+class _Reader(Reader):
+    ENDINGS = {"stop": None, "length": CUT_AT_LIMIT}
+
+    def documents(self, lines: list[bytes]) -> list[bytes]:
+        return [line for line in lines if line.strip()]
+
+    def read(self, documents: list[bytes]) -> None:
+        for document in documents:
+            line = _decode(document)
+            if line.error:
+                raise FaultError(classified({"error": line.error}))
+            if line.message:
+                self.text.append(line.message.content or "")
+                if line.message.thinking:
+                    self.thoughts.append(line.message.thinking)
+            if line.done:
+                self.finish = line.done_reason
+                counts = msgspec.json.decode(document)
+                if written := token_count(counts, "eval_count"):
+                    self.stream.usage = Usage(token_count(counts, "prompt_eval_count"), written)
+
+
+class Ollama(HttpProvider):
+    CHAT = "/api/chat"
+    READER = _Reader
+
+    def __init__(self, name: str, settings: ProviderSettings) -> None:
+        super().__init__(name, settings)
+        self._loaded: dict[str, int] = {}
+
+    def usual_output(self) -> int:
+        return self.settings.max_output or USUAL_OUTPUT
+
+    def body(self, request: Request) -> dict[str, Any]:
+        return without_none(
+            model=request.model,
+            messages=chat_messages(request),
+            stream=True,
+            truncate=False,
+            shift=False,
+            format=_POSITION_FORMAT if request.remedy == "position" else None,
+            options=without_none(
+                num_ctx=self._context(request),
+                num_predict=self.output_limit(request),
+                temperature=request.temperature,
+            ),
+        )
+
+    async def answer(self, request: Request, stream: Stream) -> None:
+        context = self._context(request)
+        try:
+            await super().answer(request, stream)
+        except FaultError as error:
+            raise FaultError(
+                await self._reassess(error.fault, request.model, context, stream.usage)
+            ) from None
+        self._loaded[request.model] = context
+
+    async def check(self, model: str) -> Fault | None:
+        try:
+            await self._trained_context(model)
+        except FaultError as error:
+            return _with_pull_hint(error.fault, model)
+        return None
+
+    async def models(self) -> list[str]:
+        rows = await self.listed("/api/tags", "models")
+        return [row["name"] for row in rows if isinstance(row.get("name"), str)]
+
+    def _context(self, request: Request) -> int:
+        """Each new size makes Ollama load the model again, so it grows by doubling and never shrinks."""
+        if self.settings.context:
+            return self.settings.context
+        prompt = len((request.system + request.prompt).encode(errors="replace")) // _BYTES_PER_TOKEN
+        size = self._loaded.get(request.model, SMALLEST_CONTEXT)
+        while size < prompt + (self.output_limit(request) or 0):
+            size *= 2
+        return size
+
+    async def _reassess(self, fault: Fault, model: str, context: int, usage: Usage | None) -> Fault:
+        """Several of Ollama's faults may really mean that the prompt is too long."""
+        if fault.kind == "resource_exhausted" and not self.settings.context:
+            fitted = self._loaded.pop(model, SMALLEST_CONTEXT)
+            if context > fitted:  # it was the long prompt that needed the memory
+                return replace(fault, kind="context_overflow", window=fitted)
+        if fault.kind == "context_overflow" or fault.output_limit:
+            with suppress(FaultError):
+                context = min(context, await self._trained_context(model) or context)
+            if not fault.output_limit:
+                return replace(fault, window=context)
+            if usage and usage.input_tokens > max(usage.output_tokens, context - usage.output_tokens - 2):
+                return replace(FULL_WINDOW, window=context)
+        return _with_pull_hint(fault, model)
+
+    async def _trained_context(self, model: str) -> int | None:
+        shown = await self.fetch_json("/api/show", {"model": model})
+        facts = shown.get("model_info") if isinstance(shown, dict) else None
+        names = (
+            [name for name in facts if name.endswith(".context_length")] if isinstance(facts, dict) else []
+        )
+        return token_count(facts, names[0]) if names else None
+
+
+def _with_pull_hint(fault: Fault, model: str) -> Fault:
+    if fault.kind == "config" and "model" in fault.detail and "not found" in fault.detail:
+        return replace(fault, detail=f"{fault.detail} (ollama pull {model})")
+    return fault
