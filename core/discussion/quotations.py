@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 
 _CHUNK = 1 << 20
-_SEARCHABLE = 4 << 30
+_SEARCHABLE = 16 << 30
 """Characters that one answer may have us search, so that thousands of false quotations cannot stall us."""
 
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…|\. \. \.)\]?")
@@ -28,9 +28,10 @@ class Quotations:
     def is_in(self, number: int, quotation: str) -> bool | None:
         """None if there were too many to check."""
         if (number, quotation) not in self._known:
-            if self._left < 0:
+            found = self._left >= 0 and self._search(number, quotation)
+            if not found and self._left < 0:
                 return None
-            self._known[number, quotation] = self._search(number, quotation)
+            self._known[number, quotation] = found
         return self._known[number, quotation]
 
     def _search(self, number: int, quotation: str) -> bool:
@@ -51,7 +52,7 @@ class Quotations:
                 if _NOT_INSIDE_NUMBER.match(text, at) and _NOT_INSIDE_NUMBER.match(text, at + len(part)):
                     break
                 at += 1
-                self._left -= 500 + len(part)  # what a turn of this loop is worth
+                self._left -= 2000 + len(part)  # what a turn of this loop is worth
             else:
                 return False
             at += len(part)

@@ -4,7 +4,6 @@ import socket
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
@@ -12,6 +11,7 @@ from yarl import URL
 
 from allheard.core.evidence import urls
 from allheard.core.limits import EVIDENCE_BYTES, MB
+from allheard.core.providers.http_route import proxy_for, trusted_authorities
 from allheard.core.recovery import waits
 from allheard.core.recovery.faults import Fault, FaultError
 
@@ -38,12 +38,23 @@ class Downloader:
     ) -> None:
         self._public_only = public_only
         self._is_public = is_public
-        self._resolver = resolver
+        self._resolver = resolver or aiohttp.ThreadedResolver()
 
     def plainly_private(self, url: str) -> bool:
         """Whether the URL itself shows it. A name that anyone could own is public, whatever DNS says."""
         address = urls.address_of(url)
         return not self._is_public(address) if urls.is_ip(address[0]) else urls.is_local_name(address[0])
+
+    async def seems_private(self, url: str) -> bool:
+        """Whether the URL, or what its name means on this machine, is private."""
+        host, port = urls.address_of(url)
+        if self.plainly_private(url):
+            return True
+        try:
+            found = [] if urls.is_ip(host) else await self._resolver.resolve(host, port, socket.AF_UNSPEC)
+        except OSError:  # the site is gone, or only a proxy can resolve it
+            return False
+        return not all(self._is_public((entry["host"], entry["port"])) for entry in found)
 
     async def get(self, url: str, *, allow_private: bool = True) -> Download:
         """Private addresses are reached only while every URL so far was plainly private."""
@@ -64,10 +75,9 @@ class Downloader:
 
     async def _hop(self, url: URL, private: bool, cookies: aiohttp.CookieJar) -> Download | str:
         """The page, or where it redirects to. No connection is reused, so each one is checked."""
-        resolver = self._resolver or aiohttp.ThreadedResolver()
-        proxy = None if private else _proxy_for(url)
-        if proxy:
-            await self._check_for_proxy(url, resolver)
+        proxy = None if private else proxy_for(str(url))
+        if proxy and await self.seems_private(str(url)):  # the proxy connects, so this is all we can check
+            raise _private_address(url)
 
         def open_socket(info: tuple[Any, ...]) -> socket.socket:
             family, kind, protocol, _, address = info
@@ -75,7 +85,8 @@ class Downloader:
                 raise _private_address(url)
             return socket.socket(family, kind, protocol)
 
-        connector = aiohttp.TCPConnector(resolver=resolver, socket_factory=open_socket)
+        authorities = trusted_authorities() if url.scheme == "https" else True
+        connector = aiohttp.TCPConnector(resolver=self._resolver, socket_factory=open_socket, ssl=authorities)
         async with aiohttp.ClientSession(
             connector=connector,
             cookie_jar=cookies,
@@ -90,25 +101,6 @@ class Downloader:
                 if response.status >= 300:
                     raise FaultError(_fault_of(response))
                 return Download(await _body(response), response.content_type, response.charset)
-
-    async def _check_for_proxy(self, url: URL, resolver: AbstractResolver) -> None:
-        """The proxy makes the connection, so all that we can check is what the name means here."""
-        host, port = urls.address_of(str(url))
-        if self.plainly_private(str(url)):
-            raise _private_address(url)
-        try:
-            found = [] if urls.is_ip(host) else await resolver.resolve(host, port, socket.AF_UNSPEC)
-        except OSError:  # behind some proxies, outside names do not resolve
-            found = []
-        if not all(self._is_public((entry["host"], entry["port"])) for entry in found):
-            raise _private_address(url)
-
-
-def _proxy_for(url: URL) -> str | None:
-    proxy = getproxies().get(url.scheme)
-    if not proxy or proxy_bypass(url.host or ""):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def _redirect(url: URL, location: str) -> str:

@@ -94,9 +94,7 @@ class _Files:
         form = _format(found, start)
         if form == "text" and b"\0" in start:
             if found.named:
-                raise InputError(
-                    f"{self._name(found)} is not UTF-8 text, HTML or PDF. Save it as one of them."
-                )
+                raise InputError(f"{self._name(found)} holds NUL bytes. Save it as UTF-8 text, HTML or PDF.")
             self._leave(found, exclusions.BINARY)
         elif identity not in self._seen:
             self._seen.add(identity)
@@ -145,7 +143,7 @@ class _Files:
 
 
 def _format(found: Found, start: bytes) -> Format:
-    suffix = found.path.suffix.lower()
+    suffix = found.path.suffix.lower() if start else ""  # an empty file is empty, and not damaged
     if start.startswith(b"%PDF-") or suffix == ".pdf":
         return "pdf"
     return "html" if suffix in (".html", ".htm", ".xhtml") and not found.code else "text"

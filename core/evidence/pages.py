@@ -1,6 +1,7 @@
 """The words of an HTML page, with a line for each block and row."""
 
 import io
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -13,6 +14,12 @@ _BLOCKS = frozenset(_BLOCK_TAGS.split())
 # Without these, two cells or 10 and its exponent 6 would run together as one number.
 _OPENERS = {"td": " | ", "th": " | ", "li": "- ", "sup": "^"}
 _NOTICE_LENGTH = 300  # a shorter <noscript> only asks for JavaScript
+_DEEPEST = 2000
+# Every tag but those that need no end tag.
+_NESTING = re.compile(
+    rb"<(/?)(?!(?:p|li|d[dt]|t[dhr]|option|[bh]r|wbr|img|input|meta|link|source|area|col)\b)[a-z][^<>]*+(?<!/)>",
+    re.IGNORECASE,
+)
 
 _Content = Callable[[Any], str | tuple[str, Iterable[Any]]]
 """A node's text, or its tag and children."""
@@ -26,6 +33,8 @@ def as_browsers_read(data: bytes, charset: str | None) -> str:
             return node.text_content or ""
         return "" if node.tag == "noscript" else (node.tag or "", node.iter(include_text=True))
 
+    if _nests_deeply(data):  # a browser's rules take time that grows with the square of the depth
+        raise ValueError("its tags nest too deeply")
     page = data.decode(charset, errors="replace").removeprefix("\ufeff") if charset else data
     return _words(LexborHTMLParser(page, encoding=True, scripting=True).root, content)
 
@@ -45,6 +54,15 @@ def as_written(data: bytes, charset: str | None) -> str:
 
     warnings.simplefilter("ignore", UnusualUsageWarning)
     return _words(BeautifulSoup(data, "html.parser", from_encoding=charset), content)
+
+
+def _nests_deeply(data: bytes) -> bool:
+    depth = 0
+    for tag in _NESTING.finditer(data):
+        depth = max(0, depth - 1) if tag[1] else depth + 1
+        if depth > _DEEPEST:
+            return True
+    return False
 
 
 def _words(root: object, content: _Content) -> str:

@@ -65,9 +65,13 @@ class ArchiveProvider(WebProvider):
     """Reads the latest copy that the Wayback availability API at `archive_url` knows."""
 
     def __init__(
-        self, archive_url: str, *, is_public: Callable[[urls.Address], bool] = urls.is_public
+        self,
+        archive_url: str,
+        *,
+        is_public: Callable[[urls.Address], bool] = urls.is_public,
+        resolver: "AbstractResolver | None" = None,
     ) -> None:
-        super().__init__(is_public=is_public)
+        super().__init__(is_public=is_public, resolver=resolver)
         self._archive_url = archive_url
 
     async def _fetch(self, url: str, downloader: "Downloader") -> "tuple[str, Download]":
@@ -76,7 +80,7 @@ class ArchiveProvider(WebProvider):
         except InputError as error:
             raise FaultError(Fault("config", f"[evidence] archive_url: {error}")) from None
         own_archive = downloader.plainly_private(archive)
-        if downloader.plainly_private(url) and not own_archive:
+        if not own_archive and await downloader.seems_private(url):
             raise FaultError(Fault("inaccessible", "A private address is never told to a public archive."))
         reply = await downloader.get(f"{archive}{'&' if '?' in archive else '?'}{urlencode({'url': url})}")
         try:

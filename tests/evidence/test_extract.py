@@ -32,9 +32,11 @@ def test_a_page_is_read_in_the_encoding_that_it_declares(data, charset, second):
     assert extract(data, "html", second_method=second, charset=charset) == "Café\n"
 
 
-@both_methods
-def test_deep_nesting_is_read(second):
-    assert extract(b"<span>" * 3000 + b"deep", "html", second_method=second) == "deep\n"
+def test_deep_nesting_is_left_to_the_second_method():
+    assert extract(b"<div>" * 1500 + b"<p><br><div></div>" * 3000 + b"deep", "html") == "deep\n"
+    with pytest.raises(Unreadable, match="nest too deeply"):
+        extract(b"<div>" * 3000 + b"deep", "html")
+    assert extract(b"<div>" * 3000 + b"deep", "html", second_method=True) == "deep\n"
 
 
 @pytest.mark.parametrize(("make", "form"), [(make_html, "html"), (make_pdf, "pdf")])

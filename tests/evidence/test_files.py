@@ -136,7 +136,7 @@ def test_keys_are_masked_and_a_key_file_is_left_out_even_by_name(project):
         ("loop", "symbolic links"),
         ("pipe", "not a regular file"),
         ("old.txt", r"old.txt is not UTF-8 text \(line 2\)"),
-        ("logo.png", "not UTF-8 text, HTML or PDF"),
+        ("logo.png", "holds NUL bytes"),
         (".env", r"Nothing is left to read in the files named \(.env: a key"),
     ],
     ids=lambda value: repr(value[:12]),

@@ -132,7 +132,9 @@ async def test_cancelling_ends_a_parser_that_is_still_busy(site):
                 continue
         return found
 
-    task = asyncio.create_task(fetch(site.serve("/", Page(b"<div>" * 2_000_000, "text/html"))))
+    task = asyncio.create_task(
+        fetch(site.serve("/", Page(b"<div>" * 2_000_000, "text/html")), None, "second_method")
+    )
     while not parsers() and not task.done():
         await asyncio.sleep(0.005)
     assert task.cancel()
@@ -170,7 +172,7 @@ async def test_a_proxy_is_used_for_public_urls_and_does_not_lift_the_guard(site,
     with WebServer() as proxy:
         monkeypatch.setenv("http_proxy", proxy.url(""))
         public = site.url("/", "news.example")
-        proxy.serve(public, Page(b"by proxy"), redirect(intranet.url("/")))
+        proxy.serve(public, Page(b"by proxy"), redirect(intranet.url("/", "wiki")))
         assert await fetch(public, provider) == "by proxy"
         for url in (public, intranet.url("/", "news.example")):
             assert "private address" in (await fault_of(url, provider)).detail
@@ -196,8 +198,9 @@ async def test_an_archived_copy_says_that_it_is_one(site):
 
 
 async def test_a_public_archive_neither_hears_of_private_urls_nor_leads_to_them(site, intranet):
-    archive = ArchiveProvider(site.archive_url, is_public=only(site))
-    assert (await fault_of(intranet.url("/"), archive)).kind == "inaccessible"
+    archive = ArchiveProvider(site.archive_url, is_public=only(site), resolver=Loopback())
+    for host in ("127.0.0.1", "wiki.company.example"):
+        assert (await fault_of(intranet.url("/", host), archive)).kind == "inaccessible"
     assert site.requests == []
     reply = f'{{"archived_snapshots": {{"closest": {{"url": "{intranet.url("/")}", "timestamp": "2024"}}}}}}'
     site.serve("/wayback/available", Page(reply.encode()))
