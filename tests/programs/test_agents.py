@@ -1,6 +1,7 @@
 """How the agent programs are run, and what they can see."""
 
 import asyncio
+import base64
 import json
 import tomllib
 from pathlib import Path
@@ -207,3 +208,28 @@ async def test_claudes_plan_limit_has_its_reset_time(limit, model_only, tmp_path
     ]
     _, fault = await attempt(StandIn(tmp_path, "claude", events, code=1).provider())
     assert (fault.kind, fault.reset_at, fault.model_only) == ("quota", 4_000_000_000, model_only)
+
+
+@pytest.mark.parametrize(
+    ("debugged", "kind"),
+    [
+        ("Cached credentials are not valid: request failed, reason: getaddrinfo ENOTFOUND", "network"),
+        ("Cached credentials are not valid: invalid_grant", "auth"),
+        ("", "auth"),
+    ],
+)
+async def test_gemini_offline_is_told_from_gemini_logged_out(debugged, kind, tmp_path):
+    extra = f'case "$*" in *--debug) echo "{debugged}" >&2; esac'
+    program = StandIn(tmp_path, "gemini", stderr="Manual authorization is required", code=41, extra=extra)
+    assert (await attempt(program.provider()))[1].kind == kind
+    assert program.noted("input") == ""
+
+
+async def test_codex_runs_that_start_together_renew_the_token_once(tmp_path):
+    expired = base64.urlsafe_b64encode(b'{"exp": 1}').decode().rstrip("=")
+    users_file(".codex/auth.json", json.dumps({"tokens": {"access_token": f"a.{expired}.c"}}))
+    extra = 'cd "$CODEX_HOME"; cat auth.json >> "$here/seen"; sleep 0.05; echo renewed > auth.json'
+    program = StandIn(tmp_path, "codex", extra=extra)
+    provider = program.provider()
+    await asyncio.gather(*(attempt(provider) for _ in range(3)))
+    assert program.noted("seen").count("access_token") == 1

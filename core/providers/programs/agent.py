@@ -46,7 +46,7 @@ class Agent(Program):
         prompt = _inert(request.prompt).encode(errors="replace")
         longest_line = _JSON_GROWTH * (ANSWER_BYTES + len(prompt))
         with self.workspace() as space:
-            metered = self.key_variable in space.env or self.logged_in_with_key(space)
+            metered = self.key_variable in space.env or self.logged_in_with_key()
             reader = self.reader(stream, "metered" if metered else "subscription")
             argv = [*self.command, *await self.prepare(request, space)]
             async with process.spawn(argv, env=space.env, cwd=space.cwd, limit=longest_line) as child:
@@ -55,14 +55,18 @@ class Agent(Program):
                 while line := await child.readline():
                     reader.take(decoded(line))
                 code = await child.wait()
-        if fault := reader.fault(code):
-            raise FaultError(fault)
-        if code:
-            raise FaultError(self.exit_fault(code, child.stderr))
+            if fault := reader.fault(code):
+                raise FaultError(fault)
+            if code:
+                raise FaultError(await self.explain_exit(space, code, child.stderr))
         if not reader.complete:
             raise FaultError(CUT_OFF)
 
-    def logged_in_with_key(self, space: Workspace) -> bool:
+    async def explain_exit(self, space: Workspace, code: int, stderr: str) -> Fault:
+        """The fault of a run that failed with no event to say why."""
+        return self.exit_fault(code, stderr)
+
+    def logged_in_with_key(self) -> bool:
         """Whether the log-in that the user gave the program is itself paid by the token."""
         return False
 

@@ -1,12 +1,13 @@
 """OpenAI's Codex."""
 
+import asyncio
 import json
 import time
 from typing import Any
 
-from allheard.core.providers.base import Request
+from allheard.core.providers.base import Request, Stream
 from allheard.core.providers.programs.agent import DEFAULT_MODEL, Agent, Reader, decoded, system_file, tokens
-from allheard.core.providers.programs.codex_home import keep_out_users_files, users_home
+from allheard.core.providers.programs.codex_home import keep_out_users_files, renewal_due, users_home
 from allheard.core.providers.programs.program import Workspace, read_users_file
 from allheard.core.recovery.classify import classify
 from allheard.core.recovery.faults import Fault, FaultError
@@ -82,6 +83,17 @@ class Codex(Agent):
     reader = _Reader
     key_variable = "CODEX_API_KEY"
     own_variables = ("CODEX_HOME", "CODEX_CA_CERTIFICATE")
+    _runs = 0
+
+    async def answer(self, request: Request, stream: Stream) -> None:
+        # Runs that start together would each spend the same one-time token, so the first renews it alone.
+        while self._runs and not self.key and renewal_due():
+            await asyncio.sleep(0.05)
+        self._runs += 1
+        try:
+            await super().answer(request, stream)
+        finally:
+            self._runs -= 1
 
     async def prepare(self, request: Request, space: Workspace) -> list[str]:
         config = _CONFIG | keep_out_users_files(space, with_log_in=not self.key)
@@ -95,8 +107,8 @@ class Codex(Agent):
         model = () if request.model == DEFAULT_MODEL else ("-m", request.model)
         return [*_ARGUMENTS, *model, *_options(config), "-"]
 
-    def logged_in_with_key(self, space: Workspace) -> bool:
-        match decoded(read_users_file(users_home(space) / "auth.json")):
+    def logged_in_with_key(self) -> bool:
+        match decoded(read_users_file(users_home() / "auth.json")):
             case {"OPENAI_API_KEY": str(), **others}:
                 return not others.get("tokens")
         return False

@@ -1,6 +1,9 @@
 """Codex sends the AGENTS.md in its home, and any skill that a prompt names. Neither has an off switch."""
 
+import base64
+import json
 import os
+import time
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,17 +12,27 @@ from pathlib import Path
 from allheard.core.providers.programs.program import Workspace, read_users_file
 
 _LOG_IN_FILES = ("auth.json", "auth.lock")
+_RENEWS_EARLY = 300
 _STORE = "cli_auth_credentials_store"
 _SYSTEM_SKILLS = Path("/etc/codex/skills")
 
 
-def users_home(space: Workspace) -> Path:
-    return Path(space.env.get("CODEX_HOME") or Path.home() / ".codex").absolute()
+def users_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").absolute()
+
+
+def renewal_due() -> bool:
+    """Whether the next run will renew the log-in's token."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        token = json.loads(read_users_file(users_home() / "auth.json"))["tokens"]["access_token"]
+        expiry = json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))["exp"]
+        return bool(expiry < time.time() + _RENEWS_EARLY)
+    return False
 
 
 def keep_out_users_files(space: Workspace, *, with_log_in: bool) -> dict[str, object]:
     """Give the run a home that holds only the log-in, and return the settings that do the rest."""
-    users = users_home(space)
+    users = users_home()
     home = Path(space.write("codex/config.toml", "")).parent
     store = _credential_store(users) if with_log_in else "file"
     # A log-in in the keyring is filed under the path of the home, so that home has to stay.

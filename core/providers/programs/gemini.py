@@ -1,17 +1,18 @@
-"""Google's Gemini CLI.
+"""Google's Gemini CLI."""
 
-It saves every prompt under its home and sends the GEMINI.md it finds there, so each run gets a home of its
-own that holds the user's log-in and nothing else of theirs.
-"""
-
-import json
 import re
 import time
-from pathlib import Path
 
 from allheard.core.providers.base import Request, Stream
 from allheard.core.providers.programs.agent import DEFAULT_MODEL, Agent, Reader, system_file, tokens
-from allheard.core.providers.programs.program import Workspace, read_users_file
+from allheard.core.providers.programs.gemini_home import (
+    GOOGLE_LOG_IN,
+    KEY_LOG_IN,
+    chosen_log_in,
+    furnish_home,
+    stored_log_in,
+)
+from allheard.core.providers.programs.program import Workspace
 from allheard.core.recovery.classify import classify
 from allheard.core.recovery.faults import Fault, Kind
 from allheard.core.recovery.usage import Billing, Usage
@@ -38,9 +39,7 @@ _SETTINGS = {
     "advanced": {"ignoreLocalEnv": True},
 }
 _DENY_ALL_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
-_LOG_IN_FILES = ("oauth_creds.json", "gemini-credentials.json")
 _ALIASES = ("pro", "flash", "flash-lite")
-_GOOGLE_LOG_IN, _KEY_LOG_IN = "oauth-personal", "gemini-api-key"
 _LONG_PROMPT = 100_000
 _EXIT_KINDS: dict[int, Kind] = {41: "auth", 52: "config"}
 _CHATTER = re.compile(
@@ -95,59 +94,41 @@ class Gemini(Agent):
     marks_end = False
     key_variable = "GEMINI_API_KEY"
     own_variables = (
-        *("GEMINI_CLI_HOME", "GEMINI_FORCE_ENCRYPTED_FILE_STORAGE"),
-        *("GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_PROJECT_ID", "GOOGLE_CLOUD_LOCATION"),
+        "GOOGLE_CLOUD_PROJECT",
+        "GOOGLE_CLOUD_PROJECT_ID",
+        "GOOGLE_CLOUD_LOCATION",
+        "GEMINI_FORCE_ENCRYPTED_FILE_STORAGE",
     )
 
     async def prepare(self, request: Request, space: Workspace) -> list[str]:
-        home = _users_home(space)
-        log_in = _KEY_LOG_IN if space.env.get("GEMINI_API_KEY") else _chosen_log_in(home)
-        if not self.key:
-            for name in _LOG_IN_FILES:
-                if content := read_users_file(home / ".gemini" / name):
-                    space.write(f".gemini/{name}", content)
-        space.write(
-            ".gemini/settings.json", json.dumps(_SETTINGS | {"security": {"auth": {"selectedType": log_in}}})
-        )
-        # It takes the first .env on the way up from its working directory, keys and all. This one is first.
-        variables = read_users_file(home / ".gemini" / ".env") or read_users_file(home / ".env")
-        space.write(
-            ".gemini/.env",
-            "\n".join(re.findall(r"(?m)^(?:export )?GOOGLE_CLOUD_(?:PROJECT|LOCATION).*", variables)),
-        )
-        space.write("work/.geminiignore", "*\n")
-        space.env.update(_SWITCHES)
-        space.env["GEMINI_CLI_HOME"] = str(space.folder)
-        space.env["GEMINI_SYSTEM_MD"] = system_file(request, space)
+        furnish_home(space, _SETTINGS)
+        space.write("work/.geminiignore", "*\n")  # the only way to keep `@path` from being expanded
+        space.env.update(_SWITCHES, GEMINI_SYSTEM_MD=system_file(request, space))
         if self.settings.base_url:
             space.env["GOOGLE_GEMINI_BASE_URL"] = self.settings.base_url.rstrip("/")
         # Its own default is `auto`: `pro` behind a router that makes calls and retries of its own.
         model = "pro" if request.model == DEFAULT_MODEL else request.model
         return [*_ARGUMENTS, "-m", model, "--policy", space.write("deny.toml", _DENY_ALL_TOOLS)]
 
-    def logged_in_with_key(self, space: Workspace) -> bool:
-        return _chosen_log_in(_users_home(space)) in (_KEY_LOG_IN, "vertex-ai")
+    async def explain_exit(self, space: Workspace, code: int, stderr: str) -> Fault:
+        if "Manual authorization is required" not in stderr:
+            return self.exit_fault(code, _CHATTER.sub("", stderr), _EXIT_KINDS.get(code, "unknown"))
+        # It says this when it is merely offline, too. A run with no prompt and `--debug` tells which.
+        debugged = await self.ask(space, *_ARGUMENTS, "--debug")
+        if reason := re.search(r"Cached credentials are not valid: (.+)", debugged.stderr):
+            return classify(now=time.time(), body=reason[1], default="auth")
+        if "Loaded cached credentials" in debugged.stderr:
+            return Fault("network", "Gemini could not reach Google to confirm its log-in.")
+        return self.logged_out("gemini")
+
+    def logged_in_with_key(self) -> bool:
+        return chosen_log_in() in (KEY_LOG_IN, "vertex-ai")
 
     async def check_log_in(self, space: Workspace) -> Fault | None:
         """It has no command for this, so its files have to tell."""
-        home = _users_home(space)
-        if space.env.get("GEMINI_API_KEY") or _chosen_log_in(home) not in (_GOOGLE_LOG_IN, _KEY_LOG_IN):
+        if self.key_variable in space.env or chosen_log_in() not in (GOOGLE_LOG_IN, KEY_LOG_IN):
             return None
-        stored = any(read_users_file(home / ".gemini" / name) for name in _LOG_IN_FILES)
-        return None if stored else self.logged_out("gemini")
+        return None if stored_log_in() else self.logged_out("gemini")
 
     async def models(self) -> list[str]:
         return [DEFAULT_MODEL, *_ALIASES]
-
-    def exit_fault(self, code: int, said: str, default: Kind = "unknown") -> Fault:
-        return super().exit_fault(code, _CHATTER.sub("", said), _EXIT_KINDS.get(code, default))
-
-
-def _users_home(space: Workspace) -> Path:
-    return Path(space.env.get("GEMINI_CLI_HOME") or Path.home())
-
-
-def _chosen_log_in(home: Path) -> str:
-    settings = read_users_file(home / ".gemini" / "settings.json")  # JSON with comments
-    chosen = re.search(r'(?m)^(?![ \t]*//).*?"selected(?:Auth)?Type"\s*:\s*"([\w-]+)"', settings)
-    return chosen[1] if chosen else _GOOGLE_LOG_IN
