@@ -57,6 +57,9 @@ RULES: dict[str, Rule] = {
     "stopped": Rule(0),
     "E101": Rule(1, CODE_WAITS),
     "E103": Rule(2, (60,), "throttles"),
+    "E202": Rule(2, CODE_WAITS),
+    "E203": Rule(3, CODE_WAITS),
+    "E401": Rule(3, CODE_WAITS),
     "E302": Rule(0, breaker="counts"),
 }
 _IMPLIED_CODES = {
@@ -91,7 +94,9 @@ class Policy(Struct, frozen=True):
     changes: dict[str, RuleChange] = {}
 
     def rule(self, fault: Fault) -> Rule:
-        row = fault.code if fault.code is not None and fault.code in RULES else fault.kind
+        return self.row(fault.code if fault.code is not None and fault.code in RULES else fault.kind)
+
+    def row(self, row: str) -> Rule:
         rule = RULES[row]
         if change := self.changes.get(row):
             retries = rule.retries if change.retries is None else change.retries

@@ -1,0 +1,248 @@
+"""The journal's events. They are stored by name and field, so a change in meaning needs a migration."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from allheard.core.discussion.outcome import Answer, Limitation, Verdict
+from allheard.core.discussion.setup import Expert, Seat, Setup, SourceKind, Text
+from allheard.core.recovery.faults import Fault
+from allheard.core.recovery.policy import Policy, Remedy, Stage
+from allheard.core.recovery.usage import Usage
+
+Purpose = Literal[
+    "turn",
+    "opening",  # an answer given alone, before the first proposal
+    "side",  # the user's question to one expert
+    "fetch",
+    "condense",  # one part of material that is too large for a model
+    "brief",
+    "grade",
+    "claims",
+    "mend",
+    "score",
+    "user",  # a question to the user
+]
+StopReason = Literal["finished", "quit", "crash", "deadline", "budget", "error"]
+DropReason = Literal["not_needed", "breaker", "sleep", "interrupted"]
+
+
+class _Event(Struct, frozen=True, tag=True, omit_defaults=True):
+    at: float
+
+
+class Started(_Event, frozen=True):
+    id: str
+    setup: Setup
+    policy: Policy
+    attended: bool = False
+    """A person is watching, so a question to the user holds the discussion up."""
+
+
+class Resumed(_Event, frozen=True):
+    policy: Policy
+    seats: tuple[Seat, ...]
+    attended: bool = False
+    afresh: bool = False
+    """A person asked again, so what was learned about context sizes may no longer hold."""
+    limits: dict[str, float] = {}
+    """The limits that were given with the command."""
+    new_allowance: bool = False
+    """The budget counts afresh from here."""
+
+
+class Stopped(_Event, frozen=True):
+    reason: StopReason
+    detail: str = ""
+
+
+class Slept(_Event, frozen=True):
+    seconds: float
+
+
+class SourceAdded(_Event, frozen=True):
+    number: int
+    kind: SourceKind
+    name: str
+    text: Text | None = None
+    task: str | None = None
+    """The fetch whose answer is its text."""
+
+
+class TaskOpened(_Event, frozen=True):
+    task: str
+    purpose: Purpose
+    round: int
+    expert: str
+    asked_by: str = "allheard"
+    question: Text | None = None
+    """What is asked, where the purpose alone does not say."""
+    subject: str | None = None
+    """The task or the group of parts that it is about."""
+    seat: Seat | None = None
+    """Who is asked, where that is not the expert's seat on the panel."""
+    carries: tuple[str, ...] = ()
+    """Missed questions that it takes along."""
+    not_before: float = 0
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    """Where in the recovery an attempt stands."""
+
+    stage: Stage = "first"
+    retry: int = 0
+    remedy: Remedy = "plain"
+    stand_in: Expert | None = None
+    after_reset: bool = False
+
+
+class AttemptStarted(_Event, frozen=True):
+    task: str
+    step: Step
+    model: str
+    system: Text
+    prompt: tuple[Text, ...]
+
+
+class AttemptFailed(_Event, frozen=True):
+    task: str
+    attempt: int
+    fault: Fault
+    partial: Text | None = None
+    usage: Usage | None = None
+    began: float | None = None
+    jitter: float = 0
+
+
+class AttemptDropped(_Event, frozen=True):
+    """An attempt ended through no fault of the expert's. It uses up no retry."""
+
+    task: str
+    attempt: int
+    reason: DropReason
+    usage: Usage | None = None
+    not_before: float = 0
+
+
+class TaskHeld(_Event, frozen=True):
+    """A failure without a call: a breaker is open, or the task waits for a person."""
+
+    task: str
+    step: Step
+    model: str
+    fault: Fault
+
+
+class FlawFound(_Event, frozen=True):
+    """Code or a checker found the flaw that a `mend` task is to remove."""
+
+    task: str
+    fault: Fault
+
+
+class HealthChecked(_Event, frozen=True):
+    task: str
+    attempt: int
+    problem: Fault | None = None
+
+
+class Answered(_Event, frozen=True):
+    task: str
+    answer: Answer
+    attempt: int | None = None
+    """None for an answer by hand."""
+    usage: Usage | None = None
+    began: float | None = None
+
+
+class Marked(_Event, frozen=True):
+    """Unsupported claims were marked where they stand in an answer."""
+
+    task: str
+    text: Text
+
+
+class Escalated(_Event, frozen=True):
+    task: str
+
+
+class RetryRequested(_Event, frozen=True):
+    task: str
+    stand_in: Expert | None = None
+
+
+class Skipped(_Event, frozen=True):
+    task: str
+    reason: str = ""
+
+
+class Withdrawn(_Event, frozen=True):
+    """The task is no longer needed."""
+
+    task: str
+    reason: str
+
+
+class Reopened(_Event, frozen=True):
+    task: str
+
+
+class Continued(_Event, frozen=True):
+    round: int
+    may_start_round: bool = True
+
+
+class Ended(_Event, frozen=True):
+    pass
+
+
+class RoundAdded(_Event, frozen=True):
+    number: int
+    for_quality: bool = False
+
+
+class NoteAdded(_Event, frozen=True):
+    text: Text
+
+
+class Decided(_Event, frozen=True):
+    choice: Literal["accept", "reject"]
+    reason: str = ""
+
+
+class LimitationNoted(_Event, frozen=True):
+    limitation: Limitation
+
+
+class VerdictGiven(_Event, frozen=True):
+    verdict: Verdict
+
+
+Event = (
+    Started
+    | Resumed
+    | Stopped
+    | Slept
+    | SourceAdded
+    | TaskOpened
+    | AttemptStarted
+    | AttemptFailed
+    | AttemptDropped
+    | TaskHeld
+    | FlawFound
+    | HealthChecked
+    | Answered
+    | Marked
+    | Escalated
+    | RetryRequested
+    | Skipped
+    | Withdrawn
+    | Reopened
+    | Continued
+    | Ended
+    | RoundAdded
+    | NoteAdded
+    | Decided
+    | LimitationNoted
+    | VerdictGiven
+)

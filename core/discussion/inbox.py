@@ -1,0 +1,97 @@
+"""Failed questions as people see them, the ones that matter most first."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from allheard.core.discussion.events import Purpose
+from allheard.core.discussion.outcome import Verdict
+from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.tasks import Standing, Task
+from allheard.core.discussion.verdict import is_critical
+from allheard.core.recovery.catalog import Explanation, explain
+from allheard.core.recovery.faults import Fault
+from allheard.core.recovery.policy import Stage
+
+Severity = Literal["decides", "critical", "normal", "superseded"]
+SEVERITIES: tuple[Severity, ...] = ("decides", "critical", "normal", "superseded")
+
+
+class FailedQuestion(Struct, frozen=True):
+    id: str
+    discussion: str
+    title: str
+    round: int
+    expert: str
+    role: str
+    model: str
+    purpose: Purpose
+    asked_by: str
+    fault: Fault
+    status: Standing
+    stage: Stage | None
+    severity: Severity
+    attempts: int
+    failed_at: float
+    escalated: bool
+    """Automatic recovery is over: it needs a person."""
+
+    def explain(self, *, keys: bool = False) -> Explanation:
+        return explain(self.fault, self.model, task_id=self.id, keys=keys)
+
+    @property
+    def cause(self) -> str:
+        """Equal for faults that one remedy would mend."""
+        return f"{self.fault.kind} {self.model}"
+
+
+def failed_questions(discussion: Discussion, verdict: Verdict) -> list[FailedQuestion]:
+    """Every task that had a fault, in the order asked."""
+    return [
+        FailedQuestion(
+            id=task.id,
+            discussion=discussion.id,
+            title=discussion.setup.title,
+            round=task.round,
+            expert=task.expert,
+            role=task.seat.expert.role,
+            model=failure.model,
+            purpose=task.purpose,
+            asked_by=task.asked_by,
+            fault=failure.fault,
+            status=standing,
+            stage=task.recovered_in,
+            severity=_severity(discussion, task, verdict),
+            attempts=task.calls,
+            failed_at=failure.ended or failure.started,
+            escalated=task.escalated,
+        )
+        for task in discussion.tasks.values()
+        if (standing := task.standing) and (failure := task.own_failure) and failure.fault
+    ]
+
+
+def inbox_of(discussion: Discussion, verdict: Verdict) -> list[FailedQuestion]:
+    """The open failed questions."""
+    still_open = [failed for failed in failed_questions(discussion, verdict) if failed.status == "open"]
+    return sorted(still_open, key=lambda failed: (SEVERITIES.index(failed.severity), -failed.round))
+
+
+def by_cause(questions: list[FailedQuestion]) -> list[list[FailedQuestion]]:
+    """Faults with one cause together, in the order given."""
+    groups: dict[str, list[FailedQuestion]] = {}
+    for failed in questions:
+        groups.setdefault(failed.cause, []).append(failed)
+    return list(groups.values())
+
+
+def _severity(discussion: Discussion, task: Task, verdict: Verdict) -> Severity:
+    if task.purpose != "turn":
+        return "decides" if task.purpose == "user" and verdict.round is None else "normal"
+    if task.is_lead:
+        return "decides" if task.round > (verdict.round or 0) else "superseded"
+    if task.round != verdict.round:
+        return "superseded"
+    if verdict.reason in ("too_few", "missing_decide") or verdict.provisional:
+        return "decides"
+    return "critical" if is_critical(discussion, task.expert) else "normal"

@@ -1,0 +1,90 @@
+"""What could not be mended. Derived from the state, so a line goes when its cause does."""
+
+from collections.abc import Iterator
+
+from allheard.core.discussion.claims import UNSUPPORTED_MARK
+from allheard.core.discussion.outcome import Limitation, Verdict
+from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.tasks import Task
+from allheard.core.discussion.wording import opposing, task_label
+from allheard.core.recovery.catalog import explain
+from allheard.core.text import count, listed, one_line
+
+PASSING_SCORE = 8.0
+
+
+def limitations_of(discussion: Discussion, verdict: Verdict) -> list[Limitation]:
+    found = [*discussion.noted, *_of_the_vote(discussion, verdict), *_of_the_sources(discussion)]
+    for task in discussion.tasks.values():
+        found += _of_the_task(task, verdict)
+    return list(dict.fromkeys(found))
+
+
+def sources_are_weak(discussion: Discussion) -> bool:
+    grades = [source.grade for source in discussion.sources.values() if source.text is not None]
+    return bool(grades) and all(grade and grade.letter in "DE" for grade in grades)
+
+
+def _of_the_vote(discussion: Discussion, verdict: Verdict) -> Iterator[Limitation]:
+    round_ = discussion.voted_round
+    if not round_ or discussion.state == "running" or verdict.another_round_due:
+        return
+    if verdict.decision == "approved" or not verdict.oppose:
+        return
+    if discussion.setup.mode == "ask" and round_.number >= discussion.rounds_allowed:
+        yield Limitation("E303", f"The panel did not agree within {count(round_.number, 'round')}.")
+    if discussion.setup.mode == "ask" or verdict.support:
+        against = listed([turn.expert for turn in opposing(discussion, round_)])
+        yield Limitation("E204", f"The conflict is unresolved: {against} still oppose. Both sides are shown.")
+
+
+def _of_the_sources(discussion: Discussion) -> Iterator[Limitation]:
+    if sources_are_weak(discussion):
+        yield Limitation("E402", "A model graded every source D or E, so the evidence is weak.")
+    checks = discussion.setup.rules.checks
+    if checks.claims and not any(source.text for source in discussion.sources.values()):
+        yield Limitation(None, "There were no sources, so no claim was checked against one.")
+
+
+def _of_the_task(task: Task, verdict: Verdict) -> Iterator[Limitation]:
+    label = task_label(task)
+    if task.answer is None:
+        failure = task.own_failure
+        if task.withdrawn or task.carried or task.purpose in ("mend", "user"):
+            return
+        if failure and failure.fault and (task.purpose != "turn" or failure.fault.code):
+            sentence = explain(failure.fault, failure.model).sentence
+            yield Limitation(failure.fault.code, f"{label} is missing. {sentence}")
+        if task.skipped:
+            reason = f": {task.skip_reason}" if task.skip_reason else "."
+            yield Limitation(None, f"{label} was skipped{reason}")
+        return
+    if task.answered_by and task.answered_by.step.remedy == "condensed":
+        yield Limitation(
+            "E201", f"{label} read a condensed version, since the whole did not fit its context."
+        )
+    if task.purpose == "fetch" and task.source == "stand_in":
+        yield Limitation(task.fault.code if task.fault else None, f"{label} came from {task.model} instead.")
+    if task.purpose != "mend" and (bad := task.answer.bad_citations):
+        marked = f"{count(len(bad), 'citation')} that the sources do not bear out"
+        yield Limitation("E203", f"{label} has {marked}, marked in the text: {one_line(bad[0])}")
+    if task.is_lead and (claims := task.answer.text.count(UNSUPPORTED_MARK)):
+        marked = f"{count(claims, 'claim')} that, in a model's judgement, no source supports"
+        yield Limitation("E401", f"{label} has {marked}, marked in the text.")
+    yield from _of_the_judgement(task, verdict)
+
+
+def _of_the_judgement(task: Task, verdict: Verdict) -> Iterator[Limitation]:
+    judgement = task.answer.judgement if task.answer else None
+    if judgement is None:
+        return
+    if judgement.refined_question:
+        refined = one_line(judgement.refined_question, 600)
+        yield Limitation("E001", f"The question lacked detail, so the lead refined it: {refined}")
+    if judgement.scope != "ok":
+        yield Limitation(
+            "E002", f"In the lead's judgement the scope is too {judgement.scope}. {judgement.note}"
+        )
+    if task.round == verdict.round and judgement.score is not None and judgement.score < PASSING_SCORE:
+        scored = f"A model scored the final proposal {judgement.score:g}, under {PASSING_SCORE:g}."
+        yield Limitation("E202", f"{scored} {one_line(judgement.note, 400)}".strip())

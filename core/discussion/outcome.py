@@ -1,0 +1,62 @@
+"""What answers, checks and the vote come to."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from allheard.core.discussion.positions import Position
+from allheard.core.discussion.setup import Text
+
+Decision = Literal["approved", "rejected", "incomplete"]
+Reason = Literal[
+    "no_proposal", "cannot_pass", "too_few", "threshold_met", "continued", "missing_decide", "round_due"
+]
+
+
+class Verdict(Struct, frozen=True):
+    decision: Decision
+    provisional: bool
+    voters: int
+    support: int
+    oppose: int
+    missing: tuple[str, ...]
+    threshold: float
+    confidence: float
+    reliability: Literal["high", "medium", "low"]
+    completeness: Literal["complete", "partial", "degraded"]
+    reason: Reason
+    needs: int
+    """The supporting votes that `threshold` comes to."""
+    round: int | None
+    """The round that it is about: the last one with a proposal."""
+    another_round_due: bool
+
+
+class Grade(Struct, frozen=True):
+    letter: Literal["A", "B", "C", "D", "E"]
+    reason: str
+
+
+class Judgement(Struct, frozen=True, omit_defaults=True):
+    """What a check found. It is a model's opinion, and is shown as one."""
+
+    refined_question: Text | None = None
+    scope: Literal["ok", "broad", "narrow"] = "ok"
+    grades: dict[int, Grade] = {}
+    unsupported: tuple[str, ...] = ()
+    score: float | None = None
+    note: str = ""
+
+
+class Answer(Struct, frozen=True, omit_defaults=True):
+    text: Text
+    position: Position | None = None
+    reason: str = ""
+    """The words after the marker. From the lead: what changed since the last version."""
+    bad_citations: tuple[str, ...] = ()
+    judgement: Judgement | None = None
+
+
+class Limitation(Struct, frozen=True):
+    code: str | None
+    message: str

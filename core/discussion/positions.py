@@ -1,0 +1,149 @@
+"""Reading an expert's position out of its answer. When in doubt there is none."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, get_args
+
+import msgspec
+
+from allheard.core.errors import unknown
+from allheard.core.text import one_line
+
+Vote = Literal["SUPPORT", "SUPPORT_WITH_CONDITIONS", "CONCERN", "OBJECTION"]
+Position = Literal["SUPPORT", "SUPPORT_WITH_CONDITIONS", "CONCERN", "OBJECTION", "PROPOSAL"]
+VOTES: tuple[Vote, ...] = get_args(Vote)
+
+_BY_LETTERS: dict[str, Position] = {name.replace("_", ""): name for name in get_args(Position)}
+_MARKER = re.compile(r"\[[\s*_]{0,8}position[\s*_]{0,8}[:：]([^\[\]\n]{0,160})\]", re.IGNORECASE)
+_FENCE = re.compile(r"[ \t]*(?:[-*+] +|\d{1,3}[.)] +)?(`{3,}|~{3,})")
+_REASONING_TAG = re.compile(
+    r"^[ \t]*<(?:think|thinking|reasoning)>|</(?:think|thinking|reasoning)>", re.I | re.M
+)
+_QUOTED = re.compile(r'`[^`]{0,2000}`|"[^"]{0,2000}"|[“„][^“”„]{0,2000}[“”]|«[^«»]{0,2000}»')
+_DECORATION = " \t*_#-+•"
+_SEPARATORS = "-–—:"
+_REASON_WIDTH = 2000
+
+
+class Marker(NamedTuple):
+    position: Position
+    reason: str
+    start: int
+    """Where in the answer it stands."""
+
+
+def position_named(words: str) -> Position | None:
+    return _BY_LETTERS.get(re.sub(r"[\s*_\\`.-]", "", words).upper())
+
+
+def vote_named(words: str) -> Vote:
+    """The vote that a person typed."""
+    position = "SUPPORT_WITH_CONDITIONS" if words.lower() == "conditions" else position_named(words)
+    if position is None or position == "PROPOSAL":
+        raise unknown("position", words, VOTES)
+    return position
+
+
+def closing_marker(text: str) -> Marker | None:
+    """The expert's own last marker, unless it is one of several that disagree side by side."""
+    last: Marker | None = None
+    run: set[Position | None] = set()
+    run_is_open = False
+    for offset, line in _own_lines(text):
+        matches = list(_unquoted_markers(line)) if "[" in line else []
+        if not matches:
+            run_is_open = False
+            continue
+        named = {position_named(match[1]) for match in matches}
+        run = run | named if run_is_open else named
+        run_is_open = True
+        match = matches[-1]
+        position = position_named(match[1])
+        if len(run) > 1 or position is None:
+            last = None
+        elif _stands_alone(line, matches[0]):
+            start = offset + match.start()
+            last = Marker(position, _reason(line[match.end() :], text, offset + len(line)), start)
+        elif last is not None and last.position != position:
+            last = None  # It names another position in passing, after the one it gave.
+    return last
+
+
+def position_alone(text: str) -> Marker | None:
+    """The reply to "only your position, please": a marker, the bare word, or a JSON object."""
+    if marker := closing_marker(text):
+        return marker
+    try:
+        fields = msgspec.json.decode(text, type=dict[str, str])
+    except msgspec.DecodeError:
+        word, _, reason = text.strip().partition(" - ")
+        fields = {"position": word, "reason": reason}
+    position = position_named(fields.get("position", "")[:80])
+    return Marker(position, one_line(fields.get("reason", ""), _REASON_WIDTH), 0) if position else None
+
+
+def without_marker(text: str) -> str:
+    """An answer as prose: without its marker, where that is its last line."""
+    marker = closing_marker(text)
+    if marker is None or "\n" in text[marker.start :].strip():
+        return text.strip()
+    return text[: marker.start].rstrip(_DECORATION + "\n").strip()
+
+
+def _own_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines with their offsets, but for blank ones. Code, quotations and reasoning read as empty."""
+    start, end = _outside_reasoning(text)
+    fence = ""
+    for line in text[start:end].split("\n"):
+        offset, start = start, start + len(line) + 1
+        if not (bare := line.strip()):
+            continue
+        opening = _FENCE.match(line) if "```" in line or "~~~" in line else None
+        if fence:
+            if bare.startswith(fence) and not bare.strip(fence[0]):
+                fence = ""
+        elif opening and opening[1] not in line[opening.end() :]:
+            fence = opening[1]
+        elif not bare.startswith(">") and not line.startswith(("    ", "\t")):
+            yield offset, line
+            continue
+        yield offset, ""
+
+
+def _outside_reasoning(text: str) -> tuple[int, int]:
+    start, end = 0, len(text)
+    if "<" in text:
+        for tag in _REASONING_TAG.finditer(text):
+            if tag[0].startswith("</"):
+                start, end = tag.end(), len(text)
+            else:
+                end = min(end, tag.start())
+    return start, end
+
+
+def _unquoted_markers(line: str) -> Iterator[re.Match[str]]:
+    if not _MARKER.search(line):
+        return
+    blanked = _QUOTED.sub(lambda quoted: " " * len(quoted[0]), line)
+    for match in _MARKER.finditer(blanked):
+        if line[match.start() - 1 : match.start()] not in ("'", "‘", '"', "“", "„", "`"):
+            yield match
+
+
+def _stands_alone(line: str, match: re.Match[str]) -> bool:
+    """Whether the marker is given, rather than mentioned in the middle of a sentence."""
+    before = line[: match.start()].rstrip(_DECORATION)
+    after = line[match.end() :].lstrip(" \t*_.\r")
+    if not any(map(str.isalpha, before)):
+        return True
+    return before[-1] in ".!?:。！？：)" and (not after or after[0] in _SEPARATORS)
+
+
+def _reason(rest_of_line: str, text: str, line_end: int) -> str:
+    reason = rest_of_line.strip(" \t*_.\r" + _SEPARATORS) and rest_of_line
+    if not reason:
+        reason = text[line_end : line_end + _REASON_WIDTH].strip().split("\n\n")[0]
+    reason = reason.lstrip(" \t*_" + _SEPARATORS).rstrip()
+    if reason.count("**") % 2:
+        reason = reason.removesuffix("**")
+    return one_line(reason, _REASON_WIDTH)

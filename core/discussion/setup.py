@@ -1,0 +1,97 @@
+"""What is fixed when a discussion starts: who sits on the panel, and by which rules it decides."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Mode = Literal["ask", "review"]
+Origin = Literal["user", "agent", "agenda", "import", "drill"]
+SourceKind = Literal["file", "diff", "url", "tool", "note"]
+
+HUMAN = "human"
+
+
+class Text(str):
+    """Text that the journal stores once per discussion, however many events refer to it."""
+
+    __slots__ = ()
+
+
+class Expert(Struct, frozen=True, omit_defaults=True):
+    name: str
+    role: str
+    prompt: Text
+    model: str
+    """`provider/model`, or `human`."""
+    temperature: float | None = None
+
+
+class Seat(Struct, frozen=True, omit_defaults=True):
+    expert: Expert
+    chain: tuple[Expert, ...] = ()
+    """Its stand-ins, in order."""
+    from_settings: bool = False
+    """Retry and resume look its model and its chain up again."""
+
+
+class Checks(Struct, frozen=True, omit_defaults=True):
+    brief: bool = False
+    citations: bool = False
+    claims: bool = False
+    sources: bool = False
+    quality: bool = False
+
+
+class Rules(Struct, frozen=True):
+    """A discussion type."""
+
+    name: str = "general"
+    threshold: float = 0.7
+    partial_threshold: float = 0.6
+    critical_roles: tuple[str, ...] = ("architect", "security")
+    max_missing_critical: int = 1
+    min_votes: int = 2
+    rounds: int = 3
+    checks: Checks = Checks()
+    limits: dict[str, float] = {}
+    """The limits that this type sets for itself."""
+
+
+TYPES = {
+    rules.name: rules
+    for rules in (
+        Rules(),
+        Rules("architecture_review", 0.8, 0.7, ("architect", "security", "performance"), 1),
+        Rules("feature_planning", 0.7, 0.6, ("product", "ux"), 0),
+        Rules(
+            "bug_triage",
+            0.6,
+            0.6,
+            ("debug_specialist", "affected_team_lead"),
+            0,
+            limits={"response": 90, "silence": 30, "max_wait": 15, "deadline": 600},
+        ),
+        Rules("research", 0.7, 0.6, (), 0, checks=Checks(True, True, True, True, True)),
+    )
+}
+
+
+class Setup(Struct, frozen=True, omit_defaults=True):
+    question: Text
+    seats: tuple[Seat, ...]
+    rules: Rules
+    mode: Mode = "ask"
+    title: str = ""
+    """One line for lists."""
+    strict: bool = False
+    independent: bool = False
+    accept_partial: bool = False
+    background: Text | None = None
+    """What earlier discussions decided, for a follow-up or an agenda item."""
+    follows: tuple[str, ...] = ()
+    limits: dict[str, float] = {}
+    """The limits that were given with the question."""
+    origin: Origin = "user"
+    claimed: str | None = None
+    """The result that an imported transcript claims."""
+    search_tool: str | None = None

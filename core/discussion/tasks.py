@@ -1,0 +1,152 @@
+"""A task: anything that is asked and can fail, with all its attempts."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from allheard.core.discussion.events import DropReason, HealthChecked, Purpose, RetryRequested, Step
+from allheard.core.discussion.outcome import Answer
+from allheard.core.discussion.positions import Position
+from allheard.core.discussion.setup import Expert, Seat, Text
+from allheard.core.recovery.faults import Fault
+from allheard.core.recovery.policy import Stage
+from allheard.core.recovery.usage import Usage
+
+Outcome = Literal["running", "answered", "failed", "held", "flawed", "dropped"]
+Status = Literal["pending", "answered", "failed", "skipped"]
+Standing = Literal["open", "recovered", "skipped"]
+AnswerSource = Literal["expert", "stand_in", "manual"]
+
+
+@dataclass(slots=True)
+class Attempt:
+    number: int
+    step: Step
+    model: str
+    started: float
+    outcome: Outcome = "running"
+    system: str = ""
+    prompt_parts: tuple[Text, ...] = ()
+    began: float | None = None
+    """When it left our queue."""
+    ended: float | None = None
+    fault: Fault | None = None
+    partial: Text | None = None
+    usage: Usage | None = None
+    jitter: float = 0
+    dropped: DropReason | None = None
+    health: HealthChecked | None = None
+
+    @property
+    def prompt(self) -> str:
+        return "".join(self.prompt_parts)
+
+    @property
+    def was_call(self) -> bool:
+        return self.outcome not in ("held", "flawed") and self.dropped != "breaker"
+
+
+@dataclass(slots=True)
+class Task:
+    id: str
+    key: str
+    """The id without its discussion: `2.security`."""
+    purpose: Purpose
+    round: int
+    expert: str
+    seat: Seat
+    opened: float
+    asked_by: str
+    question: Text | None
+    subject: str | None
+    carries: tuple[str, ...]
+    not_before: float
+    is_lead: bool = False
+    attempts: list[Attempt] = field(default_factory=list)
+    failures: list[Attempt] = field(default_factory=list)
+    """The attempts with a fault, in the order in which they ended."""
+    answer: Answer | None = None
+    answered_at: float | None = None
+    answered_by: Attempt | None = None
+    request: RetryRequested | None = None
+    skipped: bool = False
+    withdrawn: bool = False
+    skip_reason: str = ""
+    carried: bool = False
+    """The expert's answer in a later round recovered it."""
+    escalated: bool = False
+
+    @property
+    def closed(self) -> bool:
+        return self.answer is not None or self.skipped or self.withdrawn
+
+    @property
+    def running(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.outcome == "running"]
+
+    @property
+    def status(self) -> Status:
+        if self.answer is not None:
+            return "answered"
+        if self.skipped or self.withdrawn:
+            return "skipped"
+        return "failed" if self.failures else "pending"
+
+    @property
+    def position(self) -> Position | None:
+        return self.answer.position if self.answer else None
+
+    @property
+    def source(self) -> AnswerSource:
+        if self.answered_by is None:
+            return "manual" if self.answer else "expert"
+        return "stand_in" if self.answered_by.step.stand_in else "expert"
+
+    @property
+    def author(self) -> Expert:
+        """Who answered, else who is seated."""
+        return (self.answered_by and self.answered_by.step.stand_in) or self.seat.expert
+
+    @property
+    def model(self) -> str | None:
+        """The model that answered, else the seat's. None for an answer by hand."""
+        if self.answer is None:
+            return self.seat.expert.model
+        return self.answered_by.model if self.answered_by else None
+
+    @property
+    def calls(self) -> int:
+        return sum(attempt.was_call for attempt in self.attempts)
+
+    @property
+    def own_failure(self) -> Attempt | None:
+        """The seat's own last failure, else the last one of a stand-in."""
+        own = [attempt for attempt in self.failures if attempt.step.stand_in is None]
+        return (own or self.failures)[-1] if self.failures else None
+
+    @property
+    def fault(self) -> Fault | None:
+        failure = self.own_failure
+        return failure.fault if failure else None
+
+    @property
+    def standing(self) -> Standing | None:
+        """Where it stands as a failed question. None if it never failed."""
+        if not self.failures:
+            return None
+        if self.answer is not None or self.carried:
+            return "recovered"
+        return "skipped" if self.closed else "open"
+
+    @property
+    def recovered_in(self) -> Stage | None:
+        if self.standing != "recovered":
+            return None
+        if self.answer is None:
+            return "next_round"
+        stage = self.answered_by.step.stage if self.answered_by else "user"
+        return "immediate" if stage == "first" else stage
+
+    @property
+    def partial(self) -> Text | None:
+        """The latest text that arrived before a fault. It is never a vote."""
+        return next((attempt.partial for attempt in reversed(self.failures) if attempt.partial), None)

@@ -1,0 +1,131 @@
+"""The verdict and its parts in words, the same in every interface."""
+
+from allheard.core.discussion.outcome import Verdict
+from allheard.core.discussion.positions import Position
+from allheard.core.discussion.setup import Setup
+from allheard.core.discussion.state import Discussion, Round
+from allheard.core.discussion.tasks import Task
+from allheard.core.discussion.verdict import is_critical, supports, votes_needed
+from allheard.core.text import listed
+
+POSITION_WORDS: dict[Position, str] = {
+    "PROPOSAL": "proposal",
+    "SUPPORT": "support",
+    "SUPPORT_WITH_CONDITIONS": "conditions",
+    "CONCERN": "concern",
+    "OBJECTION": "objection",
+}
+_OPENINGS = {"approved": "Approved", "rejected": "No consensus", "incomplete": "Incomplete"}
+_INTERRUPTIONS = {
+    "quit": "It was interrupted",
+    "crash": "The process that ran it ended",
+    "deadline": "It reached its deadline",
+    "budget": "It reached its budget",
+    "error": "It stopped on an error",
+}
+_PURPOSES = {
+    "opening": "own answer",
+    "side": "side question",
+    "condense": "reading in parts",
+    "brief": "check of the question",
+    "grade": "grading of the sources",
+    "claims": "check of the claims",
+    "mend": "correction",
+    "score": "quality check",
+}
+
+
+def decision_word(verdict: Verdict) -> str:
+    return _OPENINGS[verdict.decision] + (" (provisional)" if verdict.provisional else "")
+
+
+def heard(verdict: Verdict) -> str:
+    return f"heard {verdict.voters - len(verdict.missing)} of {verdict.voters}"
+
+
+def verdict_line(verdict: Verdict) -> str:
+    """One sentence that opens with Approved, No consensus or Incomplete."""
+    if verdict.reason == "no_proposal":
+        return "Incomplete: there is no proposal yet."
+    needs = f", needs {verdict.needs}" if verdict.support < verdict.needs else ""
+    return (
+        f"{decision_word(verdict)}: {verdict.support} of {verdict.voters} support{needs}; {heard(verdict)}."
+    )
+
+
+def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
+    """What a reader must know before acting on the verdict, a sentence each."""
+    round_ = discussion.voted_round
+    sentences = []
+    if round_:
+        sentences += _on_the_missing(discussion, round_, verdict)
+        against = [turn.expert for turn in opposing(discussion, round_)]
+        if against and verdict.decision != "approved":
+            sentences.append(f"Opposed by {listed(against)}.")
+        sentences += [f"{turn.expert}: {note}." for turn in round_.turns if (note := source_note(turn))]
+    if verdict.another_round_due:
+        sentences.append("Another round is due.")
+    if discussion.stopped_by in _INTERRUPTIONS:
+        detail = f" {discussion.stop_detail}" if discussion.stop_detail else ""
+        sentences.append(f"{_INTERRUPTIONS[discussion.stopped_by]}, and can be resumed.{detail}")
+    return sentences
+
+
+def _on_the_missing(discussion: Discussion, round_: Round, verdict: Verdict) -> list[str]:
+    if not verdict.missing:
+        return []
+    names = listed(verdict.missing)
+    if verdict.reason == "continued":
+        return [f"Accepted without {names}, who could change it."]
+    if verdict.provisional:
+        skipped = [name for name, turn in round_.votes.items() if turn.skipped]
+        return [
+            f"It holds only because {listed([n for n in skipped if is_critical(discussion, n)])} was skipped."
+        ]
+    if verdict.reason in ("threshold_met", "cannot_pass", "round_due"):
+        return [f"Not heard: {names}, who could not change it."]
+    if verdict.support + len(verdict.missing) == verdict.needs or len(verdict.missing) == 1:
+        return [f"It cannot pass without {names}."]
+    return [f"Not heard: {names}. Their votes decide it."]
+
+
+def opposing(discussion: Discussion, round_: Round) -> list[Task]:
+    """The votes against, the strongest first."""
+    strict = discussion.setup.strict
+    against = [
+        turn for turn in round_.votes.values() if turn.position and not supports(turn.position, strict)
+    ]
+    return sorted(
+        against, key=lambda turn: (turn.position != "OBJECTION", not is_critical(discussion, turn.expert))
+    )
+
+
+def source_note(task: Task) -> str:
+    """The label of an answer that is not the seat's own, else nothing."""
+    if task.source == "manual":
+        return "answered by hand"
+    if task.source == "stand_in":
+        author = task.author
+        return f"stand-in {author.model if author.name == task.expert else f'{author.name} ({author.model})'}"
+    return ""
+
+
+def task_label(task: Task) -> str:
+    """A task in a few words: "R2 security", "R2 coder (side question)"."""
+    if task.purpose in ("fetch", "user"):
+        return task.subject or task.expert
+    label = f"R{task.round} {task.expert}" if task.round else task.expert
+    return label if task.purpose == "turn" else f"{label} ({_PURPOSES[task.purpose]})"
+
+
+def before_the_start(setup: Setup) -> list[str]:
+    """What it takes to pass, and what weakens this panel."""
+    experts = [seat.expert for seat in setup.seats]
+    voters = experts[1:] if setup.mode == "ask" else experts
+    sentences = [f"It needs {votes_needed(setup.rules.threshold, len(voters))} of {len(voters)} votes."]
+    seated = {expert.role for expert in experts}
+    if unseated := [role for role in setup.rules.critical_roles if role not in seated]:
+        sentences.append(f"Critical roles with no seat: {listed(unseated)}.")
+    if len(voters) > 1 and len({voter.model for voter in voters}) == 1:
+        sentences.append(f"All voters share one model ({voters[0].model}), so they share its blind spots.")
+    return sentences
