@@ -1,0 +1,54 @@
+"""What planning can ask of the engine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from allheard.core.discussion.events import Event, Step
+from allheard.core.discussion.setup import Text
+from allheard.core.discussion.tasks import Task
+from allheard.core.recovery.breaker import Block
+
+
+class Health(Protocol):
+    def block(self, model: str, now: float) -> Block | None:
+        """Why a call to this model may not go now, if so."""
+
+
+class Intent(NamedTuple):
+    """The next attempt that a task has earned, before the breakers have their say."""
+
+    step: Step
+    due: float = 0
+    patience: float | None = None
+    """In a later pass: the time up to which it waits for a breaker."""
+
+
+class Call(NamedTuple):
+    task: Task
+    step: Step
+    model: str
+    notes: tuple[Text, ...] = ()
+
+
+@dataclass(slots=True)
+class Plan:
+    """Record the events, cancel the attempts, make the calls, and plan again if any of that happened."""
+
+    events: list[Event] = field(default_factory=list)
+    cancels: list[tuple[Task, int]] = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    wake_at: float = float("inf")
+    watches_health: bool = False
+    """A change in a breaker may change this plan."""
+
+
+Busy = Mapping[str, Step]
+"""The tasks that are being asked or are about to be, by key."""
+
+Progress = list[Event] | None
+"""The events that move a stage on, none while it waits, or None once it is over."""
+
+
+def model_for(task: Task, step: Step) -> str:
+    return (step.stand_in or task.seat.expert).model

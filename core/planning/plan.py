@@ -1,0 +1,185 @@
+"""`next_actions`: the one function that says what a discussion does next."""
+
+from msgspec.structs import replace
+
+from allheard.core.discussion import events as e
+from allheard.core.discussion.outcome import Verdict
+from allheard.core.discussion.setup import HUMAN
+from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.tasks import Task
+from allheard.core.discussion.verdict import verdict_of
+from allheard.core.planning.actions import Busy, Call, Health, Intent, Plan, model_for
+from allheard.core.planning.condensing import read_in_parts
+from allheard.core.planning.rounds import progress
+from allheard.core.planning.stages import EARLY_STAGES, early_intent, is_wanted, later_intents, reset_time
+from allheard.core.recovery.faults import Fault
+
+_USER_CODES = {"0.user.scope": "E002", "0.user.sources": "E402"}
+
+
+def next_actions(discussion: Discussion, health: Health, now: float) -> Plan:
+    if discussion.state != "running":
+        return Plan()
+    if cancels := _unwanted_attempts(discussion):
+        return Plan(cancels=cancels)
+    verdict = verdict_of(discussion)
+    unanswered = [task for task in discussion.tasks.values() if not task.closed]
+    intents, busy = _intents(discussion, verdict, unanswered, now)
+    if events := progress(discussion, verdict, busy, now) or _needless_parts(unanswered, now):
+        return Plan(events)
+    if not busy:
+        return Plan(_ending(discussion, verdict, unanswered, now))
+    deadline = discussion.run_began + discussion.policy.limits.deadline
+    if now >= deadline:
+        return Plan([e.Stopped(now, "deadline")])
+    plan = Plan(wake_at=deadline)
+    for task in unanswered:
+        if task.key not in busy and _needs_a_person(discussion, task):
+            plan.events.append(e.Escalated(now, task.key))
+    for key, intent in intents.items():
+        _through_the_gate(plan, discussion, discussion.tasks[key], intent, busy, health, now)
+    return plan
+
+
+def next_attempts(discussion: Discussion, now: float) -> dict[str, Intent]:
+    """For display: the attempt that each waiting task has earned, by key, and when it is due."""
+    if discussion.state != "running":
+        return {}
+    unanswered = [task for task in discussion.tasks.values() if not task.closed]
+    return _intents(discussion, verdict_of(discussion), unanswered, now)[0]
+
+
+def next_reset(discussion: Discussion) -> float | None:
+    """The first time at which a quota's return lets a discussion go on."""
+    resets = (reset_time(discussion, task) for task in discussion.tasks.values() if task.standing == "open")
+    return min((reset for reset in resets if reset is not None), default=None)
+
+
+def given_verdict(discussion: Discussion, now: float) -> list[e.Event]:
+    """The verdict for the record, unless it is the last one again."""
+    verdict = verdict_of(discussion)
+    unchanged = discussion.verdicts and discussion.verdicts[-1].verdict == verdict
+    return [] if unchanged else [e.VerdictGiven(now, verdict)]
+
+
+def _unwanted_attempts(discussion: Discussion) -> list[tuple[Task, int]]:
+    return [
+        (task, attempt.number)
+        for task in discussion.tasks.values()
+        for attempt in task.attempts
+        if attempt.outcome == "running"
+        and (task.closed or attempt.step.stage != "first")
+        and not is_wanted(discussion, task, attempt.step.stage)
+    ]
+
+
+def _intents(
+    discussion: Discussion, verdict: Verdict, unanswered: list[Task], now: float
+) -> tuple[dict[str, Intent], Busy]:
+    intents: dict[str, Intent] = {}
+    busy: dict[str, e.Step] = {}
+    standing_in = _standing_in(discussion) if any(task.failures for task in unanswered) else set()
+    for task in unanswered:
+        if intent := early_intent(discussion, task, standing_in):
+            intents[task.key], busy[task.key] = intent, intent.step
+            if intent.step.stand_in and intent.step.stand_in.name != task.expert and task.purpose == "turn":
+                standing_in.add((task.round, intent.step.stand_in.name))
+        elif running := task.running:
+            busy[task.key] = running[-1].step
+    settled = not any(
+        step.stage in EARLY_STAGES and discussion.tasks[key].purpose != "side" for key, step in busy.items()
+    )
+    if settled:
+        later = later_intents(discussion, verdict, [task for task in unanswered if task.key not in busy], now)
+        intents |= later
+        busy |= {key: intent.step for key, intent in later.items()}
+    return intents, busy
+
+
+def _standing_in(discussion: Discussion) -> set[tuple[int, str]]:
+    """The unseated experts who have a vote in a round, or are about to."""
+    return {
+        (turn.round, attempt.step.stand_in.name)
+        for round_ in discussion.rounds
+        for turn in round_.turns
+        for attempt in turn.attempts
+        if attempt.step.stand_in
+        and attempt.step.stand_in.name != turn.expert
+        and (
+            attempt.outcome in ("running", "answered")
+            or (not turn.closed and _may_be_mended(turn, attempt.number))
+        )
+    }
+
+
+def _may_be_mended(turn: Task, number: int) -> bool:
+    last = turn.failures[-1] if turn.failures else None
+    if last is None or last.number != number or last.fault is None or last.step.retry:
+        return False
+    return last.fault.kind in ("unclear", "context_overflow")
+
+
+def _needless_parts(unanswered: list[Task], now: float) -> list[e.Event]:
+    readers = {task.expert for task in unanswered if task.purpose != "condense" and not task.carried}
+    parts = [task for task in unanswered if task.purpose == "condense" and task.expert not in readers]
+    return [e.Withdrawn(now, part.key, "Its question is settled.") for part in parts]
+
+
+def _needs_a_person(discussion: Discussion, task: Task) -> bool:
+    fault = task.fault
+    return bool(
+        fault and task.standing == "open" and not task.escalated and not discussion.policy.rule(fault).passes
+    )
+
+
+def _through_the_gate(
+    plan: Plan, discussion: Discussion, task: Task, intent: Intent, busy: Busy, health: Health, now: float
+) -> None:
+    """Turn an intent into a call, a wait, or a failed question."""
+    step, model = intent.step, model_for(task, intent.step)
+    if model == HUMAN:
+        fault = Fault("human", task.question or "", _USER_CODES.get(task.key))
+        plan.events.append(e.TaskHeld(now, task.key, step, model, fault))
+        return
+    if block := health.block(model, now):
+        plan.watches_health = True
+        if block.state == "half_open":
+            return
+        if intent.patience is not None:
+            worth_waiting = block.until is not None and block.until <= intent.patience
+        else:
+            worth_waiting = block.state == "throttled"
+        if worth_waiting and block.until is not None:
+            plan.wake_at = min(plan.wake_at, block.until)
+        else:
+            plan.events.append(e.TaskHeld(now, task.key, step, model, block.fault))
+    elif now < intent.due:
+        plan.wake_at, plan.watches_health = min(plan.wake_at, intent.due), True
+    elif (
+        (task.expert, model) in discussion.windows
+        and task.purpose != "condense"
+        and step.remedy != "position"
+    ):
+        _call_condensed(plan, discussion, Call(task, replace(step, remedy="condensed"), model), busy, now)
+    else:
+        plan.calls.append(Call(task, step, model))
+
+
+def _call_condensed(plan: Plan, discussion: Discussion, call: Call, busy: Busy, now: float) -> None:
+    if plan.events:
+        return  # Two tasks of one expert must not both open the same parts.
+    reading = read_in_parts(discussion, call.task, call.step.stand_in or call.task.seat.expert, busy, now)
+    plan.events += reading.events
+    if reading.fault:
+        plan.events.append(e.TaskHeld(now, call.task.key, call.step, call.model, reading.fault))
+    elif reading.notes is not None:
+        plan.calls.append(call._replace(notes=reading.notes))
+
+
+def _ending(discussion: Discussion, verdict: Verdict, unanswered: list[Task], now: float) -> list[e.Event]:
+    may_accept = discussion.setup.accept_partial and verdict.decision == "incomplete"
+    if may_accept and verdict.round and verdict_of(discussion, if_continued=True).decision == "approved":
+        return [e.Continued(now, verdict.round, may_start_round=False)]
+    waiting = [task for task in unanswered if task.standing == "open" and not task.escalated]
+    escalations = [e.Escalated(now, task.key) for task in waiting]
+    return [*escalations, *given_verdict(discussion, now), e.Stopped(now, "finished")]
