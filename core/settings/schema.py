@@ -17,14 +17,14 @@ class _Table(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     pass
 
 
-class Price(_Table):
+class Price(_Table, frozen=True):
     """Dollars per million tokens."""
 
     input: Dollars
     output: Dollars
 
 
-class ProviderSettings(_Table):
+class ProviderSettings(_Table, frozen=True):
     kind: ProviderKind
     base_url: str | None = None
     api_key_env: str | None = None
@@ -46,7 +46,7 @@ class ProviderSettings(_Table):
     """The vendor whose prices apply, by its id in the price library."""
 
 
-class ExpertSettings(_Table):
+class ExpertSettings(_Table, frozen=True):
     model: str
     """`provider/model`, or `human`."""
     role: str | None = None
@@ -55,11 +55,11 @@ class ExpertSettings(_Table):
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
 
 
-class PanelSettings(_Table):
+class PanelSettings(_Table, frozen=True):
     experts: tuple[str, ...]
 
 
-class TypeSettings(_Table):
+class TypeSettings(_Table, frozen=True):
     """A discussion type, or changes to a built-in one."""
 
     threshold: Share | None = None
@@ -81,14 +81,14 @@ class TypeSettings(_Table):
     check_quality: bool | None = None
 
 
-class McpServerSettings(_Table):
+class McpServerSettings(_Table, frozen=True):
     command: Annotated[tuple[str, ...], Meta(min_length=1)]
     pass_env: tuple[str, ...] = ()
     fallback: dict[str, tuple[str, ...]] = {}
     """For a tool of this server, the `SERVER:TOOL` names to try when it fails."""
 
 
-class EvidenceSettings(_Table):
+class EvidenceSettings(_Table, frozen=True):
     archive: bool = False
     """Look for an archived copy of an inaccessible page without asking first."""
     archive_url: str = "https://archive.org/wayback/available"
@@ -96,13 +96,13 @@ class EvidenceSettings(_Table):
     """`SERVER:TOOL`, called with a `query` when every source is weak."""
 
 
-class DashboardSettings(_Table):
+class DashboardSettings(_Table, frozen=True):
     theme: str | None = None
     bell: bool = True
     keys: dict[str, str] = {}
 
 
-class Settings(_Table):
+class Settings(_Table, frozen=True):
     providers: dict[str, ProviderSettings] = {}
     """The file's entries, laid over the presets."""
     experts: dict[str, ExpertSettings] = {}
