@@ -1,0 +1,72 @@
+"""Events as stored: JSON, with each `Text` replaced by its number within the discussion."""
+
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from functools import cache
+
+import msgspec
+
+from allheard.core.discussion.events import Answered, Event, Started
+from allheard.core.discussion.setup import Text
+from allheard.core.errors import StoreError
+
+_LEFT_OUT = Text("…")
+_TEXT_FOR: ContextVar[Callable[[int], Text]] = ContextVar("text_for")
+
+
+class Codec:
+    """One discussion's texts, and the way between its events and bytes."""
+
+    def __init__(self) -> None:
+        self.texts: dict[int, Text] = {}
+        self._refs: dict[str, int] = {}
+        self._new: list[tuple[int, bool, str]] = []
+        self._encoder = msgspec.json.Encoder(enc_hook=self._refer)
+
+    def learn(self, texts: Iterable[tuple[int, str]]) -> None:
+        for ref, body in texts:
+            self.texts[ref] = text = Text(body)
+            self._refs[text] = ref
+
+    def encode(self, event: Event) -> bytes:
+        if isinstance(event, Answered) and ".source." not in event.task:
+            self._refer(event.answer.text, searchable=True)
+        elif isinstance(event, Started):
+            self._refer(event.setup.question, searchable=True)
+        return self._encoder.encode(event)
+
+    def take_new_texts(self) -> list[tuple[int, bool, str]]:
+        """The number, whether search covers it, and the words of each text that is not stored yet."""
+        new, self._new = self._new, []
+        return new
+
+    def decode(self, bodies: Iterable[bytes]) -> list[Event]:
+        return _decode(bodies, self.texts.__getitem__)
+
+    @staticmethod
+    def decode_without_texts(bodies: Iterable[bytes]) -> list[Event]:
+        return _decode(bodies, lambda _: _LEFT_OUT)
+
+    def _refer(self, text: Text, searchable: bool = False) -> int:
+        if (ref := self._refs.get(text)) is None:
+            ref = self._refs[text] = len(self.texts) + 1
+            self.texts[ref] = text
+            self._new.append((ref, searchable, text))
+        return ref
+
+
+def _decode(bodies: Iterable[bytes], text_for: Callable[[int], Text]) -> list[Event]:
+    token = _TEXT_FOR.set(text_for)
+    try:
+        events: list[Event] = _decoder().decode(b"[" + b",".join(bodies) + b"]")
+    except (msgspec.DecodeError, KeyError, TypeError) as error:
+        raise StoreError(f"Part of a discussion's journal cannot be read ({error}).") from None
+    finally:
+        _TEXT_FOR.reset(token)
+    return events
+
+
+@cache
+def _decoder() -> msgspec.json.Decoder[list[Event]]:
+    """Built once: that takes longer than decoding a discussion."""
+    return msgspec.json.Decoder(list[Event], dec_hook=lambda _, ref: _TEXT_FOR.get()(ref))

@@ -1,0 +1,22 @@
+"""What a person has typed but not sent. It outlives Esc and a crash."""
+
+from typing import NamedTuple
+
+from allheard.core.store.store import Store
+
+
+class Draft(NamedTuple):
+    text: str = ""
+    position: str | None = None
+
+
+async def load_draft(store: Store, name: str) -> Draft:
+    rows = await store.read("SELECT text, position FROM drafts WHERE name = ?", name)
+    return Draft(*rows[0]) if rows else Draft()
+
+
+async def save_draft(store: Store, name: str, draft: Draft) -> None:
+    if draft == Draft():
+        await store.writer.execute("DELETE FROM drafts WHERE name = ?", name)
+    else:
+        await store.writer.execute("REPLACE INTO drafts VALUES (?, ?, ?)", name, *draft)
