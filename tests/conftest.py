@@ -4,12 +4,17 @@ import os
 import shutil
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from allheard.core import connect
+from tests.support.panels import write_panel
 from tests.support.paths import MACHINE_ENVIRONMENT
+
+pytest_plugins = ["tests.support.model_server"]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
@@ -48,3 +53,17 @@ def home(tmp_path_factory, tool_folder, monkeypatch):
         monkeypatch.setenv(name, str(value))
     time.tzset()
     return folder
+
+
+@pytest.fixture
+def panel(home, server):
+    """Writes the settings for a panel on `server`. Call it again to change them."""
+    configure = partial(write_panel, home, server)
+    configure()
+    return configure
+
+
+@pytest.fixture
+async def engine(panel):
+    async with connect() as opened:
+        yield opened

@@ -24,10 +24,11 @@ class Request(Struct, frozen=True):
 class Stream:
     """Where a provider puts what arrives. Only text and thinking are signs of life."""
 
-    __slots__ = ("_now", "_size", "last_content", "pieces", "thoughts", "usage")
+    __slots__ = ("_limit", "_now", "_size", "last_content", "pieces", "thoughts", "usage")
 
-    def __init__(self, now: Callable[[], float]) -> None:
+    def __init__(self, now: Callable[[], float], limit: int = ANSWER_BYTES) -> None:
         self._now = now
+        self._limit = limit
         self._size = 0
         self.pieces: list[str] = []
         self.thoughts: list[str] = []
@@ -38,8 +39,8 @@ class Stream:
         if not text:
             return
         self._size += len(text) if text.isascii() else len(text.encode(errors="replace"))
-        if self._size > ANSWER_BYTES:
-            raise FaultError(Fault("bad_output", f"The answer is over the limit of {ANSWER_BYTES // MB} MB."))
+        if self._size > self._limit:
+            raise FaultError(Fault("bad_output", f"The answer is over the limit of {self._limit // MB} MB."))
         self.pieces.append(text)
         self.last_content = self._now()
 

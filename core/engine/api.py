@@ -1,0 +1,181 @@
+"""The one API that the command line, the dashboard, the MCP server and your own programs use."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from msgspec.structs import replace
+
+from allheard.core.discussion.background import background_of
+from allheard.core.discussion.commands import Command
+from allheard.core.discussion.state import Discussion
+from allheard.core.engine.brief import Brief, Prepared, checked_text, prepare
+from allheard.core.engine.clock import Clock
+from allheard.core.engine.dispatch import Dispatch
+from allheard.core.engine.follow import Update, follow
+from allheard.core.engine.history import History
+from allheard.core.engine.observer import StoreObserver
+from allheard.core.engine.pool import Pool
+from allheard.core.engine.preflight import Preflight, preflight, require_providers
+from allheard.core.engine.runtime import Runtime
+from allheard.core.errors import Refused
+from allheard.core.home import Home
+from allheard.core.providers.base import Provider
+from allheard.core.providers.function import AnswerFunction, FunctionProvider
+from allheard.core.recovery.breaker import BreakerView
+from allheard.core.redact import Redactor
+from allheard.core.settings.load import load_settings
+from allheard.core.settings.schema import Settings
+from allheard.core.store import queries
+from allheard.core.store.store import Store
+
+
+@asynccontextmanager
+async def connect(
+    home: str | Path | Home | None = None,
+    *,
+    config: str | Path | None = None,
+    providers: Mapping[str, AnswerFunction | Provider] | None = None,
+    attended: bool = False,
+    clock: Clock | None = None,
+    random: Random | None = None,
+) -> AsyncIterator["Engine"]:
+    """Open the settings and the store. Leaving interrupts what still runs here, and it can be resumed.
+
+    `providers` are your own, by the name before the slash of a model. `attended` says that a person is
+    watching: questions to the user are waited for, and a discussion goes on when a quota resets.
+    """
+    where = home if isinstance(home, Home) else Home.locate(config, home)
+    own = {
+        name: each if isinstance(each, Provider) else FunctionProvider(each)
+        for name, each in (providers or {}).items()
+    }
+    pool = Pool(load_settings(where), own)
+    store = await Store.open(where)
+    observer = StoreObserver(store)
+    runtime = Runtime(
+        pool, lambda: load_settings(where), observer, clock or Clock(), random or Random(), attended
+    )
+    dispatch = Dispatch(runtime, store)
+    try:
+        yield Engine(store, runtime, dispatch)
+    finally:
+        try:
+            await dispatch.close()
+            await runtime.close()
+        finally:
+            await store.close()
+            dispatch.ownership.close()
+
+
+class Engine:
+    """Made by `connect`. Bad input raises `InputError`, with a sentence that can be shown as it is."""
+
+    def __init__(self, store: Store, runtime: Runtime, dispatch: Dispatch) -> None:
+        self.home = store.home
+        self.history = History(store, dispatch, runtime)
+        self.notices = store.notices
+        """What the user must be told apart from any one discussion. Take out what you have shown."""
+        self._store, self._runtime, self._dispatch = store, runtime, dispatch
+
+    async def ask(self, question: str, **options: Any) -> Discussion:
+        """Put a question to a panel, and wait for the verdict. The options are the fields of `Brief`."""
+        return await self.wait(await self.start(Brief(question, **options)))
+
+    async def review(self, text: str = "", **options: Any) -> Discussion:
+        """Put a text or a diff to the vote, unchanged, and wait for the verdict."""
+        return await self.ask(text, mode="review", **options)
+
+    async def prepare(self, brief: Brief) -> Prepared:
+        """Check everything and read the files, without storing or sending anything."""
+        earlier = [background_of(await self.load(name)) for name in brief.follows]
+        return await prepare(brief, self._runtime.pool, "\n\n".join(earlier), self.now())
+
+    def preflight(self, prepared: Prepared) -> Preflight:
+        """What to show before the start. Refuses a panel that lacks a key or a program, as `start` does."""
+        return preflight(self._runtime.pool, prepared)
+
+    async def start(
+        self, brief: Brief | Prepared, *, key: str | None = None, asked_at: float | None = None
+    ) -> str:
+        """Start a discussion in this process, and return its id.
+
+        With a `key` that was used before, nothing starts and that discussion's id is returned. Starts that
+        share an `asked_at` count as one act, and earn one probe of an open breaker between them.
+        """
+        prepared = await self.prepare(brief) if isinstance(brief, Brief) else brief
+        require_providers(self._runtime.pool, prepared.setup.seats)
+        name = await self._dispatch.start(prepared, key, asked_at or self.now())
+        return name or await self.history.with_key(key or "") or ""
+
+    async def wait(self, discussion: str) -> Discussion:
+        """The discussion once it has stopped running, here or in another process."""
+        if run := self._dispatch.run_of(discussion):
+            return await asyncio.shield(run)
+        async for update in self.follow(discussion, text=False):
+            if update.discussion.state != "running":
+                break
+        return update.discussion
+
+    async def load(self, discussion: str) -> Discussion:
+        """The discussion as it stands."""
+        return await self.history.load(discussion)
+
+    def follow(self, discussion: str, *, text: bool = True) -> AsyncIterator[Update]:
+        """An update at once and after each change, until you stop. With `text`, also as answers stream in."""
+        return follow(self._store, self._dispatch, self._runtime.pool, discussion, text)
+
+    async def send(self, discussion: str, command: Command) -> None:
+        """Returns once the command has taken effect, and raises `Refused` if it cannot.
+
+        If no process drives the discussion, this one takes it over. `wait` gives the outcome.
+        """
+        (refusal,) = await self.send_all([(discussion, command)])
+        if refusal:
+            raise Refused(refusal)
+
+    async def send_all(self, commands: Sequence[tuple[str, Command]]) -> list[str | None]:
+        """Many commands as one act, behind one probe. Returns why each was refused, or None."""
+        return await self._dispatch.send([(name, self._storable(command)) for name, command in commands])
+
+    async def interrupt(self, discussion: str) -> None:
+        """Stop driving it here. It can be resumed."""
+        await self._dispatch.interrupt([discussion])
+
+    @property
+    def driving(self) -> list[str]:
+        """The discussions that this process runs now."""
+        return list(self._dispatch.drivers)
+
+    async def breakers(self) -> list[BreakerView]:
+        """Every breaker that has ever left `closed`, as the last process to use it saw it."""
+        return await queries.breakers(self._store)
+
+    @property
+    def settings(self) -> Settings:
+        return self._runtime.pool.settings
+
+    def reload_settings(self) -> Settings:
+        """If the file has a mistake, the settings in use stay."""
+        return self._runtime.reload_settings()
+
+    @property
+    def redactor(self) -> Redactor:
+        return self._runtime.pool.redactor
+
+    def now(self) -> float:
+        return self._runtime.clock.now()
+
+    def _storable(self, command: Command) -> Command:
+        """Commands pass through the store, so what a person typed is checked and masked first."""
+        typed = {
+            name: value
+            for name in command.__struct_fields__
+            if isinstance(value := getattr(command, name), str)
+        }
+        return replace(
+            command, **{name: checked_text(value, name, self.redactor)[0] for name, value in typed.items()}
+        )

@@ -1,0 +1,124 @@
+"""One attempt, from the queue to an answer or a fault. It never retries."""
+
+import asyncio
+from typing import NamedTuple
+
+from allheard.core.discussion.answers import read_answer
+from allheard.core.discussion.outcome import Answer
+from allheard.core.discussion.prompts import Prompt
+from allheard.core.discussion.state import Discussion
+from allheard.core.engine.gate import Ticket
+from allheard.core.engine.pool import Route
+from allheard.core.engine.runtime import Runtime
+from allheard.core.limits import ANSWER_BYTES, EVIDENCE_BYTES
+from allheard.core.planning.actions import Call
+from allheard.core.providers import pricing
+from allheard.core.providers.base import Request, Stream
+from allheard.core.recovery.faults import Fault, FaultError
+from allheard.core.recovery.usage import Usage
+
+
+class _Patience(NamedTuple):
+    response: float
+    silence: float
+    whole: float
+
+
+def request_for(call: Call, prompt: Prompt | None = None) -> Request:
+    """Without `prompt` it has no text, which is enough to ask a provider for its output limit."""
+    expert = call.step.stand_in or call.task.seat.expert
+    system, text = (str(prompt.system), "".join(prompt.parts)) if prompt else ("", "")
+    return Request(call.model.partition("/")[2], system, str(text), call.step.remedy, expert.temperature)
+
+
+class RunningAttempt:
+    def __init__(
+        self,
+        runtime: Runtime,
+        discussion: Discussion,
+        call: Call,
+        route: Route,
+        prompt: Prompt,
+        ticket: Ticket,
+        ceiling: float,
+    ) -> None:
+        self.call, self.route, self.ticket = call, route, ticket
+        self.number = len(call.task.attempts) + 1
+        self.ceiling = ceiling
+        """The most that it could cost, held against the budget while it runs."""
+        self.began: float | None = None
+        self.stream = Stream(runtime.clock.now, _room_for(discussion, call))
+        self.published = (0, 0)
+        self.job: asyncio.Task[None] | None = None
+        self._runtime, self._discussion, self._prompt = runtime, discussion, prompt
+        self._timer: asyncio.TimerHandle | None = None
+        self._timed_out: Fault | None = None
+
+    async def ask(self) -> Answer:
+        """Raises `FaultError`, or whatever a faulty provider raises."""
+        self.began = self._runtime.sleep.now()
+        try:
+            async with asyncio.timeout(None) as scope:
+                self._watch(scope, self._patience(), self.began)
+                await self.route.provider.answer(request_for(self.call, self._prompt), self.stream)
+        except TimeoutError:
+            raise FaultError(self._timed_out or Fault("timeout", "The provider timed out.")) from None
+        finally:
+            if self._timer:
+                self._timer.cancel()
+        task, step, marks_end = self.call.task, self.call.step, self.route.provider.marks_end
+        return read_answer(self._discussion, task, self.text(), step, marks_end)
+
+    def text(self) -> str:
+        redactor = self._runtime.pool.redactor
+        if self.call.task.purpose == "fetch":
+            return redactor.content(self.stream.text)[0]
+        return redactor.known(self.stream.text)
+
+    def usage(self, *, turned_away: bool = False) -> Usage | None:
+        """A call that the provider turned away before any output is not billed. Any other may be."""
+        usage, stream = self.stream.usage, self.stream
+        if self.began is None or self.call.task.purpose == "fetch":
+            return None
+        if usage is None:
+            if turned_away and stream.last_content is None:
+                return None
+            written = sum(map(len, stream.pieces)) + sum(map(len, stream.thoughts))
+            usage = Usage(
+                pricing.estimate_tokens(self._prompt.size), pricing.estimate_tokens(written), estimated=True
+            )
+        return pricing.priced(self.route.settings, self.call.model.partition("/")[2], usage)
+
+    def _patience(self) -> _Patience:
+        limits = self._discussion.policy.limits
+        if self.route.name == "web":
+            return _Patience(limits.fetch, limits.fetch, limits.turn)
+        again = any(each.fault and each.fault.kind == "timeout" for each in self.call.task.failures)
+        return _Patience(
+            limits.response * (2 if again or self.call.step.retry else 1), limits.silence, limits.turn
+        )
+
+    def _watch(self, scope: asyncio.Timeout, patience: _Patience, began: float) -> None:
+        """One timer that looks at the stream now and then, so that a chunk costs no timer of its own."""
+        now, last = self._runtime.sleep.now(), self.stream.last_content
+        quiet_until = began + patience.response if last is None else last + patience.silence
+        loop = asyncio.get_running_loop()
+        if (due := min(quiet_until, began + patience.whole)) > now:
+            self._timer = loop.call_later(
+                min(due - now, patience.silence), self._watch, scope, patience, began
+            )
+            return
+        code = "E101" if self.route.name == "web" else None
+        if now >= began + patience.whole:
+            self._timed_out = Fault("timeout", f"Not finished after {patience.whole:g} s.", code or "E302")
+        elif last is None:
+            self._timed_out = Fault("timeout", f"Nothing arrived within {patience.response:g} s.", code)
+        else:
+            self._timed_out = Fault("timeout", f"It paused for over {patience.silence:g} s.", code)
+        scope.reschedule(loop.time())
+
+
+def _room_for(discussion: Discussion, call: Call) -> int:
+    if call.task.purpose != "fetch":
+        return ANSWER_BYTES
+    return max(0, EVIDENCE_BYTES - sum(len(source.text or "") for source in discussion.sources.values()))

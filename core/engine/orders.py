@@ -1,0 +1,68 @@
+"""Carrying out a command: reading the settings afresh, and the probe that a person's act earns."""
+
+from msgspec.structs import replace
+
+from allheard.core.discussion import commands as c
+from allheard.core.discussion import events as e
+from allheard.core.discussion.setup import HUMAN, Expert
+from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.tasks import Task
+from allheard.core.engine.runtime import Runtime
+from allheard.core.engine.sources import sources_from_answer
+from allheard.core.errors import InputError
+from allheard.core.planning.obey import effect_of
+from allheard.core.planning.preparation import ARCHIVE
+from allheard.core.settings.panels import refreshed, stand_in_for
+from allheard.core.settings.schema import Settings
+from allheard.core.settings.types import given_limits, policy_for
+
+
+def events_for(
+    runtime: Runtime, discussion: Discussion, command: c.Command, asked_at: float
+) -> list[e.Event]:
+    """Raises `InputError`, with nothing changed, where the command cannot act."""
+    now = runtime.sleep.now()
+    afresh = isinstance(command, c.Resume | c.Retry)
+    settings = runtime.reload_settings() if afresh else runtime.pool.settings
+    events, goes_on = effect_of(discussion, command, now, lambda task, name: _stand_in(settings, task, name))
+    if isinstance(command, c.AnswerByHand):
+        events += sources_from_answer(discussion, command, settings, now)
+    if not goes_on:
+        return events
+    seats = tuple(discussion.seats.values())
+    resumed = e.Resumed(now, discussion.policy, seats, runtime.attended)
+    if afresh:
+        limits = given_limits(command.budget, command.deadline) if isinstance(command, c.Resume) else {}
+        resumed = replace(
+            resumed,
+            policy=policy_for(settings, discussion.setup.rules, discussion.own_limits | limits),
+            seats=refreshed(settings, seats),
+            afresh=not any(task.running for task in discussion.tasks.values()),
+            limits=limits,
+            new_allowance=isinstance(command, c.Resume) and discussion.stopped_by == "budget",
+        )
+    if not isinstance(command, c.WakeAtReset):
+        asked = [event.stand_in for event in events if isinstance(event, e.RetryRequested) and event.stand_in]
+        others = [task.seat for task in discussion.tasks.values() if task.standing == "open"]
+        for expert in (
+            *asked,
+            *(each for seat in (*resumed.seats, *others) for each in (seat.expert, *seat.chain)),
+        ):
+            runtime.gate.earn_probe(expert.model, asked_at)
+    return [resumed, *events] if afresh or discussion.state != "running" else events
+
+
+def _stand_in(settings: Settings, task: Task, name: str) -> Expert | None:
+    own = task.seat.expert
+    if task.purpose == "fetch":
+        if name == "archive" and own.model.startswith("web/"):
+            return ARCHIVE
+        raise InputError(
+            "A source cannot be asked of an expert. For a page, `archive` looks for a stored copy."
+        )
+    if name in (own.name, own.model) and own.model != HUMAN:
+        return None
+    stand_in = stand_in_for(settings, own, name)
+    if stand_in.model == HUMAN:
+        raise InputError(f"{name} is a person. Answer by hand instead.")
+    return stand_in

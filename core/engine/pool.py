@@ -1,0 +1,82 @@
+"""The providers in use, made when they are first needed and again when their settings change."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from allheard.core.providers import registry
+from allheard.core.providers.base import Provider
+from allheard.core.recovery.faults import Fault, FaultError
+from allheard.core.redact import Redactor
+from allheard.core.settings.panels import provider_of
+from allheard.core.settings.schema import ProviderSettings, Settings
+
+_PROGRAMS_AT_ONCE = 8
+_REQUESTS_AT_ONCE = 128
+_PLUGGED = ProviderSettings("command", max_parallel=_REQUESTS_AT_ONCE)
+_FETCHING = ProviderSettings("command", billing="free")
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+
+
+class Route(NamedTuple):
+    name: str
+    provider: Provider
+    settings: ProviderSettings
+
+    @property
+    def max_parallel(self) -> int:
+        if self.settings.max_parallel:
+            return self.settings.max_parallel
+        by_kind = {"ollama": 1, "openai": _REQUESTS_AT_ONCE, "anthropic": _REQUESTS_AT_ONCE}
+        return by_kind.get(self.settings.kind, _PROGRAMS_AT_ONCE)
+
+
+class Pool:
+    def __init__(self, settings: Settings, plugged: Mapping[str, Provider]) -> None:
+        self.plugged = plugged
+        self._made: dict[object, Provider] = {}
+        self.use(settings)
+
+    def use(self, settings: Settings) -> None:
+        plugged = {name: settings.providers.get(name, _PLUGGED) for name in self.plugged}
+        self.settings = replace(settings, providers=settings.providers | plugged)
+        self.redactor = redactor_for(settings)
+
+    def route(self, model: str, *, public_only: bool = False) -> Route:
+        """Raises `FaultError` if the settings no longer have its provider."""
+        name = provider_of(model)
+        if name in ("web", "tool"):
+            return Route(name, self._fetcher(model, public_only), _FETCHING)
+        settings = self.settings.providers.get(name)
+        if settings is None:
+            raise FaultError(Fault("config", f"The settings have no provider named {name!r}."))
+        if name in self.plugged:
+            return Route(name, self.plugged[name], settings)
+        if (name, settings) not in self._made:
+            self._made[name, settings] = registry.create(name, settings)
+        return Route(name, self._made[name, settings], settings)
+
+    async def close(self) -> None:
+        for provider in self._made.values():
+            await provider.close()
+
+    def _fetcher(self, model: str, public_only: bool) -> Provider:
+        from allheard.core.evidence.tools import ToolProvider
+        from allheard.core.evidence.web import ArchiveProvider, WebProvider
+
+        if model.startswith("tool/"):
+            return ToolProvider(self.settings.mcp_servers)
+        if model == "web/archive":
+            return ArchiveProvider(self.settings.evidence.archive_url)
+        return WebProvider(public_only=public_only)
+
+
+def redactor_for(settings: Settings) -> Redactor:
+    """It knows every key that the settings name."""
+    passed = [name for each in settings.providers.values() for name in each.pass_env]
+    passed += [name for each in settings.mcp_servers.values() for name in each.pass_env]
+    named = [each.api_key_env for each in settings.providers.values() if each.api_key_env]
+    return Redactor(os.environ.get(name, "") for name in [*named, *filter(_SECRET_NAME.search, passed)])

@@ -1,0 +1,51 @@
+"""What the user named, as the events that make it numbered sources."""
+
+from collections.abc import Sequence
+
+from allheard.core.discussion.commands import AnswerByHand
+from allheard.core.discussion.events import Event, SourceAdded
+from allheard.core.discussion.setup import Text
+from allheard.core.discussion.state import Discussion
+from allheard.core.planning.preparation import ARCHIVE, fetch_events
+from allheard.core.settings.schema import Settings
+
+_FALLBACK_TOOLS = 3
+
+
+def page_events(urls: Sequence[str], first_number: int, settings: Settings, now: float) -> list[Event]:
+    if not urls:
+        return []
+    from allheard.core.evidence.urls import check_url, domain_of
+
+    archive = [ARCHIVE.model] if settings.evidence.archive else []
+    return [
+        event
+        for number, url in enumerate(dict.fromkeys(map(check_url, urls)), first_number)
+        for event in fetch_events(number, "url", url, url, [f"web/{domain_of(url)}", *archive], now)
+    ]
+
+
+def tool_events(specs: Sequence[str], first_number: int, settings: Settings, now: float) -> list[Event]:
+    if not specs:
+        return []
+    from allheard.core.evidence.tools import parse_tool
+
+    events: list[Event] = []
+    for number, call in enumerate(dict.fromkeys(parse_tool(spec, settings) for spec in specs), first_number):
+        name = f"{call.server}:{call.tool}"
+        fallbacks = settings.mcp_servers[call.server].fallback.get(call.tool, ())[:_FALLBACK_TOOLS]
+        models = [f"tool/{tool if ':' in tool else f'{call.server}:{tool}'}" for tool in (name, *fallbacks)]
+        events += fetch_events(number, "tool", name, call.arguments_json, models, now)
+    return events
+
+
+def sources_from_answer(
+    discussion: Discussion, answer: AnswerByHand, settings: Settings, now: float
+) -> list[Event]:
+    """The user's reply to "every source is weak": addresses are fetched, and any other text is a source."""
+    if discussion.task(answer.task).key != "0.user.sources":
+        return []
+    number, words = len(discussion.sources) + 1, answer.text.split()
+    if all(word.startswith(("http://", "https://")) for word in words):
+        return page_events(words, number, settings, now)
+    return [SourceAdded(now, number, "note", "from the user", Text(answer.text.strip()))]
