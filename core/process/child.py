@@ -1,6 +1,7 @@
 """Starting a child, talking to it, and ending it."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager
@@ -21,6 +22,9 @@ _DEFAULT_LIMIT = 16 * MB
 # The program starts only after a first line of input, which is sent once the reaper knows of it: if we
 # are killed in between, it never starts. The arguments pass through "$@" and are not interpreted.
 _GATE = () if sys.platform == "win32" else ("/bin/sh", "-c", 'read -r _ && exec "$@"', "sh")
+
+# When a start is cancelled, asyncio may collect the child twice, and then warns on the user's terminal.
+logging.getLogger("asyncio").addFilter(lambda record: "will report returncode 255" not in str(record.msg))
 
 
 class OutputTooLarge(FaultError):
