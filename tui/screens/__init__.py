@@ -1,0 +1,1 @@
+"""The dashboard's screens. Each is imported when it is first opened."""
