@@ -36,6 +36,8 @@ def billing_of(settings: ProviderSettings) -> Billing:
 def priced(settings: ProviderSettings, model: str, usage: Usage) -> Usage:
     """With its cost and billing. A cost that the vendor stated stands, unless a subscription covers it."""
     billing = billing_of(settings)
+    if settings.kind in _PROGRAM_VENDORS and not settings.billing and usage.billing != "unknown":
+        billing = usage.billing  # the program knows which log-in it really used
     if billing == "subscription":
         return replace(usage, cost=None, billing=billing)
     cost = usage.cost

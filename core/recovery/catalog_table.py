@@ -172,13 +172,13 @@ CODES = {
     "E001": Row(
         "Too little context",
         "The brief lacks a task, its context or the questions to answer.",
-        "Says what is missing before the discussion begins.",
+        "Has the lead refine the question first, and says in the result how it was read.",
         "Add what is missing to the question.",
     ),
     "E002": Row(
         "Scope too broad or too narrow",
         "The topic does not suit one discussion.",
-        "Says so before the discussion begins.",
+        "Asks you about it where it can, and lists it as a limitation.",
         "Narrow or widen the question, or split it into an agenda.",
     ),
     "E003": Row(
@@ -210,13 +210,13 @@ CODES = {
     "E202": Row(
         "Quality below the bar",
         "The proposal scored under 8 of 10 in the quality check.",
-        "Has the lead improve it, at most twice. What still falls short is listed as a limitation.",
+        "Has the lead improve it. What still falls short is listed as a limitation.",
         "Attach better sources, or ask a narrower question.",
     ),
     "E203": Row(
         "Citation check failed",
         "A claim has no citation, or cites a source that does not bear it out.",
-        "Has the lead mend the citations, at most three times, and lists those that still fail.",
+        "Has the lead mend the citations, and lists those that still fail.",
         "Check the listed claims yourself, or attach sources for them.",
     ),
     "E204": Row(

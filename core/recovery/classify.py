@@ -40,6 +40,8 @@ def classify(
     hint = _hint(kind, error, words, headers or {}, now) or Hint()
     if kind == "rate_limit" and hint == Hint() and re.search(tables.DAILY, words):
         return Fault("quota", detail, model_only=True)
+    if kind == "quota" and status == 429 and _is_brief(hint) and not _names_a_quota(error.labels):
+        kind = "rate_limit"  # whatever the words call it
     return Fault(
         kind,
         detail,
@@ -63,7 +65,7 @@ def _kind(error: ErrorBody, words: str, status: int | None) -> Kind | None:
     labels = error.labels
     if "flagged_input" in error.fields:
         return "refused"
-    if any(label.endswith(tables.QUOTA_LABEL_ENDINGS) for label in labels):
+    if _names_a_quota(labels):
         return "quota"
     if status is None and (stated := re.search(tables.STATUS_IN_WORDS, words)):
         status = int(stated[1])
@@ -75,6 +77,15 @@ def _kind(error: ErrorBody, words: str, status: int | None) -> Kind | None:
         or _worded(tables.LAST_WORDS, words)
         or _labelled(tables.LAST_LABELS, labels)
     )
+
+
+def _names_a_quota(labels: list[str]) -> bool:
+    by_ending = any(label.endswith(tables.QUOTA_LABEL_ENDINGS) for label in labels)
+    return by_ending or _labelled(tables.EXACT_LABELS, labels) == "quota"
+
+
+def _is_brief(hint: Hint) -> bool:
+    return hint.wait is not None and hint.wait <= 60
 
 
 def _labelled(table: Mapping[str, Kind], labels: list[str]) -> Kind | None:

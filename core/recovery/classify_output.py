@@ -59,7 +59,7 @@ _MESSAGES = (
 _ADVICE = (
     r"(?:please|try again|retry (?:in|after)|resets?|your (?:limit|quota) (?:will )?resets?|upgrade|visit|run"
     r"|check your|fix external|for more|to get more|it may not|is \w+ running|install|contact|/\w+"
-    r"|https?:|\d{10})\b"
+    r"|this (?:may be|is) (?:a |usually )?(?:transient|temporary|server-side)|https?:|\d{10})\b"
 )
 _CLAUSE_END = r"\s*(?:[.!?](?:\s+|$)|[·∙•|\n]| [-–—] )\s*"
 

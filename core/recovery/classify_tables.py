@@ -30,14 +30,16 @@ EXACT_LABELS = _by_label(
 )
 QUOTA_LABEL_ENDINGS = ("spend_limit_exceeded", "usage_limit_exceeded")
 
-OUTPUT_LIMIT = r"output token maximum|(?:reason: |^)max_output_tokens$|reason: max_output_tokens"
+OUTPUT_LIMIT = r"output token maximum|(?:reason: |^)max_output_tokens|response was truncated"
 
 # Words that outrank the status. The first match decides.
 TELLING_WORDS: tuple[tuple[Kind, str], ...] = (
     ("bad_output", OUTPUT_LIMIT),
+    ("bad_output", r"model returned (?:an empty|reasoning thoughts but no)|model stream ended with"),
     # An output limit that the model does not take is a setting, however it mentions tokens.
     ("config", r"max_(?:completion_)?tokens\W.{0,60}(?:less than or equal|maximum allowed number of output)"),
     ("quota", r"credit balance|insufficient (?:balance|credits?|funds)|(?:more|out of|no) credits"),
+    ("quota", r"credits are (?:depleted|exhausted)"),
     (
         "context_overflow",
         r"(?:prompt|input|conversation|message)s? (?:is |are )?too (?:long|large)"
@@ -45,7 +47,7 @@ TELLING_WORDS: tuple[tuple[Kind, str], ...] = (
         r"|context[ _](?:length|window|size|limit)|maximum (?:model|prompt) length|ran out of room"
         r"|input token count.{0,40}exceeds|cannot truncate prompt|n_keep.{0,40}n_ctx"
         r"|too many (?:input )tokens"
-        r"|reduce the length of the messages|input exceeds the maximum length",
+        r"|reduce the length of the messages|input exceeds (?:the maximum length|\d+ ?mb)",
     ),
     (
         "overloaded",
@@ -73,7 +75,8 @@ TELLING_WORDS: tuple[tuple[Kind, str], ...] = (
         "refused",
         r"content (?:management )?(?:policy|filter)|usage polic(?:y|ies)|safeguards flagged"
         r"|flagged (?:by|as|for)"
-        r"|blocked (?:due to|by) (?:safety|recitation|prohibited)|requires moderation|reason: content_filter",
+        r"|blocked (?:due to|by) (?:safety|recitation|prohibited|other policy)"
+        r"|requires moderation|reason: content_filter",
     ),
     (
         "resource_exhausted",

@@ -147,3 +147,13 @@ async def test_a_custom_certificate_authority(connect, tmp_path, monkeypatch):
     assert untrusted.kind == "network" and "SSL_CERT_FILE" in explain(untrusted, "work/m").next_step
     assert unreadable.kind == "config" and "REQUESTS_CA_BUNDLE" in unreadable.detail
     assert trusted is None
+
+
+async def test_an_answer_comes_through_a_proxy(server, connect, monkeypatch):
+    # The test server takes a request for a whole URL as its own, as a proxy would pass it on.
+    monkeypatch.setattr(http_route, "is_loopback", lambda host: False)
+    with ModelServer() as proxy:
+        monkeypatch.setenv("http_proxy", f"127.0.0.1:{proxy.port}")
+        proxy.default = "By proxy."
+        stream, _ = await ask(connect())
+    assert (stream.text, server.calls()) == ("By proxy.", [])

@@ -46,6 +46,12 @@ def test_unknown_stays_unknown_and_a_subscription_has_no_cost():
     assert ceiling(PRESETS["claude"], "claude-opus-4-1", 1000, 1000) is None
 
 
+def test_a_program_that_was_logged_in_with_a_key_is_metered():
+    assert priced(PRESETS["codex"], "gpt-4o", replace(MILLIONS, billing="metered")).cost == pytest.approx(
+        12.5
+    )
+
+
 def test_a_stated_cost_stands():
     assert priced(PRESETS["openrouter"], "openai/gpt-4o", replace(MILLIONS, cost=0.5)).cost == 0.5
 

@@ -27,6 +27,9 @@ def error(message="", **fields):
             "context_overflow",
         ),
         (402, error(metadata={"limit_source": "openrouter_in_flight_budget"}), "rate_limit"),
+        (429, error("Usage limit hit. Try again in 5s."), "rate_limit"),
+        (429, error("Try again in 5s.", code="insufficient_quota"), "quota"),
+        (429, error("Your prepayment credits are depleted.", status="RESOURCE_EXHAUSTED"), "quota"),
         (403, error("Key limit exceeded"), "quota"),
         (
             400,
@@ -55,6 +58,11 @@ def error(message="", **fields):
         (None, "Your access token could not be refreshed. Please log out and sign in again.", "auth"),
         (None, "exceeded retry limit, last status: 503 Service Unavailable", "overloaded"),
         (None, "error: unknown option '--safe-mode'", "config"),
+        (None, "Error: piped stdin input exceeds 10MB.", "context_overflow"),
+        (None, "The model returned an empty text response. Is your context window full?", "bad_output"),
+        (None, "Model response was truncated because it exceeded the token limit.", "bad_output"),
+        (None, "Model stream ended with malformed function call.", "bad_output"),
+        (None, "The model response was blocked due to other policy settings.", "refused"),
         (None, "Segmentation fault", "unknown"),
     ],
 )

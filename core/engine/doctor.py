@@ -1,0 +1,177 @@
+"""Whether a discussion could run now: the settings, the store, the disk, and a real call to each model."""
+
+import asyncio
+import os
+import shutil
+import time
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from allheard.core.discussion.setup import HUMAN, Expert
+from allheard.core.engine.pool import Pool
+from allheard.core.errors import AllheardError, InputError
+from allheard.core.home import Home
+from allheard.core.limits import MB
+from allheard.core.providers.base import Provider, Request, Stream
+from allheard.core.providers.pricing import priced
+from allheard.core.recovery.catalog import explain
+from allheard.core.recovery.faults import Fault, FaultError
+from allheard.core.recovery.usage import Usage
+from allheard.core.settings.load import load_settings
+from allheard.core.settings.panels import expert_named, panel_names, seats_for, stand_in_for
+from allheard.core.settings.schema import Settings
+from allheard.core.settings.starter import shared_model_note
+from allheard.core.settings.types import rules_for
+from allheard.core.store.store import Store
+from allheard.core.text import count, one_line, size
+
+LEAST_FREE_BYTES = 100 * MB
+LONGEST_CALL = 120.0
+_BILLING = {
+    "metered": "billed by use",
+    "subscription": "on a subscription",
+    "free": "free",
+    "unknown": "its cost is unknown, so the budget cannot count it",
+}
+
+
+class Check(Struct, frozen=True):
+    name: str
+    ok: bool
+    detail: str
+    next_step: str = ""
+
+
+async def examine(home: Home) -> list[Check]:
+    try:
+        settings = load_settings(home)
+        for name in settings.types:
+            rules_for(settings, name)
+    except InputError as error:
+        broken = Check("settings", False, str(error), "Correct the file, so that the experts can be checked.")
+        return [broken, await _store(home), _disk(home)]
+    read = str(home.config) if home.config.exists() else f"There is no {home.config} yet."
+    store, experts = await asyncio.gather(_store(home), _experts(settings))
+    return [Check("settings", True, read), store, _disk(home), *_panels(settings), *experts]
+
+
+async def _store(home: Home) -> Check:
+    try:
+        store = await Store.open(home)
+        try:
+            ((verdict,),) = await store.read("PRAGMA quick_check(1)")
+        finally:
+            await store.close()
+    except AllheardError as error:
+        return Check("store", False, str(error))
+    if verdict != "ok":
+        advice = f"Keep a copy of it, and restore the newest file in {home.backups}."
+        return Check("store", False, f"{home.database} is damaged: {one_line(verdict)}", advice)
+    if not all(os.access(path, os.W_OK) for path in (home.data, home.database)):
+        return Check("store", False, f"{home.database} cannot be written.", "Correct its permissions.")
+    return Check("store", True, " ".join([f"{home.database} is sound.", *store.notices]))
+
+
+def _disk(home: Home) -> Check:
+    folder = next(path for path in (home.data, *home.data.parents) if os.path.exists(path))
+    free = shutil.disk_usage(folder).free
+    if free < LEAST_FREE_BYTES:
+        return Check("disk", False, f"Only {size(free)} are free in {folder}.", "Free some space.")
+    return Check("disk", True, f"{free / 1024**3:.1f} GB free")
+
+
+def _panels(settings: Settings) -> list[Check]:
+    if not (names := panel_names(settings)):
+        return [Check("panel", False, "No panel is set up.", "Run `allheard init`.")]
+    checks = []
+    for name in names:
+        try:
+            _, *voters = seats_for(settings, name, ())
+        except InputError as error:
+            checks.append(Check(f"panel {name}", False, str(error)))
+        else:
+            note = shared_model_note([seat.expert.model for seat in voters])
+            checks.append(
+                Check(f"panel {name}", True, f"A lead and {count(len(voters), 'voter')}. {note}".strip())
+            )
+    return checks
+
+
+async def _experts(settings: Settings) -> list[Check]:
+    calls = _Calls(settings)
+
+    async def expert_checks(name: str) -> list[Check]:
+        try:
+            expert = expert_named(settings, name)
+            models = [model for model in settings.experts[name].fallback if "/" in model]
+            stand_ins = [stand_in_for(settings, expert, model) for model in models]
+        except InputError as error:
+            return [Check(name, False, str(error))]
+        checks = (calls.check(f"{name} stand-in", stand_in) for stand_in in stand_ins)
+        return await asyncio.gather(calls.check(name, expert), *checks)
+
+    try:
+        return [
+            check
+            for checks in await asyncio.gather(*map(expert_checks, settings.experts))
+            for check in checks
+        ]
+    finally:
+        await calls.close()
+
+
+class _Calls:
+    """One real call for each model, however many experts have it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._pool = Pool(settings, {})
+        self._turns: dict[str, asyncio.Semaphore] = {}
+        self._results: dict[tuple[str, float | None], asyncio.Task[Check]] = {}
+
+    async def check(self, name: str, expert: Expert) -> Check:
+        if expert.model == HUMAN:
+            return Check(name, True, "A person answers for this seat.")
+        if (call := (expert.model, expert.temperature)) not in self._results:
+            self._results[call] = asyncio.create_task(self._examine(*call))
+        return replace(await self._results[call], name=name)
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._results.values(), return_exceptions=True)
+        await self._pool.close()
+
+    async def _examine(self, model: str, temperature: float | None) -> Check:
+        name, provider, entry = route = self._pool.route(model)
+        turns = self._turns.setdefault(name, asyncio.Semaphore(route.max_parallel))
+        request = Request(
+            model.partition("/")[2], "Be brief.", "Reply with the word OK.", "plain", temperature
+        )
+        async with turns:
+            began = time.monotonic()
+            outcome = await self._call(provider, request)
+            if isinstance(outcome, Fault) and outcome.kind == "bad_output":  # as a discussion would
+                outcome = await self._call(provider, request)
+        if isinstance(outcome, Usage):
+            billing = _BILLING[priced(entry, request.model, outcome).billing]
+            return Check(model, True, f"{model} answered in {time.monotonic() - began:.1f} s; {billing}.")
+        fault = self._settings.recovery.settle(outcome, time.time())
+        fault = replace(fault, detail=self._pool.redactor.error(fault.detail))
+        told = explain(fault, model)
+        said = one_line(fault.detail, 300)
+        repeated = said[:100].rstrip(".") in told.sentence
+        return Check(model, False, told.sentence if repeated else f"{told.sentence} ({said})", told.next_step)
+
+    async def _call(self, provider: Provider, request: Request) -> Usage | Fault:
+        stream = Stream(time.time)
+        patience = min(self._settings.limits.response, LONGEST_CALL)
+        try:
+            async with asyncio.timeout(patience):
+                await provider.answer(request, stream)
+        except TimeoutError:
+            return Fault("timeout", f"No whole answer within {patience:g} s")
+        except FaultError as error:
+            return error.fault
+        if not stream.text.strip():
+            return Fault("bad_output", "The answer is empty")
+        return stream.usage or Usage()

@@ -1,0 +1,64 @@
+"""A first panel from what was found on the machine."""
+
+from collections.abc import Sequence
+from itertools import cycle, zip_longest
+from typing import Literal
+
+from msgspec import Struct
+
+from allheard.core.recovery.usage import Billing
+from allheard.core.settings.panels import FIRST_ROLES, provider_of
+from allheard.core.settings.schema import ProviderSettings
+from allheard.core.settings.starter_models import suited_models
+from allheard.core.text import listed
+
+_BEST_MODELS_FIRST = ("architect", "security", "reviewer", "coder", "tester")
+_BILLING_ORDER = ("subscription", "metered", "unknown", "free")
+_SAME_MODELS = {"anthropic": "claude", "openai": "codex", "google": "gemini"}
+
+
+class Finding(Struct, frozen=True):
+    provider: str
+    state: Literal["ready", "problem", "absent"]
+    """`problem`: it is installed, keyed or set up, but cannot be used as it is."""
+    detail: str
+    next_step: str
+    billing: Billing
+    settings: ProviderSettings
+    models: tuple[str, ...] = ()
+
+
+class StarterPanel(Struct, frozen=True):
+    seats: dict[str, str]
+    """Each role with its `provider/model`. The first is the lead."""
+    providers: dict[str, ProviderSettings]
+    """Every provider that was looked at, so that a new file keeps what the old one said of them."""
+    notes: tuple[str, ...] = ()
+    """What to tell the user before they accept it."""
+
+
+def propose(findings: Sequence[Finding]) -> StarterPanel | None:
+    """A lead and four voters over as many providers, and then models, as there are."""
+    ready = {found.provider: found for found in findings if found.state == "ready"}
+    # The same models are not worth a bill beside a subscription.
+    usable = [found for name, found in ready.items() if _SAME_MODELS.get(name) not in ready]
+    usable.sort(key=lambda found: _BILLING_ORDER.index(found.billing))
+    offers = [[f"{f.provider}/{name}" for name in suited_models(f.provider, f.models)] for f in usable]
+    models = [model for rank in zip_longest(*offers) for model in rank if model]
+    if not models:
+        return None
+    chosen = dict(zip(_BEST_MODELS_FIRST, cycle(models), strict=False))
+    seats = {role: chosen[role] for role in FIRST_ROLES}
+    notes = [shared_model_note(list(seats.values())[1:])]
+    seated = dict.fromkeys(map(provider_of, seats.values()))
+    if paid := [name for name in seated if ready[name].billing == "metered"]:
+        notes.append(f"Calls to {listed(paid)} are billed to your key.")
+    providers = {found.provider: found.settings for found in findings}
+    return StarterPanel(seats, providers, tuple(filter(None, notes)))
+
+
+def shared_model_note(voters: Sequence[str]) -> str:
+    """What to say of voters who all have one model. Empty if they do not."""
+    if len(voters) < 2 or len(set(voters)) > 1 or "/" not in voters[0]:
+        return ""
+    return f"All voters share one model, {voters[0]}, so they will tend to make the same mistakes."
