@@ -24,6 +24,7 @@ _START = {
     "llamacpp": "Start `llama-server`.",
     "vllm": "Start it with `vllm serve`.",
 }
+_BAD_KEY = "(?:invalid|incorrect) api key|key not valid"
 _SOURCES = ("web", "tool")
 _VARIABLE = r"\b([A-Za-z_]\w*) is (?:not set|empty)|\bkey from (\w+)\)"
 
