@@ -146,9 +146,7 @@ def _auth(row: Row, fault: Fault, provider: str) -> Row:
         sentence = f"{provider} did not accept the key in {rejected}."
         advice = f"Put a valid key in {rejected} and start again."
         return row._replace(label="key rejected", sentence=sentence, advice=advice)
-    if provider in _LOG_IN and not re.search(
-        "(?:invalid|incorrect) api key|key not valid", fault.detail.lower()
-    ):
+    if provider in _LOG_IN and not re.search(_BAD_KEY, fault.detail.lower()):
         return row._replace(sentence=f"{provider} is not logged in.", advice=_LOG_IN[provider])
     return row
 
