@@ -1,0 +1,134 @@
+"""A task's attempts, each failure with the five steps of the recovery protocol."""
+
+from typing import Literal, NamedTuple
+
+from allheard.core.discussion.events import DropReason
+from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.tasks import Attempt, Outcome, Task
+from allheard.core.recovery.catalog import explain
+from allheard.core.recovery.faults import Fault
+from allheard.core.recovery.policy import Remedy, Stage
+from allheard.core.text import one_line
+
+STAGE_WORDS: dict[Stage, str] = {
+    "first": "first attempt",
+    "immediate": "immediate retry",
+    "fallback": "fallback",
+    "round_end": "retry at the end of the round",
+    "next_round": "taken along to the next round",
+    "final": "final pass",
+    "user": "on a person's request",
+}
+_REMEDIES: dict[Remedy, str] = {
+    "compact": "with a fresh, compact context",
+    "condensed": "with the context condensed",
+    "shorter": "asking for a shorter answer",
+    "position": "asking for the position alone",
+    "second_method": "with a second method",
+}
+_DROPS: dict[DropReason, str] = {
+    "not_needed": "no longer needed",
+    "breaker": "held back by a breaker",
+    "sleep": "cut off while the machine slept",
+    "interrupted": "interrupted",
+}
+
+
+class ProtocolStep(NamedTuple):
+    name: Literal["logged", "health check", "table", "verified", "escalated"]
+    text: str
+
+
+class AttemptRecord(NamedTuple):
+    attempt: Attempt
+    """With its number, model, times, prompt and partial text."""
+    how: str
+    """Such as "immediate retry 2, with a fresh, compact context"."""
+    outcome: Outcome
+    result: str
+    """The outcome in a few words."""
+    steps: tuple[ProtocolStep, ...]
+    """All five after a fault, else none."""
+
+
+def attempt_history(discussion: Discussion, task: Task) -> list[AttemptRecord]:
+    """Oldest first. An answer by hand is no attempt."""
+    return [
+        AttemptRecord(each, how_asked(each), each.outcome, result_of(each), _steps(discussion, task, each))
+        for each in task.attempts
+    ]
+
+
+def how_asked(attempt: Attempt) -> str:
+    step = attempt.step
+    words = "retry after the limit was reset" if step.after_reset else STAGE_WORDS[step.stage]
+    if step.retry:
+        words += f" {step.retry}" if step.stage == "immediate" else f", retry {step.retry}"
+    if step.stand_in:
+        words += f", stand-in {step.stand_in.model}"
+    return f"{words}, {_REMEDIES[step.remedy]}" if step.remedy in _REMEDIES else words
+
+
+def result_of(attempt: Attempt) -> str:
+    if attempt.fault:
+        label = explain(attempt.fault, attempt.model).label
+        return f"{label} (no call made)" if attempt.outcome == "held" else label
+    return _DROPS[attempt.dropped] if attempt.dropped else attempt.outcome
+
+
+def _steps(discussion: Discussion, task: Task, attempt: Attempt) -> tuple[ProtocolStep, ...]:
+    if (fault := attempt.fault) is None:
+        return ()
+    following = next((each for each in task.attempts[attempt.number :] if not each.dropped), None)
+    name = f"{fault.code} {fault.kind}" if fault.code else fault.kind
+    said = one_line(fault.detail, 400) or explain(fault, attempt.model).sentence
+    return (
+        ProtocolStep("logged", f"{name}: {said}"),
+        ProtocolStep("health check", _health(attempt)),
+        ProtocolStep("table", _table(discussion, attempt, fault, following)),
+        ProtocolStep("verified", _verified(task, following)),
+        ProtocolStep("escalated", _escalated(task, following)),
+    )
+
+
+def _health(attempt: Attempt) -> str:
+    if attempt.health is None:
+        return "None was made."
+    problem = attempt.health.problem
+    return f"Failed. {explain(problem, attempt.model).sentence}" if problem else "It found no problem."
+
+
+def _table(discussion: Discussion, attempt: Attempt, fault: Fault, following: Attempt | None) -> str:
+    retries = discussion.policy.rule(fault).retries
+    said = f"Up to {retries} immediate {'retry' if retries == 1 else 'retries'}."
+    if discussion.setup.origin == "import" and attempt.step.stage == "first":
+        said = "An imported turn is retried only on request."
+    elif attempt.outcome == "held" or not retries:
+        said = "No immediate retry."
+    if following is None:
+        return said
+    waited = following.started - (attempt.ended or attempt.started)
+    return f"{said} Next{f', after {waited:,.1f} s' if waited >= 0.05 else ''}: {how_asked(following)}."
+
+
+def _verified(task: Task, following: Attempt | None) -> str:
+    if following and following.outcome == "running":
+        return f"Attempt {following.number} is running."
+    if following and following.outcome == "answered":
+        return f"Yes: attempt {following.number} gave a whole answer."
+    if following:
+        return f"No: attempt {following.number} ended with {result_of(following)}."
+    if task.answer:
+        return "It was answered by hand." if task.source == "manual" else "Yes: another attempt answered."
+    return "Yes: the expert answered in a later round." if task.carried else "No: there is no answer."
+
+
+def _escalated(task: Task, following: Attempt | None) -> str:
+    if following:
+        asked = following.step.stage == "user" and not following.step.retry
+        return "A person took over." if asked else "Not needed: recovery went on."
+    if task.standing == "open":
+        return "Yes: it waits in the inbox." if task.escalated else "Not yet: it may still be recovered."
+    if task.standing == "skipped":
+        return f"It was {'skipped' if task.skipped else 'withdrawn'}. {task.skip_reason}".strip()
+    return "A person took over." if task.source == "manual" else "Not needed."

@@ -1,0 +1,39 @@
+"""What a result opens with: the recommendation, and what the panel changed in it."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.state import Discussion
+from allheard.core.reports.digest.prose import paragraphs, whole_sentences
+
+_WIDTH = 1200
+
+
+class Change(NamedTuple):
+    round: int
+    text: str
+    """In the lead's words."""
+
+
+def recommendation(discussion: Discussion) -> str:
+    """The opening of the last proposal, as Markdown. Empty for a review, and without a proposal."""
+    round_ = discussion.voted_round
+    if round_ is None or discussion.setup.mode == "review":
+        return ""
+    proposal = without_marker(discussion.proposal(round_) or "")
+    opening = list(islice(paragraphs(proposal), 2))
+    introduces_the_next = opening and opening[0].rstrip("*_").endswith(":")
+    text = "\n\n".join(opening if introduces_the_next else opening[:1])
+    return text if 0 < len(text) <= _WIDTH else whole_sentences(text or proposal, _WIDTH)
+
+
+def changes(discussion: Discussion) -> list[Change]:
+    """One for each revision."""
+    versions = [
+        (each.number, each.lead.answer) for each in discussion.rounds if each.lead and each.lead.answer
+    ]
+    return [
+        Change(number, whole_sentences(answer.reason, 2000) or "The lead did not say what changed.")
+        for number, answer in versions[1:]
+    ]

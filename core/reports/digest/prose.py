@@ -1,0 +1,48 @@
+"""Whole sentences out of an expert's answer."""
+
+import re
+from collections.abc import Iterator
+
+from allheard.core.discussion.positions import closing_marker
+from allheard.core.discussion.tasks import Task
+from allheard.core.text import one_line
+
+_SEARCHED = 20_000
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+_NOT_PROSE = re.compile(r"#{1,6}(?:\s|$)|[-*_= ]{3,}$|\||\[[^\]]{0,80}\]$|\*\*[^*.!?]{1,60}\*\*:?$")
+_SENTENCE_END = re.compile(r"[.!?](?= |$)|[。！？]")
+
+
+def paragraphs(text: str) -> Iterator[str]:
+    """The running text near the start: no headings, rules, tables or code."""
+    lines: list[str] = []
+    fence = ""
+    for line in [*text[:_SEARCHED].split("\n"), ""]:
+        opening, bare = _FENCE.match(line), line.strip()
+        if bare and not fence and not opening and not _NOT_PROSE.match(bare):
+            lines.append(bare)
+            continue
+        if lines:
+            yield "\n".join(lines)
+            lines = []
+        if opening and (not fence or bare.startswith(fence)):
+            fence = "" if fence else opening[1]
+
+
+def whole_sentences(text: str, width: int) -> str:
+    """One line that ends where a sentence does. Only a first sentence longer than `width` is cut."""
+    line = one_line(text, width)
+    if line.endswith("…") and (ends := list(_SENTENCE_END.finditer(line))):
+        return line[: ends[-1].end()]
+    return f"{line}." if line[-1:].isalnum() else line
+
+
+def reason_of(turn: Task) -> str:
+    """The words after the marker, else the paragraph that leads up to it."""
+    if turn.answer is None:
+        return ""
+    if turn.answer.reason:
+        return whole_sentences(turn.answer.reason, 2000)
+    marker = closing_marker(turn.answer.text)
+    before = turn.answer.text[: marker.start if marker else None]
+    return whole_sentences(["", *paragraphs(before[-_SEARCHED:])][-1], 600)
