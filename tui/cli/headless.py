@@ -1,0 +1,52 @@
+"""Seeing a discussion through without a dashboard."""
+
+import asyncio
+
+from allheard.core.discussion.state import Discussion
+from allheard.core.engine.api import Engine
+from allheard.tui.cli import exits
+from allheard.tui.cli.progress import tell_events
+from allheard.tui.cli.result import conclude, tell_interruption
+from allheard.tui.cli.running import tell_notices
+
+_NOTICE_SECONDS = 0.5
+
+
+async def see_through(engine: Engine, name: str, *, known_events: int = 0) -> int:
+    """Tell its progress until it stops, and print the result. Returns the exit code."""
+    try:
+        discussion = await watch(engine, name, known_events)
+    except asyncio.CancelledError:
+        await engine.interrupt(name)
+        tell_interruption(await engine.load(name))
+        return exits.INTERRUPTED
+    return conclude(discussion)
+
+
+async def watch(engine: Engine, name: str, known_events: int = 0) -> Discussion:
+    """The discussion once it has stopped. The first `known_events` are old news."""
+    narration = asyncio.create_task(_narrate(engine, name, known_events))
+    notices = asyncio.create_task(_pass_on_notices(engine))
+    try:
+        discussion = await engine.wait(name)
+        await narration
+        return discussion
+    finally:
+        narration.cancel()
+        notices.cancel()
+        await asyncio.gather(narration, notices, return_exceptions=True)
+
+
+async def _narrate(engine: Engine, name: str, known_events: int) -> None:
+    async for update in engine.follow(name, text=False):
+        tell_events(update.discussion, update.events[known_events:])
+        known_events = 0
+        if update.discussion.state != "running":
+            return
+
+
+async def _pass_on_notices(engine: Engine) -> None:
+    """Some, such as a full disk, explain why nothing else happens."""
+    while True:
+        await asyncio.sleep(_NOTICE_SECONDS)
+        tell_notices(engine)

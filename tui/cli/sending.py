@@ -1,0 +1,53 @@
+"""Sending a command to a discussion, and seeing what comes of it."""
+
+from allheard.core.discussion.commands import Command, Continue
+from allheard.core.discussion.summary import as_json
+from allheard.core.discussion.verdict import verdict_of
+from allheard.core.discussion.wording import verdict_line
+from allheard.core.engine.api import Engine
+from allheard.core.errors import Refused
+from allheard.tui.cli import exits
+from allheard.tui.cli.dashboard import see_in_dashboard
+from allheard.tui.cli.headless import see_through, watch
+from allheard.tui.cli.options import invocation
+from allheard.tui.cli.output import say, say_json, tell
+from allheard.tui.cli.result import conclude
+from allheard.tui.cli.running import with_engine
+
+
+def send(name: str, command: Command, *, attended: bool = False) -> int:
+    """For a command that leads to a verdict. Returns its exit code."""
+
+    async def sending(engine: Engine) -> int:
+        before = await engine.load(name)
+        try:
+            await engine.send(name, command)
+        except Refused as refusal:
+            if not isinstance(command, Continue):
+                raise
+            tell(str(refusal), "yellow")
+            return conclude(await engine.load(name))
+        if attended:
+            return await see_in_dashboard(engine, name)
+        if before.state == "running" and name not in engine.driving:
+            tell(f"Another process runs {name}. Following it; Ctrl-C leaves it running.")
+        return await see_through(engine, name, known_events=before.seq)
+
+    return with_engine(sending, attended=attended)
+
+
+def record(name: str, command: Command, done: str) -> int:
+    """For a command that has done its work once it is stored."""
+
+    async def recording(engine: Engine) -> int:
+        await engine.send(name, command)
+        discussion = await engine.load(name)
+        if name in engine.driving:  # Leaving now would interrupt what the command has set off.
+            discussion = await watch(engine, name, discussion.seq)
+        if invocation().as_json:
+            say_json(as_json(discussion))
+        else:
+            say(f"{done}\n{verdict_line(verdict_of(discussion))}")
+        return exits.DONE
+
+    return with_engine(recording)
