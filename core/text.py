@@ -60,12 +60,16 @@ def listed(names: list[str] | tuple[str, ...], joiner: str = "and") -> str:
     return f"{', '.join(names[:-1])} {joiner} {names[-1]}" if len(names) > 1 else "".join(names)
 
 
-def size(byte_count: int) -> str:
-    if byte_count < 1024:
-        return f"{byte_count} B"
-    if byte_count < 1024**2:
-        return f"{byte_count / 1024:.1f} KB"
-    return f"{byte_count / 1024**2:.1f} MB"
+def byte_count(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode(errors="replace"))
+
+
+def size(byte_total: int) -> str:
+    if byte_total < 1024:
+        return f"{byte_total} B"
+    if byte_total < 1024**2:
+        return f"{byte_total / 1024:.1f} KB"
+    return f"{byte_total / 1024**2:.1f} MB"
 
 
 def duration(seconds: float) -> str:

@@ -57,7 +57,7 @@ def _with_citations_checked(
 ) -> Answer:
     if not discussion.sources:
         return Answer(Text(text), position, reason)
-    sources = {number: each.text for number, each in discussion.sources.items() if each.text is not None}
+    sources = {number: each.text for number, each in [*discussion.sources.items()] if each.text is not None}
     bad = check_citations(text, sources)
     flaws = tuple(f"{each.citation}: {each.problem}" for each in bad)
     return Answer(Text(mark_citations(text, bad)), position, reason, flaws)

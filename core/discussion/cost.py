@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from allheard.core.discussion.tasks import Task
+from allheard.core.recovery.usage import Usage
 
 
 class Cost(Struct):
@@ -16,6 +17,17 @@ class Cost(Struct):
     subscription_calls: int = 0
     unknown_calls: int = 0
     estimated: bool = False
+
+    def add(self, usage: Usage) -> None:
+        self.input_tokens += usage.input_tokens
+        self.output_tokens += usage.output_tokens
+        self.estimated |= usage.estimated
+        if usage.billing == "subscription":
+            self.subscription_calls += 1
+        elif usage.billing != "free":
+            self.metered_calls += usage.cost is not None
+            self.unknown_calls += usage.cost is None
+            self.dollars += usage.cost or 0
 
     def __str__(self) -> str:
         parts = []
@@ -35,13 +47,5 @@ def dollars(amount: float) -> str:
 def cost_of(tasks: Iterable[Task]) -> Cost:
     total = Cost()
     for usage in (attempt.usage for task in tasks for attempt in task.attempts if attempt.usage):
-        total.input_tokens += usage.input_tokens
-        total.output_tokens += usage.output_tokens
-        total.estimated |= usage.estimated
-        if usage.billing == "subscription":
-            total.subscription_calls += 1
-        elif usage.billing != "free":
-            total.metered_calls += usage.cost is not None
-            total.unknown_calls += usage.cost is None
-            total.dollars += usage.cost or 0
+        total.add(usage)
     return total

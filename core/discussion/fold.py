@@ -272,12 +272,16 @@ def _skipped(discussion: Discussion, event: e.Skipped) -> None:
 def _withdrawn(discussion: Discussion, event: e.Withdrawn) -> None:
     task = discussion.tasks[event.task]
     task.withdrawn, task.skip_reason, task.request = True, event.reason, None
+    if task.is_lead and discussion.rounds[-1].turns == [task]:
+        discussion.rounds.pop()
 
 
 @_on(e.Reopened)
 def _reopened(discussion: Discussion, event: e.Reopened) -> None:
     task = discussion.tasks[event.task]
     task.skipped, task.withdrawn, task.skip_reason = False, False, ""
+    if task.is_lead and task.round > len(discussion.rounds):
+        discussion.rounds.append(Round(task.round, task))
 
 
 @_on(e.Continued)

@@ -35,6 +35,8 @@ class FailedQuestion(Struct, frozen=True):
     failed_at: float
     escalated: bool
     """Automatic recovery is over: it needs a person."""
+    current: bool = True
+    """Retrying everything asks it again."""
 
     def explain(self, *, keys: bool = False) -> Explanation:
         return explain(self.fault, self.model, task_id=self.id, keys=keys)
@@ -65,6 +67,7 @@ def failed_questions(discussion: Discussion, verdict: Verdict) -> list[FailedQue
             attempts=task.calls,
             failed_at=failure.ended or failure.started,
             escalated=task.escalated,
+            current=discussion.is_current(task),
         )
         for task in discussion.tasks.values()
         if (standing := task.standing) and (failure := task.own_failure) and failure.fault

@@ -41,6 +41,15 @@ def _of_the_vote(discussion: Discussion, verdict: Verdict) -> Iterator[Limitatio
 def _of_the_sources(discussion: Discussion) -> Iterator[Limitation]:
     if sources_are_weak(discussion):
         yield Limitation("E402", "A model graded every source D or E, so the evidence is weak.")
+    first_asked = min(
+        (turn.opened for round_ in discussion.rounds[:1] for turn in round_.turns), default=None
+    )
+    for source in discussion.sources.values():
+        arrived = discussion.tasks[source.task].answered_at if source.task else None
+        if arrived and first_asked and arrived > first_asked:
+            yield Limitation(
+                None, f"S{source.number} arrived late. Whoever was asked before did not read it."
+            )
     checks = discussion.setup.rules.checks
     if checks.claims and not any(source.text for source in discussion.sources.values()):
         yield Limitation(None, "There were no sources, so no claim was checked against one.")

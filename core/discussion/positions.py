@@ -17,8 +17,15 @@ _BY_LETTERS: dict[str, Position] = {name.replace("_", ""): name for name in get_
 _MARKER = re.compile(r"\[[\s*_]{0,8}position[\s*_]{0,8}[:：]([^\[\]\n]{0,160})\]", re.IGNORECASE)
 _FENCE = re.compile(r"[ \t]*(?:[-*+] +|\d{1,3}[.)] +)?(`{3,}|~{3,})")
 _REASONING_TAG = re.compile(
-    r"^[ \t]*<(?:think|thinking|reasoning)>|</(?:think|thinking|reasoning)>", re.I | re.M
+    r"^[ \t]*<(?:think|thinking|reasoning)>|(?<![`\"'])</(?:think|thinking|reasoning)>", re.I | re.M
 )
+_QUOTATION = re.compile(r"\s*(?:[-*+] +|\d{1,3}[.)] +)?>")
+# Words that make a marker in a sentence a mention: "I cannot give [...]", "[...] would be wrong".
+_HEDGE_BEFORE = re.compile(
+    r"n['’]t\b|\b(?:not|cannot|never|would|could|if|unless|than|instead|said|wrote|gave|like|nicht|kein\w*)\b",
+    re.I,
+)
+_HEDGE_AFTER = re.compile(r"(?:would|could|might|is|was|means|wäre)\b")
 _QUOTED = re.compile(r'`[^`]{0,2000}`|"[^"]{0,2000}"|[“„][^“”„]{0,2000}[“”]|«[^«»]{0,2000}»')
 _DECORATION = " \t*_#-+•"
 _SEPARATORS = "-–—:"
@@ -104,7 +111,7 @@ def _own_lines(text: str) -> Iterator[tuple[int, str]]:
                 fence = ""
         elif opening and opening[1] not in line[opening.end() :]:
             fence = opening[1]
-        elif not bare.startswith(">") and not line.startswith(("    ", "\t")):
+        elif not _QUOTATION.match(line) and not line.startswith(("    ", "\t")):
             yield offset, line
             continue
         yield offset, ""
@@ -135,8 +142,9 @@ def _stands_alone(line: str, match: re.Match[str]) -> bool:
     before = line[: match.start()].rstrip(_DECORATION)
     after = line[match.end() :].lstrip(" \t*_.\r")
     if not any(map(str.isalpha, before)):
-        return True
-    return before[-1] in ".!?:。！？：)" and (not after or after[0] in _SEPARATORS)
+        return not _HEDGE_AFTER.match(after)
+    sentence = re.split("[.!?。！？]", before[-300:])[-1]
+    return (not after or after[0] in _SEPARATORS) and not _HEDGE_BEFORE.search(sentence)
 
 
 def _reason(rest_of_line: str, text: str, line_end: int) -> str:

@@ -10,7 +10,7 @@ from allheard.core.discussion.events import Step
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion, Round, Source
 from allheard.core.discussion.tasks import Attempt, Task
-from allheard.core.text import one_line
+from allheard.core.text import byte_count, one_line
 
 LONG_QUESTION = 2000
 """A longer question is condensed with the sources, where a model cannot read it all."""
@@ -31,7 +31,8 @@ class Prompt(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(self.system) + sum(map(len, self.parts))
+        """In bytes, which follow tokens better than characters do outside ASCII."""
+        return sum(map(byte_count, (self.system, *self.parts)))
 
 
 def prompt_for(discussion: Discussion, task: Task, step: Step, notes: Sequence[Text] = ()) -> Prompt:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from allheard.core.discussion.events import Decided, NoteAdded, RoundAdded, StopReason, VerdictGiven
 from allheard.core.discussion.outcome import Grade, Limitation
-from allheard.core.discussion.setup import Seat, Setup, SourceKind, Text
+from allheard.core.discussion.setup import HUMAN, Seat, Setup, SourceKind, Text
 from allheard.core.discussion.tasks import Task
 from allheard.core.errors import unknown
 from allheard.core.recovery.policy import Policy
@@ -34,8 +34,7 @@ class Round:
 
     @property
     def turns(self) -> list[Task]:
-        lead = [self.lead] if self.lead and not self.lead.withdrawn else []
-        return [*lead, *self.votes.values()]
+        return [self.lead, *self.votes.values()] if self.lead else list(self.votes.values())
 
 
 @dataclass(slots=True)
@@ -109,6 +108,18 @@ class Discussion:
             return self.setup.question
         return round_.lead.answer.text if round_.lead and round_.lead.answer else None
 
+    def revision_of(self, round_: Round) -> Task | None:
+        """The lead's turn in the round after this one, even if it was withdrawn."""
+        return self.tasks.get(f"{round_.number + 1}.{self.lead}")
+
+    def is_current(self, task: Task) -> bool:
+        """Whether retrying everything asks it again: of the turns, only each seat's latest."""
+        if task.seat.expert.model == HUMAN:
+            return False
+        if task.purpose == "turn":
+            return task is self.latest_turn(task.expert)
+        return task.purpose != "opening" or not self.rounds
+
     def elapsed(self, now: float) -> float:
         """Seconds of running."""
         return self.earlier_runs + (now - self.run_began if self.stopped_by is None else 0)
@@ -122,6 +133,6 @@ class Discussion:
     def latest_turn(self, expert: str) -> Task | None:
         for round_ in reversed(self.rounds):
             turn = round_.lead if expert == self.lead else round_.votes.get(expert)
-            if turn and not turn.withdrawn:
+            if turn:
                 return turn
         return None

@@ -114,7 +114,7 @@ def verdict_of(discussion: Discussion, *, if_continued: bool = False) -> Verdict
 
 
 def _round_is_due(discussion: Discussion, round_: Round, ruling: Ruling) -> bool:
-    revision = discussion.rounds[-1].lead if discussion.rounds[-1] is not round_ else None
+    revision = discussion.revision_of(round_)
     if discussion.ended or (revision and revision.skipped):
         return False
     if any(added.number > round_.number for added in discussion.added_rounds):

@@ -1,6 +1,7 @@
 """One attempt, from the queue to an answer or a fault. It never retries."""
 
 import asyncio
+from functools import partial
 from typing import NamedTuple
 
 from allheard.core.discussion.answers import read_answer
@@ -16,6 +17,9 @@ from allheard.core.providers import pricing
 from allheard.core.providers.base import Request, Stream
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.usage import Usage
+
+_SEARCHED_IN_PLACE = 500_000
+"""Looking for quotations in more characters than this would make the dashboard stutter."""
 
 
 class _Patience(NamedTuple):
@@ -67,7 +71,9 @@ class RunningAttempt:
             if self._timer:
                 self._timer.cancel()
         task, step, marks_end = self.call.task, self.call.step, self.route.provider.marks_end
-        return read_answer(self._discussion, task, self.text(), step, marks_end)
+        read = partial(read_answer, self._discussion, task, self.text(), step, marks_end)
+        to_search = sum(len(source.text or "") for source in self._discussion.sources.values())
+        return await asyncio.to_thread(read) if to_search > _SEARCHED_IN_PLACE else read()
 
     def text(self) -> str:
         redactor = self._runtime.pool.redactor

@@ -12,7 +12,7 @@ from allheard.core.discussion.events import Event, LimitationNoted, SourceAdded
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.setup import Mode, Origin, Rules, Setup, Text
 from allheard.core.engine.pool import Pool
-from allheard.core.engine.sources import page_events, tool_events
+from allheard.core.engine.sources import document_events, page_events, tool_events
 from allheard.core.errors import InputError
 from allheard.core.limits import QUESTION_BYTES, ROUNDS, too_large
 from allheard.core.recovery.policy import Policy
@@ -88,7 +88,6 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
     title = one_line(pool.redactor.content(brief.title)[0] if brief.title else text, 160)
     events: list[Event] = []
     left_out: list[str] = []
-    sources = 0
     if brief.files or brief.diff is not None:
         gathered = await _gather(brief, pool.redactor)
         documents = list(gathered.documents)
@@ -96,13 +95,11 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
         if reviews_diff:
             diff = documents.pop(0)
             text, title = diff.text, title or f"Review of {diff.name}"
-        events += (
-            SourceAdded(now, n, each.kind, each.name, Text(each.text)) for n, each in enumerate(documents, 1)
-        )
+        events += document_events(documents, now)
         events += (LimitationNoted(now, limitation) for limitation in _gaps(gathered))
-        left_out, sources = [f"{each.name}: {each.reason}" for each in gathered.left_out], len(documents)
-    pages = page_events(brief.urls, sources + 1, settings, now)
-    events += pages + tool_events(brief.tools, sources + len(pages) // 2 + 1, settings, now)
+        left_out = [f"{each.name}: {each.reason}" for each in gathered.left_out]
+    events += page_events(brief.urls, _next_source(events), settings, now)
+    events += tool_events(brief.tools, _next_source(events), settings, now)
     if masked:
         events.append(
             LimitationNoted(now, Limitation(None, f"Masked before sending: {count(masked, 'key')}."))
@@ -123,6 +120,10 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
         search_tool=settings.evidence.search_tool if rules.checks.sources else None,
     )
     return Prepared(setup, policy_for(settings, rules, limits), tuple(events), tuple(left_out))
+
+
+def _next_source(events: list[Event]) -> int:
+    return 1 + sum(isinstance(event, SourceAdded) for event in events)
 
 
 def _rules(brief: Brief, pool: Pool) -> Rules:

@@ -15,7 +15,7 @@ from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.usage import Usage
 from allheard.core.settings.panels import provider_of
-from allheard.core.text import count, listed, one_line, size
+from allheard.core.text import byte_count, count, listed, one_line, size
 
 _TYPICAL_ANSWER_TOKENS = 900
 _INSTRUCTION_TOKENS = 400
@@ -52,7 +52,7 @@ def preflight(pool: Pool, prepared: Prepared) -> Preflight:
     sources = [event for event in prepared.events if isinstance(event, SourceAdded)]
     texts = [setup.question, setup.background or "", *(source.text or "" for source in sources)]
     to_fetch = sum(source.text is None for source in sources)
-    amount = size(sum(map(_bytes, texts))) + (
+    amount = size(sum(map(byte_count, texts))) + (
         f" and {count(to_fetch, 'source')} to fetch" if to_fetch else ""
     )
     seated = _places(pool, [seat.expert.model for seat in setup.seats])
@@ -67,16 +67,12 @@ def preflight(pool: Pool, prepared: Prepared) -> Preflight:
         _estimate(pool, prepared, sum(map(len, texts))),
         tuple(before_the_start(setup)),
         tuple(
-            f"S{each.number} {one_line(each.name)} ({size(_bytes(each.text)) if each.text else 'to fetch'})"
+            f"S{each.number} {one_line(each.name)} ({size(byte_count(each.text)) if each.text else 'to fetch'})"
             for each in sources
         ),
         prepared.left_out,
         tuple(require_providers(pool, setup.seats)),
     )
-
-
-def _bytes(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode())
 
 
 def _missing(pool: Pool, model: str) -> Fault | None:

@@ -73,7 +73,7 @@ class Runtime:
             self.sleep.stop()
 
     def redacted(self, fault: Fault) -> Fault:
-        return replace(fault, detail=self.pool.redactor.error(fault.detail))
+        return replace(fault, detail=self.pool.redactor.error(str(fault.detail)))
 
     async def check_health(self, route: Route, model: str) -> Fault | None:
         """Failures that come together share one check."""

@@ -1,15 +1,38 @@
 """What the user named, as the events that make it numbered sources."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from allheard.core.discussion.commands import AnswerByHand
-from allheard.core.discussion.events import Event, SourceAdded
+from allheard.core.discussion.events import Event, LimitationNoted, SourceAdded
+from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.planning.preparation import ARCHIVE, fetch_events
 from allheard.core.settings.schema import Settings
+from allheard.core.text import one_line
+
+if TYPE_CHECKING:
+    from allheard.core.evidence.documents import Document
 
 _FALLBACK_TOOLS = 3
+
+
+def document_events(documents: Sequence["Document"], now: float) -> list[Event]:
+    """Files with the same text are one source, under all their names."""
+    copies: dict[str, list[Document]] = {}
+    for document in documents:
+        copies.setdefault(document.text, []).append(document)
+    events: list[Event] = []
+    merged = []
+    for number, (first, *others) in enumerate(copies.values(), 1):
+        name = one_line(", ".join(each.name for each in (first, *others)), 500)
+        events.append(SourceAdded(now, number, first.kind, name, Text(first.text)))
+        merged += [f"S{number}"] if others else []
+    if merged:
+        message = f"Files with the same text appear once: {one_line(', '.join(merged))}."
+        events.append(LimitationNoted(now, Limitation("E403", message)))
+    return events
 
 
 def page_events(urls: Sequence[str], first_number: int, settings: Settings, now: float) -> list[Event]:

@@ -73,14 +73,8 @@ def _unanswered(discussion: Discussion, name: str) -> Task:
 
 
 def _worth_asking_again(discussion: Discussion) -> list[Task]:
-    """What is open, but of the turns only each seat's latest."""
     return [
-        task
-        for task in discussion.tasks.values()
-        if task.standing == "open"
-        and task.seat.expert.model != HUMAN
-        and (task.purpose != "turn" or task is discussion.latest_turn(task.expert))
-        and (task.purpose != "opening" or not discussion.rounds)
+        task for task in discussion.tasks.values() if task.standing == "open" and discussion.is_current(task)
     ]
 
 
@@ -98,7 +92,7 @@ def _retry(discussion: Discussion, command: c.Retry, now: float, stand_in: Stand
         task = _unanswered(discussion, command.task)
         if not command.using and task.running:
             raise Refused(f"{task_label(task)} is being asked right now. Wait, or ask someone else.")
-        if not command.using and task.seat.expert.model == HUMAN:
+        if task.purpose == "user" or (not command.using and task.seat.expert.model == HUMAN):
             raise Refused(f"{task_label(task)} waits for a person. Answer it by hand, or skip it.")
         tasks = [task, *_read_with(discussion, task)] if not command.using else [task]
     else:
@@ -199,7 +193,7 @@ def _add_round(discussion: Discussion, now: float) -> list[e.Event]:
         raise Refused("A review has one round. Start a new one with the changed text.")
     if round_ is None:
         raise Refused("The first round has no proposal yet. Retry the lead, or write it by hand.")
-    revision = discussion.rounds[-1].lead if discussion.rounds[-1] is not round_ else None
+    revision = discussion.revision_of(round_)
     underway = revision is not None and not revision.closed and not discussion.ended
     number = round_.number + 1 + underway
     if number > ROUNDS:

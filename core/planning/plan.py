@@ -6,7 +6,7 @@ from allheard.core.discussion import events as e
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.setup import HUMAN
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.tasks import Task
+from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.planning.actions import Busy, Call, Health, Intent, Plan, model_for
 from allheard.core.planning.condensing import read_in_parts
@@ -67,10 +67,17 @@ def _unwanted_attempts(discussion: Discussion) -> list[tuple[Task, int]]:
         (task, attempt.number)
         for task in discussion.tasks.values()
         for attempt in task.attempts
-        if attempt.outcome == "running"
-        and (task.closed or attempt.step.stage != "first")
-        and not is_wanted(discussion, task, attempt.step.stage)
+        if attempt.outcome == "running" and not _may_run_on(discussion, task, attempt)
     ]
+
+
+def _may_run_on(discussion: Discussion, task: Task, attempt: Attempt) -> bool:
+    if task.closed:
+        return False
+    later = (each.fault for each in task.failures if each.number > attempt.number)
+    if any(fault and fault.kind == "stopped" for fault in later):
+        return False
+    return attempt.step.stage == "first" or is_wanted(discussion, task, attempt.step.stage)
 
 
 def _intents(
@@ -85,7 +92,7 @@ def _intents(
             if intent.step.stand_in and intent.step.stand_in.name != task.expert and task.purpose == "turn":
                 standing_in.add((task.round, intent.step.stand_in.name))
         elif running := task.running:
-            busy[task.key] = running[-1].step
+            busy[task.key] = running[0].step
     settled = not any(
         step.stage in EARLY_STAGES and discussion.tasks[key].purpose != "side" for key, step in busy.items()
     )
@@ -138,7 +145,7 @@ def _through_the_gate(
     """Turn an intent into a call, a wait, or a failed question."""
     step, model = intent.step, model_for(task, intent.step)
     if model == HUMAN:
-        fault = Fault("human", task.question or "", _USER_CODES.get(task.key))
+        fault = Fault("human", str(task.question or ""), _USER_CODES.get(task.key))
         plan.events.append(e.TaskHeld(now, task.key, step, model, fault))
         return
     if block := health.block(model, now):

@@ -22,7 +22,7 @@ def progress(discussion: Discussion, verdict: Verdict, busy: Busy, now: float) -
     if len(round_.votes) < verdict.voters:
         events = checks.on_the_proposal(discussion, round_, busy, now)
         return _open_votes(discussion, round_.number, now) if events is None else events
-    revision = discussion.rounds[-1].lead if discussion.rounds[-1] is not round_ else None
+    revision = discussion.revision_of(round_)
     if revision and not revision.closed:
         if verdict.another_round_due:
             return []
@@ -40,7 +40,7 @@ def _may_start(discussion: Discussion, round_: Round, verdict: Verdict, busy: Bu
     """Wait only when it matters."""
     unheard = [turn for turn in round_.votes.values() if not turn.closed]
     steps = [busy[turn.key] for turn in unheard if turn.key in busy]
-    if any(not turn.failures for turn in unheard) or any(step.stage == "user" for step in steps):
+    if any(not turn.failures for turn in unheard) or any(step.stage in ("first", "user") for step in steps):
         return False
     if round_.past_gate:
         return True

@@ -9,6 +9,7 @@ from allheard.core.limits import ANSWER_BYTES, MB
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.policy import Remedy
 from allheard.core.recovery.usage import Usage
+from allheard.core.text import byte_count
 
 
 class Request(Struct, frozen=True):
@@ -38,7 +39,7 @@ class Stream:
     def write(self, text: str) -> None:
         if not text:
             return
-        self._size += len(text) if text.isascii() else len(text.encode(errors="replace"))
+        self._size += byte_count(text)
         if self._size > self._limit:
             raise FaultError(Fault("bad_output", f"The answer is over the limit of {self._limit // MB} MB."))
         self.pieces.append(text)

@@ -34,11 +34,7 @@ def seats_for(settings: Settings, panel: str | None, models: Sequence[str]) -> t
         raise InputError("Give either a panel or models, not both.")
     if models:
         _check_size(len(models), "Give -m once for each seat; one model may take several.")
-        order = [roles()[name] for name in dict.fromkeys([*FIRST_ROLES, *roles()])]
-        seats = (
-            _builtin(role, checked_model(settings, model)) for role, model in zip(order, models, strict=False)
-        )
-        return tuple(map(Seat, seats))
+        return _seats_from_models(settings, models)
     if not (panels := panel_names(settings)) and panel is None:
         raise InputError(NO_PANEL)
     if (panel := panels[0] if panel is None else panel) not in panels:
@@ -96,8 +92,24 @@ def checked_model(settings: Settings, model: str) -> str:
     return model
 
 
-def _builtin(role: Role, model: str) -> Expert:
-    return Expert(role.name, role.name, Text(role.prompt), model)
+def _seats_from_models(settings: Settings, entries: Sequence[str]) -> tuple[Seat, ...]:
+    """Each entry is `PROVIDER/MODEL` or `ROLE=PROVIDER/MODEL`. Those without a role take the usual ones."""
+    chosen = [_role_and_model(entry) for entry in entries]
+    named = [role.name for role, _ in chosen if role]
+    if twice := [name for name in named if named.count(name) > 1]:
+        raise InputError(f"The role {twice[0]!r} is given twice. Give each seat a role of its own.")
+    unused = (roles()[name] for name in dict.fromkeys([*FIRST_ROLES, *roles()]) if name not in named)
+    seated = [(role or next(unused), checked_model(settings, model)) for role, model in chosen]
+    return tuple(Seat(Expert(role.name, role.name, Text(role.prompt), model)) for role, model in seated)
+
+
+def _role_and_model(entry: str) -> tuple[Role | None, str]:
+    if "=" not in provider_of(entry):
+        return None, entry
+    name, _, model = entry.partition("=")
+    if (role := find_role(name)) is None:
+        raise unknown("role", name, roles())
+    return role, model
 
 
 def _check_size(seats: int, advice: str) -> None:

@@ -1,0 +1,216 @@
+"""The retry table, the breakers and the time-outs, on virtual time with the default settings."""
+
+import asyncio
+
+import pytest
+
+from allheard.core import as_json, commands, verdict_of
+from tests.support.model_server import vote
+from tests.support.virtual import Reply, World, fail, settings_for, virtual
+
+NO_LATER_PASS = {"round_end": False, "final": False}
+
+
+def failed_question(discussion):
+    (failed,) = as_json(discussion)["failed_questions"]
+    return failed
+
+
+def states(world):
+    return {view.scope: view.state for view in world.runtime.gate.views() if view.state != "closed"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "waits", "breakers"),
+    [
+        ("network", [1, 2], {"coder": "open"}),
+        ("server_error", [1, 2], {"coder/m": "open"}),
+        ("overloaded", [1, 2], {"coder/m": "open"}),
+        ("rate_limit", [1, 2, 4, 8, 16], {"coder/m": "throttled"}),
+        ("quota", [], {"coder": "open"}),
+        ("auth", [], {"coder": "open"}),
+        ("not_installed", [], {"coder": "open"}),
+        ("config", [], {"coder/m": "open"}),
+        ("context_overflow", [0], {}),
+        ("bad_output", [0, 0], {}),
+        ("refused", [], {}),
+        ("spawn_failed", [1], {}),
+        ("resource_exhausted", [1, 2], {"coder/m": "open"}),
+        ("unknown", [2], {}),
+    ],
+)
+@virtual
+async def test_each_kind_gets_its_retries_and_is_never_a_vote(kind, waits, breakers):
+    world = World(settings_for(policy=NO_LATER_PASS))
+    world.script("coder", fail(kind, text=vote("OBJECTION")))
+
+    discussion = await world.ask()
+
+    assert len(world.gaps("coder")) == len(waits)
+    assert all(wait <= gap <= wait * 1.2 + 0.01 for wait, gap in zip(waits, world.gaps("coder"), strict=True))
+    assert states(world) == breakers
+    verdict = verdict_of(discussion)
+    assert (verdict.decision, verdict.support, verdict.oppose, verdict.missing) == (
+        "incomplete",
+        2,
+        0,
+        ("coder",),
+    )
+    assert failed_question(discussion).items() >= {"kind": kind, "status": "open", "stage": None}.items()
+
+
+@virtual
+async def test_a_change_of_kind_does_not_reset_the_count():
+    world = World(settings_for(policy=NO_LATER_PASS))
+    world.script("coder", fail("bad_output"), fail("bad_output"), fail("unknown"), vote())
+    await world.ask()
+    assert len(world.calls("coder")) == 3
+
+
+@virtual
+async def test_the_providers_hint_is_waited_out_by_everyone_on_that_model():
+    world = World(
+        settings_for(experts={"reviewer": {"model": "coder/m"}}, providers={"coder": {"max_parallel": 1}})
+    )
+    world.script("coder", fail("rate_limit", wait=45), vote())
+
+    discussion = await world.ask()
+
+    assert world.gaps("coder")[0] >= 45
+    assert failed_question(discussion).items() >= {"status": "recovered", "stage": "immediate"}.items()
+    assert as_json(discussion)["verdict"]["completeness"] == "complete"
+
+
+@virtual
+async def test_a_wait_longer_than_max_wait_is_a_quota_with_a_reset_time():
+    world = World()
+    world.script("coder", fail("rate_limit", wait=600))
+    failed = failed_question(await world.ask())
+    assert (failed["kind"], len(world.calls("coder"))) == ("quota", 1)
+    assert failed["reset_at"] == pytest.approx(world.now() + 600, abs=2)
+
+
+@virtual
+async def test_a_blip_that_hits_several_experts_opens_no_breaker():
+    world = World(settings_for(experts={name: {"model": "coder/m"} for name in ("reviewer", "security")}))
+    world.script("coder", *[fail("network")] * 3, vote())
+    assert verdict_of(await world.ask()).decision == "approved"
+    assert world.elapsed < 4
+
+
+@virtual
+async def test_an_unclear_answer_keeps_its_text_and_is_asked_for_the_position_alone():
+    world = World()
+    world.script("coder", "Both designs have merits.", "CONCERN - the load is unknown")
+
+    turn = (await world.ask(rounds=1)).task("1.coder")
+
+    assert "Both designs have merits." in world.calls("coder")[1].prompt
+    assert (turn.position, turn.answer.reason) == ("CONCERN", "the load is unknown")
+    assert turn.answer.text.startswith("Both designs have merits.")
+
+
+@virtual
+async def test_a_cut_at_the_output_limit_asks_for_less():
+    world = World()
+    world.script("coder", fail("bad_output", output_limit=True), vote())
+    await world.ask()
+    assert world.calls("coder")[1].remedy == "shorter"
+    assert "half as many words" in world.calls("coder")[1].prompt
+
+
+@virtual
+async def test_no_response_times_out_and_a_retry_gets_twice_as_long():
+    world = World()
+    world.script("coder", Reply(vote(), delay=301), Reply(vote(), delay=599))
+    discussion = await world.ask()
+    assert world.gaps("coder") == [pytest.approx(300, abs=0.1)]
+    assert (discussion.task("1.coder").status, world.calls("coder")[1].remedy) == ("answered", "compact")
+
+
+@virtual
+async def test_silence_after_content_times_out_sooner_in_a_fast_type():
+    world = World()
+    world.script("coder", Reply("The first risk", delay=5, pause=1000), vote())
+    await world.ask(type="bug_triage")
+    assert world.gaps("coder") == [pytest.approx(35, abs=0.1)]
+
+
+@virtual
+async def test_past_the_turn_limit_there_is_no_retry_and_the_partial_text_is_kept():
+    world = World(settings_for(limits={"turn": 100}))
+    world.script("coder", Reply(vote(text="So far"), delay=5, pause=1000))
+    discussion = await world.ask()
+    assert (failed_question(discussion)["code"], len(world.calls("coder"))) == ("E302", 1)
+    assert discussion.task("1.coder").partial.startswith("So far")
+    assert [each["code"] for each in as_json(discussion)["limitations"]] == ["E302"]
+
+
+@virtual
+async def test_time_in_the_queue_is_not_counted():
+    shared = {name: {"model": "coder/m"} for name in ("reviewer", "security")}
+    world = World(settings_for(experts=shared, providers={"coder": {"max_parallel": 1}}))
+    world.script("coder", Reply(vote(), delay=250))
+    assert as_json(await world.ask())["failed_questions"] == []
+    assert world.gaps("coder") == pytest.approx([250, 250])
+
+
+@virtual
+async def test_a_failed_spawn_lowers_the_number_at_once_and_it_rises_again():
+    world = World()
+    world.script("security", fail("spawn_failed", delay=0.1), vote())
+    await world.start()
+    await asyncio.sleep(1.5)
+    assert world.runtime.gate.machine.limit == 1
+    assert failed_question(await world.finish())["code"] == "E301"
+    assert world.runtime.gate.machine.limit == 4
+
+
+@virtual
+async def test_a_providers_bug_is_a_fault():
+    world = World()
+    world.script("coder", Reply(fault=KeyError("choices")), vote())
+    assert failed_question(await world.ask()).items() >= {"kind": "unknown", "status": "recovered"}.items()
+
+
+@virtual
+async def test_sleep_costs_no_retry_no_breaker_no_stand_in_and_no_deadline():
+    world = World(settings_for(experts={"coder": {"fallback": ("spare/m",)}}))
+    world.script("coder", Reply(vote(), delay=1000), *[fail("network")] * 15, vote())
+    await world.start()
+    await asyncio.sleep(10)
+
+    world.sleep(8 * 3600)
+    discussion = await world.finish()
+
+    assert (verdict_of(discussion).decision, as_json(discussion)["failed_questions"]) == ("approved", [])
+    assert (world.calls("spare"), len(world.calls("reviewer"))) == ([], 1)
+    assert discussion.elapsed(world.now()) < 70
+
+
+@virtual
+async def test_the_network_gets_only_a_minute_to_return():
+    world = World(settings_for(policy=NO_LATER_PASS))
+    world.script("coder", Reply(vote(), delay=1000), fail("network"))
+    await world.start()
+    await asyncio.sleep(10)
+    world.sleep(3600)
+    assert failed_question(await world.finish())["kind"] == "network"
+    assert 70 < world.elapsed < 80
+
+
+@virtual
+async def test_a_person_earns_one_probe_however_many_questions_wait():
+    shared = {name: {"model": "coder/m"} for name in ("reviewer", "security")}
+    world = World(settings_for(experts=shared))
+    world.script("coder", fail("auth"))
+    await world.ask()
+    before = len(world.calls("coder"))
+
+    await world.do(commands.Retry())
+    assert len(world.calls("coder")) == before + 1
+
+    world.script("coder", vote())
+    discussion = await world.do(commands.Retry())
+    assert (verdict_of(discussion).decision, states(world)) == ("approved", {})
+    assert {failed["stage"] for failed in as_json(discussion)["failed_questions"]} == {"user"}
