@@ -1,0 +1,216 @@
+"""The form for a new discussion, a review or a follow-up."""
+
+import asyncio
+import dataclasses
+from time import monotonic
+
+from msgspec.structs import replace
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, Vertical
+from textual.screen import Screen
+from textual.widgets import Footer, Input, TextArea
+
+from allheard.core.discussion.setup import HUMAN, Text
+from allheard.core.engine.api import Engine
+from allheard.core.engine.brief import Brief, Prepared
+from allheard.core.engine.preflight import Preflight
+from allheard.core.errors import AllheardError
+from allheard.core.text import listed, printable
+from allheard.tui import editor
+from allheard.tui.keys import key_for
+from allheard.tui.screens.new_entries import OWN_SEATS, SOURCES, Entries, keep_entries, load_entries, seats_of
+from allheard.tui.screens.new_form import Options
+from allheard.tui.screens.new_preview import Preview
+from allheard.tui.screens.new_seats import model_picker, role_picker
+from allheard.tui.widgets.banner import Banner
+from allheard.tui.widgets.stepper import Stepper
+
+_PAUSE_SECONDS = 0.25
+
+
+class NewScreen(Screen[tuple[str, Preflight] | None]):
+    """Gives the id of the discussion that it started, and what the user was told."""
+
+    AUTO_FOCUS = "#question"
+    DEFAULT_CLASSES = "starting"
+    DEFAULT_CSS = """
+    NewScreen #body { overflow-y: auto; }
+    NewScreen #form { height: 1fr; min-height: 11; }
+    NewScreen #question { height: 1fr; padding: 0 1; }
+    NewScreen Preview { height: auto; min-height: 5; max-height: 9; }
+    NewScreen.-wide #body { layout: horizontal; }
+    NewScreen.-wide #form { width: 3fr; min-width: 80; }
+    NewScreen.-wide Preview { width: 2fr; height: 1fr; max-height: 100%; }
+    """
+    BINDINGS = [
+        Binding("ctrl+s", "start", "start", priority=True, id="new.start", tooltip="Start the discussion"),
+        Binding(
+            "ctrl+o", "edit", "$EDITOR", priority=True, id="new.editor", tooltip="Write the text in $EDITOR"
+        ),
+        Binding(
+            "ctrl+r",
+            "seat",
+            "add a role",
+            priority=True,
+            id="new.seat",
+            tooltip="Look up a role, and give it a seat",
+        ),
+        Binding("escape", "dismiss", "back", id="new.back", tooltip="Go back. The draft is kept"),
+    ]
+
+    def __init__(self, engine: Engine, given: Brief | None = None) -> None:
+        """`given` is the brief of a follow-up, or one from the command line."""
+        super().__init__()
+        self._engine, self._given = engine, given
+        self._question = TextArea(id="question", classes="pane", highlight_cursor_line=False)
+        self._options, self._preview = Options(classes="pane"), Preview(classes="pane")
+        self._entries: Entries | None = None
+        self._settled = Entries()
+        """Its sources are the ones to read: half a path, such as "/", must not be walked."""
+        self._shown: Preflight | None = None
+        self._unsaved, self._stale, self._reading = asyncio.Event(), asyncio.Event(), asyncio.Lock()
+        self._starting = False
+
+    def compose(self) -> ComposeResult:
+        follows = self._given.follows if self._given else ()
+        yield Banner(f"Follow-up to {listed(tuple(follows))}" if follows else "New discussion")
+        yield Container(Vertical(self._question, self._options, id="form"), self._preview, id="body")
+        yield Footer(compact=True, show_command_palette=False)
+
+    async def on_mount(self) -> None:
+        self._settled = entries = await load_entries(self._engine, self._given)
+        self._question.insert(printable(entries.question))
+        self._fill(entries)
+        self._keep_saving()
+        self.call_after_refresh(self._keep_previewing)
+
+    async def on_unmount(self) -> None:
+        await self._save()
+
+    def settings_reloaded(self) -> None:
+        self._changed()
+
+    @on(TextArea.Changed)
+    @on(Input.Changed)
+    @on(Stepper.Changed)
+    def _changed(self) -> None:
+        if self._entries is not None:
+            self._fill(self._read())
+            self._unsaved.set()
+
+    @on(Input.Blurred)
+    @on(Input.Submitted)
+    def _field_left(self) -> None:
+        if self._entries and any(
+            getattr(self._entries, name) != getattr(self._settled, name) for name in SOURCES
+        ):
+            self._settled = self._entries
+            self._stale.set()
+
+    def action_start(self) -> None:
+        if not self._starting:
+            self._starting = True
+            self._start()
+
+    @work
+    async def _start(self) -> None:
+        self._settled = self._entries = entries = self._read()
+        seen = self._shown and (self._shown.sources, self._shown.left_out)
+        try:
+            prepared, preflight = await self._look(entries, for_real=True)
+            reviews_diff = entries.mode == "review" and entries.diff and not entries.question.strip()
+            if (preflight.sources or preflight.left_out or reviews_diff) and (
+                preflight.sources,
+                preflight.left_out,
+            ) != seen:
+                self.notify(f"Look over what will be sent, then press {key_for(self, 'new.start')} again.")
+                return
+            name = await self._engine.start(prepared)
+        except AllheardError as error:
+            self._complain(error)
+            return
+        finally:
+            self._starting = False
+        self._entries = Entries(panel=entries.panel, models=entries.models)
+        self._unsaved.set()
+        self.dismiss((name, preflight))
+
+    @work(exclusive=True, group="dialog")
+    async def action_edit(self) -> None:
+        try:
+            text = await editor.edit_text(self.app, self._question.text)
+        except AllheardError as error:
+            self.notify(str(error), severity="error")
+        else:
+            self._question.replace(printable(text), (0, 0), self._question.document.end)
+
+    @work(exclusive=True, group="dialog")
+    async def action_seat(self) -> None:
+        settings, entries = self._engine.settings, self._read()
+        seats = seats_of(entries, settings)
+        role = await self.app.push_screen_wait(role_picker(seat.partition("=")[0] for seat in seats))
+        models = [
+            *(seat.split("=", 1)[-1] for seat in seats),
+            *(each.model for each in settings.experts.values()),
+        ]
+        if role and (model := await self.app.push_screen_wait(model_picker(role, [*models, HUMAN]))):
+            self._fill(replace(entries, panel=OWN_SEATS, models=" ".join([*seats, f"{role}={model}"])))
+            self.query_one("#models", Input).action_end()
+
+    def _read(self) -> Entries:
+        return self._options.read(Entries(self._question.text))
+
+    def _fill(self, entries: Entries) -> None:
+        self._options.fill(entries, self._engine.settings)
+        self._entries = self._options.read(entries)
+        asks = entries.mode == "ask"
+        self._question.border_title = "Question" if asks else "Text to review"
+        self._question.placeholder = (
+            "What should the panel decide? Give the context that it needs."
+            if asks
+            else "The text to put to the vote, unchanged. Or leave this empty and name a diff."
+        )
+        self._stale.set()
+
+    @work
+    async def _keep_saving(self) -> None:
+        while await self._unsaved.wait():
+            await asyncio.sleep(_PAUSE_SECONDS)
+            await self._save()
+
+    async def _save(self) -> None:
+        if self._unsaved.is_set() and self._entries is not None:
+            self._unsaved.clear()
+            try:
+                await keep_entries(self._engine, self._given, self._entries)
+            except AllheardError as error:
+                self.app.notify(f"The draft is not saved. {error}", severity="error")
+
+    @work
+    async def _keep_previewing(self) -> None:
+        while await self._stale.wait():
+            self._stale.clear()
+            began, sources = monotonic(), {name: getattr(self._settled, name) for name in SOURCES}
+            try:
+                await self._look(replace(self._read(), **sources))
+            except AllheardError as error:
+                self._complain(error)
+            await asyncio.sleep(max(_PAUSE_SECONDS, min(monotonic() - began, 2)))
+
+    async def _look(self, entries: Entries, *, for_real: bool = False) -> tuple[Prepared, Preflight]:
+        """An empty text is no mistake until the start: the terms are shown without it."""
+        brief = entries.brief(self._given)
+        blank = not for_real and not brief.text.strip() and (brief.mode == "ask" or brief.diff is None)
+        async with self._reading:
+            prepared = await self._engine.prepare(dataclasses.replace(brief, text="?") if blank else brief)
+        if blank:
+            prepared = dataclasses.replace(prepared, setup=replace(prepared.setup, question=Text()))
+        self._shown = preflight = self._engine.preflight(prepared)
+        self._preview.show(prepared.setup, preflight)
+        return prepared, preflight
+
+    def _complain(self, error: AllheardError) -> None:
+        self._shown = None
+        self._preview.complain(str(error))
