@@ -1,0 +1,1 @@
+"""A discussion as pages for the reader."""

@@ -1,0 +1,49 @@
+"""A discussion at one moment, with what every pane derives from it."""
+
+from dataclasses import dataclass, field
+
+from allheard.core.discussion.inbox import FailedQuestion, by_cause, inbox_of
+from allheard.core.discussion.outcome import Verdict
+from allheard.core.discussion.state import Discussion, Source
+from allheard.core.discussion.tasks import Task
+from allheard.core.discussion.verdict import verdict_of
+from allheard.core.engine.preflight import Preflight
+from allheard.core.engine.streams import LiveText
+from allheard.core.planning.actions import Intent
+from allheard.core.planning.plan import next_attempts
+from allheard.tui import signs
+
+FAILED_IN_FULL = 50
+
+
+@dataclass
+class Scene:
+    discussion: Discussion
+    now: float
+    preflight: Preflight | None = None
+    streams: dict[str, LiveText] = field(default_factory=dict)
+    verdict: Verdict = field(init=False)
+    inbox: list[FailedQuestion] = field(init=False)
+    intents: dict[str, Intent] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.verdict = verdict_of(self.discussion)
+        self.inbox = inbox_of(self.discussion, self.verdict)
+        self.intents = next_attempts(self.discussion, self.now)
+
+    @property
+    def causes(self) -> list[list[str]]:
+        """The keys of the failed questions that matter most, those with one cause together."""
+        groups = by_cause(self.inbox[:FAILED_IN_FULL])
+        return [[self.discussion.task(failed.id).key for failed in group] for group in groups]
+
+    def sign(self, task: Task) -> signs.Sign:
+        return signs.of_task(task, self.now, self.streams.get(task.key), self.intents.get(task.key))
+
+    def source_at(self, place: str | None) -> Source | None:
+        return next((each for each in self.discussion.sources.values() if place_of(each) == place), None)
+
+
+def place_of(source: Source) -> str:
+    """What the cursor calls it. A place is a task's key, or this for a source that needed no task."""
+    return source.task or f"S{source.number}"

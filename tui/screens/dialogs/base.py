@@ -1,0 +1,99 @@
+"""The frame that all dialogs share, and the simplest of them."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Footer, Static
+
+from allheard.core.errors import AllheardError
+from allheard.core.text import one_line, printable
+
+Result = TypeVar("Result")
+Given = TypeVar("Given")
+
+
+class Dialog(ModalScreen[Result | None]):
+    DEFAULT_CSS = """
+    Dialog {
+        align: center middle;
+        & > #frame {
+            width: 72;
+            max-width: 100%;
+            height: auto;
+            max-height: 100%;
+            padding: 0 1;
+            background: $background;
+            border: round $border;
+            border-title-style: bold;
+        }
+        #message { margin-bottom: 1; }
+        #problem { display: none; color: $error; }
+        Input, TextArea, Input:focus, TextArea:focus {
+            padding: 0 1;
+            background: $background;
+            background-tint: $background 0%;
+            border: round $border-blurred;
+        }
+        Input:focus, TextArea:focus { border: round $border; }
+        Footer { dock: none; padding-left: 0; }
+    }
+    """
+    BINDINGS = [Binding("escape", "close", "back", id="dialog.close", tooltip="Close the dialog")]
+
+    def __init__(self, title: str, message: str = "") -> None:
+        super().__init__()
+        self._heading, self._message = title, message
+
+    def fields(self) -> ComposeResult:
+        yield from ()
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="frame") as frame:
+            frame.border_title = Content(one_line(self._heading))
+            if self._message:
+                yield Static(Content(printable(self._message)), id="message")
+            yield from self.fields()
+            yield Static(id="problem")
+            yield Footer(compact=True, show_command_palette=False)
+
+    def complain(self, problem: str) -> None:
+        """Say what is wrong, or with no text that nothing is."""
+        line = self.query_one("#problem", Static)
+        if problem or line.display:
+            line.update(Content(f"✗ {one_line(problem, 600)}"))
+            line.display = bool(problem)
+
+    async def attempt(self, act: Callable[[Given], Awaitable[object]] | None, given: Given) -> bool:
+        """Whether it worked. If not, the dialog says why."""
+        if not self.is_active:
+            return False
+        try:
+            if act:
+                await act(given)
+        except AllheardError as error:
+            self.complain(str(error))
+            return False
+        return True
+
+    def finish(self, result: Result | None) -> None:
+        """A second key that was already on its way must not close the screen below."""
+        if self.is_active:
+            self.dismiss(result)
+
+    async def action_close(self) -> None:
+        self.finish(None)
+
+
+class Confirm(Dialog[bool]):
+    BINDINGS = [
+        Binding("y", "answer(True)", "yes", id="dialog.yes", tooltip="Answer yes"),
+        Binding("n", "answer(False)", "no", id="dialog.no", tooltip="Answer no"),
+    ]
+
+    def action_answer(self, yes: bool) -> None:
+        self.finish(yes)

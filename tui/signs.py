@@ -1,0 +1,153 @@
+"""The sign, word and colour of each state. Colour never carries a state alone."""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from allheard.core.discussion.outcome import Verdict
+from allheard.core.discussion.positions import Position
+from allheard.core.discussion.state import State
+from allheard.core.discussion.tasks import Task
+from allheard.core.discussion.wording import POSITION_WORDS, decision_word
+from allheard.core.recovery.breaker import BreakerView
+from allheard.core.recovery.faults import Fault
+from allheard.core.text import duration
+
+if TYPE_CHECKING:
+    from allheard.core.engine.streams import LiveText
+    from allheard.core.planning.actions import Intent
+
+Tone = Literal["good", "warning", "bad", "active", "plain", "muted"]
+
+RICH_STYLES: dict[Tone, str] = {
+    "good": "green",
+    "warning": "yellow",
+    "bad": "red",
+    "active": "cyan",
+    "plain": "none",
+    "muted": "dim",
+}
+TEXTUAL_STYLES: dict[Tone, str] = {
+    "good": "$success",
+    "warning": "$warning",
+    "bad": "$error",
+    "active": "$primary",
+    "plain": "",
+    "muted": "$text-muted",
+}
+
+
+class Sign(NamedTuple):
+    symbol: str
+    word: str
+    tone: Tone
+
+    def __str__(self) -> str:
+        return f"{self.symbol} {self.word}"
+
+    @property
+    def rich(self) -> tuple[str, str]:
+        """Text and style, for `rich.text.Text.assemble`."""
+        return str(self), RICH_STYLES[self.tone]
+
+    @property
+    def textual(self) -> tuple[str, str]:
+        """Text and style in the theme's colours, for `textual.content.Content.assemble`."""
+        return str(self), TEXTUAL_STYLES[self.tone]
+
+
+_POSITIONS: dict[Position, tuple[str, Tone]] = {
+    "PROPOSAL": ("◆", "plain"),
+    "SUPPORT": ("✓", "good"),
+    "SUPPORT_WITH_CONDITIONS": ("✓", "good"),
+    "CONCERN": ("!", "warning"),
+    "OBJECTION": ("‼", "warning"),
+}
+_DECISIONS: dict[str, tuple[str, Tone]] = {
+    "approved": ("✓", "good"),
+    "rejected": ("✗", "bad"),
+    "incomplete": ("?", "warning"),
+}
+_STATES: dict[State, tuple[str, Tone]] = {
+    "running": ("●", "active"),
+    "interrupted": ("‖", "warning"),
+    "finished": ("■", "muted"),
+}
+_OUTCOMES: dict[str, tuple[str, Tone]] = {
+    "running": ("●", "active"),
+    "answered": ("✓", "good"),
+    "failed": ("✗", "bad"),
+    "held": ("✗", "bad"),
+    "flawed": ("!", "warning"),
+    "dropped": ("–", "muted"),
+    "queued": ("○", "muted"),
+    "wait": ("↻", "warning"),
+    "person": ("›", "active"),
+    "verdict": ("■", "active"),
+}
+_SHORT_KINDS = {
+    "server_error": "server",
+    "context_overflow": "too long",
+    "not_installed": "no program",
+    "spawn_failed": "no start",
+    "resource_exhausted": "resources",
+    "inaccessible": "no access",
+}
+
+
+def of_position(position: Position) -> Sign:
+    symbol, tone = _POSITIONS[position]
+    return Sign(symbol, POSITION_WORDS[position], tone)
+
+
+def of_verdict(verdict: Verdict) -> Sign:
+    symbol, tone = _DECISIONS[verdict.decision]
+    return Sign(symbol, decision_word(verdict), "warning" if verdict.provisional else tone)
+
+
+def of_state(state: State) -> Sign:
+    symbol, tone = _STATES[state]
+    return Sign(symbol, state, tone)
+
+
+def of_outcome(outcome: str, words: str) -> Sign:
+    """For the outcome of an attempt, or the kind of a span in the timeline."""
+    symbol, tone = _OUTCOMES[outcome]
+    return Sign(symbol, words, tone)
+
+
+def of_fault(fault: Fault) -> Sign:
+    if fault.kind == "human":
+        return Sign("?", "your turn", "warning")
+    return Sign("✗", _SHORT_KINDS.get(fault.kind) or fault.kind.replace("_", " "), "bad")
+
+
+def of_breaker(breaker: BreakerView, now: float) -> Sign:
+    state = breaker.state_at(now)
+    if state == "closed":
+        return Sign("✓", "closed", "good")
+    if state == "half_open":
+        return Sign("~", "half open", "warning")
+    left = "" if breaker.until is None else f" {duration(breaker.until - now + 0.999)}"
+    return Sign("✗", f"open{left}", "bad") if state == "open" else Sign("~", f"throttled{left}", "warning")
+
+
+def of_task(task: Task, now: float, live: "LiveText | None" = None, intent: "Intent | None" = None) -> Sign:
+    """`live` is the text that is arriving for it, and `intent` the attempt that it waits for."""
+    if task.answer:
+        return of_position(task.position) if task.position else Sign("✓", "done", "good")
+    if task.closed:
+        return Sign("–", "skipped" if task.skipped else "not needed", "muted")
+    if running := task.running:
+        if live and live.queued:
+            return Sign("○", "queued", "muted")
+        doing = "writing" if live and live.text else "thinking" if live and live.thinking else "asked"
+        return Sign("●", f"{doing} {_briefly(now - running[-1].started)}", "active")
+    if intent and task.failures:
+        wait = intent.due - now
+        return Sign("↻", f"retry in {_briefly(wait + 0.999)}" if wait > 0 else "retry due", "warning")
+    if task.carried:
+        return Sign("→", "caught up", "muted")
+    return of_fault(task.fault) if task.fault else Sign("○", "waiting", "muted")
+
+
+def _briefly(seconds: float) -> str:
+    return f"{max(0, int(seconds))}s" if seconds < 100 else f"{int(seconds // 60)}m"
