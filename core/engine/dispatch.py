@@ -1,103 +1,112 @@
-"""The discussions that this process drives, and the way of a command to whichever process drives one."""
+"""The discussions that this process drives."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from contextlib import suppress
+from typing import Any, TypeVar
 
 from allheard.core.discussion.commands import Command, WakeAtReset
 from allheard.core.discussion.events import Started
 from allheard.core.discussion.fold import crashed
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.brief import Prepared
+from allheard.core.engine.delivery import POLL_SECONDS, Delivery
 from allheard.core.engine.driver import Driver
 from allheard.core.engine.runtime import Runtime
 from allheard.core.engine.streams import publish_streams
-from allheard.core.errors import AllheardError
+from allheard.core.errors import AllheardError, StoreError
 from allheard.core.planning.plan import next_reset
-from allheard.core.store import mailbox, queries
+from allheard.core.store import mailbox
 from allheard.core.store.journal import Journal
 from allheard.core.store.ownership import Ownership
-from allheard.core.store.reading import Reading, unknown_discussion
+from allheard.core.store.reading import Reading
 from allheard.core.store.store import Store
 
-POLL_SECONDS = 0.1
-_RECEIPT_SECONDS = 30
 _RESET_CHECK_SECONDS = 20
+_Result = TypeVar("_Result")
 
 
 class Dispatch:
     def __init__(self, runtime: Runtime, store: Store) -> None:
         self.ownership = Ownership(store)
         self.drivers: dict[str, Driver] = {}
+        self.journals: dict[str, Journal] = {}
         self._runtime, self._store = runtime, store
+        self._delivery = Delivery(runtime, self.ownership, self.drivers, self._take_over)
         self._runs: dict[str, asyncio.Task[Discussion]] = {}
         self._resets: dict[str, asyncio.Task[None]] = {}
+        self._errands: set[asyncio.Task[Any]] = set()
         self._listening: asyncio.Task[None] | None = None
-        self._adopted: asyncio.Task[None] | None = None
+        self._adopting: asyncio.Task[None] | None = None
+        self._closing = False
 
     async def start(self, prepared: Prepared, key: str | None, asked_at: float) -> str | None:
         """The new discussion's id once it is on disk. None if one with this key exists."""
-        await self._adopt_breakers()
         runtime = self._runtime
+        await self._adopt_breakers()
         if (name := await self.ownership.reserve(runtime.random, key)) is None:
             return None
         started = Started(runtime.clock.now(), name, prepared.setup, prepared.policy, runtime.attended)
-        driver = Driver(runtime, Journal.begin(self._store.writer, started, key))
+        try:
+            self._require_open()
+            journal = Journal.begin(self.ownership, started, key)
+        except BaseException:
+            self.ownership.give_up(name)
+            raise
+        driver = self._launch(journal)
         for event in prepared.events:
             driver.record(event)
         seats = [*prepared.setup.seats, *(task.seat for task in driver.discussion.tasks.values())]
         for expert in (each for seat in seats for each in (seat.expert, *seat.chain)):
             runtime.gate.earn_probe(expert.model, asked_at)
-        self._launch(driver)
-        await driver.journal.stored()
+        await journal.stored()
         return name
 
-    async def send(self, commands: Sequence[tuple[str, Command]]) -> list[str | None]:
+    async def send(
+        self, commands: Sequence[tuple[str, Command]], asked_at: float | None = None
+    ) -> list[str | None]:
         """Store the commands, see each to a driver, and return why it was refused, if it was."""
-        for name in dict(commands):
-            if not await queries.exists(self._store, name):
-                raise await unknown_discussion(self._store, name)
-        numbers = await mailbox.post(self._store, commands, self._runtime.clock.now())
-        return await asyncio.gather(*map(self._deliver, (name for name, _ in commands), numbers))
+        # A command that is stored must act now, not at some later resume, even if its sender gives up.
+        sending = self._delivery.send(commands, asked_at or self._runtime.clock.now())
+        return await asyncio.shield(self._errand(sending))
 
     def run_of(self, name: str) -> asyncio.Task[Discussion] | None:
         return self._runs.get(name)
 
     async def interrupt(self, names: Sequence[str]) -> None:
         await asyncio.sleep(0)  # A run that has not begun would be cancelled before it could tidy up.
-        runs = [self._runs[name] for name in names if name in self._runs]
+        runs = {self._runs[name] for name in names if name in self._runs}
         for name in names:
             if name in self._runs and self.drivers[name].taking_commands:
                 self._runs[name].cancel()
-        await asyncio.gather(*runs, return_exceptions=True)
+        # While the disk is full they cannot end, and they are stored once there is room.
+        while runs and (self._closing or not self._store.writer.holding):
+            _, runs = await asyncio.wait(runs, timeout=POLL_SECONDS)
         for name in names:
             if waiting := self._resets.pop(name, None):
                 waiting.cancel()
 
     async def close(self) -> None:
-        await self.interrupt([*self._runs, *self._resets])
-        if self._listening:
-            self._listening.cancel()
-            await asyncio.gather(self._listening, return_exceptions=True)
+        self._closing = True
+        self._store.writer.stop_holding()
+        for errand in self._errands:
+            errand.cancel()
+        await self.interrupt(list(self._runs))
+        if self._errands:
+            await asyncio.wait(self._errands)
 
-    async def _deliver(self, name: str, number: int) -> str | None:
-        store, loop = self._store, asyncio.get_running_loop()
-        give_up = loop.time() + _RECEIPT_SECONDS
-        while True:
-            seen = store.version
-            if receipt := await mailbox.receipt(store, number):
-                return receipt.refusal
-            if driver := self.drivers.get(name):
-                _hand_over(driver, await mailbox.waiting(store, name))
-                await driver.journal.stored()
-            elif (owner := await self.ownership.live_owner(name)) is None:
-                await self._take_over(name)
-            elif owner != self.ownership.token and loop.time() > give_up:
-                raise AllheardError(
-                    f"The process that runs {name} does not respond. The command is stored, and takes effect "
-                    "when that process goes on. If it is suspended, bring it back or end it."
-                )
-            await store.wait_for_change(seen, POLL_SECONDS / 2)
+    def _errand(self, work: Coroutine[Any, Any, _Result]) -> asyncio.Task[_Result]:
+        """Work that `close` ends."""
+        self._errands.add(errand := asyncio.create_task(work))
+        errand.add_done_callback(self._errands.discard)
+        errand.add_done_callback(lambda done: done.cancelled() or done.exception())
+        if self._closing:
+            errand.cancel()
+        return errand
+
+    def _require_open(self) -> None:
+        if self._closing:
+            raise AllheardError("The engine is closed, so nothing more starts.")
 
     async def _take_over(self, name: str) -> None:
         await self._adopt_breakers()
@@ -107,49 +116,59 @@ class Dispatch:
             reading = Reading(self._store, name)
             await reading.catch_up()
             letters = await mailbox.waiting(self._store, name)
+            self._require_open()
         except BaseException:
-            await self.ownership.give_up(name)
+            self.ownership.give_up(name)
             raise
-        driver = Driver(self._runtime, Journal(self._store.writer, reading.discussion, reading.codec))
+        if not letters:  # Its last driver saw to them, and nobody has asked for more.
+            self.ownership.give_up(name)
+            return
+        driver = self._launch(Journal(self.ownership, reading.record(), reading.generation))
         if driver.discussion.state == "running":
             driver.record(crashed(driver.discussion))
-        self._launch(driver)
-        _hand_over(driver, letters)
+        self._delivery.hand_over(letters)
 
     async def _adopt_breakers(self) -> None:
-        async def adopt() -> None:
-            self._runtime.gate.adopt(await queries.breakers(self._store))
+        if self._adopting is None or self._adopting.done():
+            self._adopting = self._errand(self._hear_of_breakers())
+        await asyncio.shield(self._adopting)
 
-        self._adopted = self._adopted or asyncio.create_task(adopt())
-        await asyncio.shield(self._adopted)
+    async def _hear_of_breakers(self) -> None:
+        """Another's failure may be its own (a key that it lacks), so it never stops what works here."""
+        if news := await self._store.breakers.news():
+            gate = self._runtime.gate
+            in_use = {view.scope for view in gate.views()} if self.drivers else set()
+            gate.adopt(view for view in news if view.state == "closed" or view.scope not in in_use)
 
-    def _launch(self, driver: Driver) -> None:
-        name = driver.discussion.id
-        self.drivers[name] = driver
+    def _launch(self, journal: Journal) -> Driver:
+        name = journal.discussion.id
+        self.journals[name] = journal
+        self.drivers[name] = driver = Driver(self._runtime, journal)
         self._runs[name] = run = asyncio.create_task(self._run(driver))
         run.add_done_callback(self._report)
-        self._listening = self._listening or asyncio.create_task(self._listen())
+        if self._listening is None or self._listening.done():
+            self._listening = self._errand(self._listen())
+        return driver
 
     async def _run(self, driver: Driver) -> Discussion:
-        discussion = driver.discussion
+        discussion, runtime = driver.discussion, self._runtime
         try:
             await driver.run()
         finally:
-            if self.drivers[discussion.id] is driver:
-                del self.drivers[discussion.id], self._runs[discussion.id]
+            if self.drivers.get(discussion.id) is driver:
+                del self.drivers[discussion.id], self._runs[discussion.id], self.journals[discussion.id]
         if earlier := self._resets.pop(discussion.id, None):
             earlier.cancel()
-        reset = next_reset(discussion) if self._runtime.attended and discussion.state == "finished" else None
-        if reset and reset > self._runtime.clock.now():
-            self._resets[discussion.id] = asyncio.create_task(self._go_on_at(discussion.id, reset))
+        if discussion.state == "finished":
+            self._store.backups.make_if_due(runtime.clock.now())
+            if runtime.attended and (reset := next_reset(discussion)) and reset > runtime.clock.now():
+                self._resets[discussion.id] = self._errand(self._go_on_at(discussion.id, reset))
         return discussion
 
     def _report(self, run: asyncio.Task[Discussion]) -> None:
         """Nobody may be waiting for this run, and its failure must still be seen."""
         if not run.cancelled() and (error := run.exception()):
-            notice = self._runtime.pool.redactor.error(f"A discussion stopped: {error}")
-            if notice not in self._store.notices:
-                self._store.notices.append(notice)
+            self._store.tell(self._runtime.pool.redactor.error(f"A discussion stopped: {error}"))
 
     async def _go_on_at(self, name: str, reset: float) -> None:
         # In short steps, since timers stand still while the machine sleeps.
@@ -160,23 +179,16 @@ class Dispatch:
             await self.send([(name, WakeAtReset())])
 
     async def _listen(self) -> None:
-        """While we drive anything: other processes' commands, and the text that they watch."""
+        """While we drive anything: other processes' commands and breakers, and the text that they watch."""
         seen, watched = None, []
-        try:
-            while self.drivers:
-                await asyncio.sleep(POLL_SECONDS)
+        while self.drivers:
+            await asyncio.sleep(POLL_SECONDS)
+            with suppress(StoreError):  # The writer tells the user, and the next look may succeed.
                 if (version := await self._store.poll()) != seen:
-                    seen, watched = version, await self.ownership.watched()
-                    for letter in await mailbox.waiting(self._store):
-                        if driver := self.drivers.get(letter.discussion):
-                            _hand_over(driver, [letter])
-                for name in watched:
-                    if driver := self.drivers.get(name):
-                        publish_streams(driver, self._runtime.pool.redactor)
-        finally:
-            self._listening = None
-
-
-def _hand_over(driver: Driver, letters: list[mailbox.Letter]) -> None:
-    for letter in letters:
-        driver.obey(letter.number, letter.command, letter.at)
+                    watched = await self.ownership.watched()
+                    self._delivery.hand_over(await mailbox.waiting(self._store))
+                    await self._adopt_breakers()
+                    seen = version
+            for name in watched:
+                if driver := self.drivers.get(name):
+                    publish_streams(driver, self._runtime.pool.redactor)

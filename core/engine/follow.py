@@ -2,18 +2,20 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from allheard.core.discussion.events import Event
-from allheard.core.discussion.fold import apply, crashed
 from allheard.core.discussion.state import Discussion
-from allheard.core.engine.dispatch import POLL_SECONDS, Dispatch
+from allheard.core.engine.delivery import POLL_SECONDS
+from allheard.core.engine.dispatch import Dispatch
 from allheard.core.engine.pool import Pool
 from allheard.core.engine.streams import LiveText, live_texts
 from allheard.core.store.reading import Reading
 from allheard.core.store.store import Store
+from allheard.core.store.trouble import Unavailable
 
-IDLE_SECONDS = 0.25
+IDLE_SECONDS = 0.2
 _FRAME_SECONDS = 1 / 15
 
 
@@ -30,12 +32,13 @@ async def read_truthfully(reading: Reading, dispatch: Dispatch) -> list[Event]:
     """Catch up, and show a discussion whose process died as interrupted."""
     events = await reading.catch_up()
     discussion = reading.discussion
-    if discussion.state == "running" and not await dispatch.ownership.live_owner(discussion.id):
+    while (
+        discussion.state == "running"
+        and discussion.id not in dispatch.drivers
+        and not await dispatch.ownership.live_owner(discussion.id)
+    ):
         # Its driver may have finished, or a new one begun, between the two reads.
-        if newer := await reading.catch_up():
-            return events + newer + await read_truthfully(reading, dispatch)
-        apply(discussion, stop := crashed(discussion))
-        events.append(stop)
+        events += await reading.catch_up() or [reading.show_crash()]
     return events
 
 
@@ -47,34 +50,37 @@ async def follow(
     published: dict[tuple[str, int], LiveText] = {}
     seen, asked_to_publish = -1, False
     while True:
-        changed, seen = store.version != seen, store.version
+        changed, seen, generation = store.version != seen, store.version, reading.generation
+        if journal := dispatch.journals.get(name):  # Other discussions' commits need no look at the disk.
+            behind = journal.events_stored != reading.events_read or generation != store.generation
+        else:
+            behind = changed or reading.discussion.state == "running"
+        events = await read_truthfully(reading, dispatch) if behind else []
+        discussion, rebuilt = reading.discussion, reading.generation != generation
         driver = dispatch.drivers.get(name)
-        elsewhere = driver is None and (changed or reading.discussion.state == "running")
-        events = await read_truthfully(reading, dispatch) if changed or elsewhere else []
-        discussion = reading.discussion
         arriving: dict[str, LiveText] = {}
         if not with_text or discussion.state != "running":
             asked_to_publish = False
+            published.clear()
         elif driver:
             arriving = live_texts(driver, pool.redactor)
         else:
-            if events or not asked_to_publish:
+            if events or rebuilt or not asked_to_publish:
                 asked_to_publish = True
-                await dispatch.ownership.watch(name)
-            arriving = await _published(reading, published) if changed else {}
+                with suppress(Unavailable):
+                    await dispatch.ownership.watch(name)
+            arriving = await _published(reading, published)
         # An answer's text stays in view until the answer itself is on disk.
         current = {
             key: live for key, live in (streams | arriving).items() if _runs(discussion, key, live.attempt)
         }
-        if events or current != streams:
+        if events or rebuilt or current != streams:
             streams = current
             yield Update(discussion, events, streams)
-        if discussion.state != "running":
-            await store.wait_for_change(seen, IDLE_SECONDS)
-        elif driver and with_text:
+        if driver and with_text and discussion.state == "running":
             await asyncio.sleep(_FRAME_SECONDS)
         else:
-            await store.wait_for_change(seen, POLL_SECONDS)
+            await store.wait_for_change(seen, POLL_SECONDS if discussion.state == "running" else IDLE_SECONDS)
 
 
 def _runs(discussion: Discussion, key: str, number: int) -> bool:

@@ -1,6 +1,8 @@
 """The stored discussions: lists, search, the inbox, drafts, and what comes in from outside."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,10 +14,13 @@ from allheard.core.discussion.summary import Summary, as_json
 from allheard.core.engine.dispatch import Dispatch
 from allheard.core.engine.follow import IDLE_SECONDS, read_truthfully
 from allheard.core.engine.runtime import Runtime
+from allheard.core.errors import Refused
+from allheard.core.recovery.breaker import BreakerView
 from allheard.core.store import drafts, queries
 from allheard.core.store.drafts import Draft
 from allheard.core.store.journal import Journal
-from allheard.core.store.reading import Reading
+from allheard.core.store.queries import Listed
+from allheard.core.store.reading import Reading, unknown_discussion
 from allheard.core.store.store import Store
 
 __all__ = ["Draft", "History"]
@@ -32,27 +37,23 @@ class History:
 
     async def summaries(self, *, search: str = "", limit: int | None = None) -> list[Summary]:
         """The running ones first, then the latest."""
-        driven = await self._dispatch.ownership.driven()
-        if search.strip():
-            found = await queries.summaries(self._store, await queries.matching(self._store, search, limit))
-        else:
-            alive = await queries.summaries(self._store, [name for name in driven if driven[name]])
-            found = list(
-                {each.id: each for each in [*alive, *await queries.recent(self._store, limit)]}.values()
-            )
-        if any(each.state == "running" and not driven.get(each.id) for each in found):
-            driven |= await self._dispatch.ownership.driven()  # It may have started since we looked.
-        truthful = [
-            replace(each, state="interrupted", stopped_by="crash")
-            if each.state == "running" and not driven.get(each.id)
-            else each
-            for each in found
-        ]
-        return sorted(truthful, key=lambda each: (each.state != "running", -each.updated))[:limit]
+        store = self._store
+        found = await (
+            queries.matching(store, search, limit) if search.strip() else queries.recent(store, limit)
+        )
+        summaries = [each.summary for each in await self._truthful(found)]
+        return sorted(summaries, key=lambda each: (each.state != "running", -each.updated))[:limit]
 
     async def summaries_of(self, names: Sequence[str]) -> list[Summary]:
-        """As stored: one whose process died still reads as running."""
-        return await queries.summaries(self._store, names)
+        """The latest first."""
+        found = await self._truthful(await queries.named(self._store, names))
+        return sorted((each.summary for each in found), key=lambda each: -each.updated)
+
+    async def keyed(self, prefix: str) -> AsyncIterator[tuple[str, Summary]]:
+        """The key and summary of each discussion whose key starts so, in the order of the keys."""
+        async for page in queries.keyed(self._store, prefix):
+            for each in await self._truthful(page):
+                yield each.key or "", each.summary
 
     async def as_json(self, names: Sequence[str]) -> list[dict[str, Any]]:
         """The JSON of each, without rounds."""
@@ -72,18 +73,62 @@ class History:
 
     async def add(self, key: str, events_for: Callable[[str], Sequence[Event]]) -> tuple[str, bool]:
         """Store a discussion from elsewhere, once for each key. Returns its id, and whether it is new."""
-        if (name := await self._dispatch.ownership.reserve(self._runtime.random, key)) is None:
+        ownership = self._dispatch.ownership
+        if (name := await ownership.reserve(self._runtime.random, key)) is None:
             return await self.with_key(key) or "", False
-        started, *events = events_for(name)
-        assert isinstance(started, Started)
-        journal = Journal.begin(self._store.writer, started, key)
-        for event in events:
-            journal.record(event)
+        try:
+            started, *events = events_for(name)
+            assert isinstance(started, Started)
+            journal = Journal.begin(ownership, started, key)
+        except BaseException:
+            ownership.give_up(name)
+            raise
+        try:
+            for event in events:
+                journal.record(event)
+        except Exception as error:
+            journal.abandon(error)
+            raise
         await journal.release()
         return name, True
 
+    async def delete(self, name: str) -> None:
+        """Remove a discussion from the store, its backups and the log. `notices` says what remains."""
+        from allheard.core.reports.log import without
+        from allheard.core.store.erasing import erase
+
+        store, ownership = self._store, self._dispatch.ownership
+        if await queries.absent(store, [name]):
+            raise await unknown_discussion(store, name)
+        await self._claim(name)
+        try:
+            logs = await store.log.rewrite(partial(without, name))
+            remains = await erase(store, name)
+        finally:
+            ownership.give_up(name)
+        remains += [f"Its errors are still in {path}, which could not be rewritten." for path in logs]
+        if remains:
+            store.tell(" ".join([f"{name} is deleted.", *remains]))
+
+    async def breakers(self) -> list[BreakerView]:
+        """Every breaker that has ever left `closed`, as it stands now for the last process that used it."""
+        now = self._runtime.clock.now()
+        return [
+            view
+            if (state := view.state_at(now)) == view.state
+            else BreakerView(view.scope, state, None, None if state == "closed" else view.fault)
+            for view in await queries.breakers(self._store)
+        ]
+
+    def log_recovery(self, subject: str, error: str, action: str, outcome: str | None = None) -> None:
+        """Write to `recovery.log` about something that is no task of a discussion."""
+        from allheard.core.reports.log import recovery
+
+        entries = recovery(self._runtime.clock.now(), subject, error, action, outcome)
+        self._store.log.append(self._runtime.pool.redactor.known(entries))
+
     async def draft(self, name: str) -> Draft:
-        """`name` is a task's id, or any other name for a form."""
+        """`name` is a task's id, or any other name for a form. `ID.x` and `x:ID` are deleted with ID."""
         return await drafts.load_draft(self._store, name)
 
     async def keep_draft(self, name: str, draft: Draft) -> None:
@@ -103,3 +148,30 @@ class History:
             if changed or others != before:
                 yield
             await self._store.wait_for_change(seen, IDLE_SECONDS)
+
+    async def _claim(self, name: str) -> None:
+        dispatch, ownership = self._dispatch, self._dispatch.ownership
+        while True:
+            await dispatch.interrupt([name])
+            if await ownership.claim(name):
+                return
+            if await ownership.live_owner(name) not in (None, ownership.token):
+                raise Refused(f"Another process is running {name}. Stop it first, or let it finish.")
+            if self._store.writer.holding:
+                raise Refused(f"{name} has answers that wait for room on the disk. Free some space first.")
+            await asyncio.sleep(0.01)
+
+    async def _truthful(self, found: list[Listed]) -> list[Listed]:
+        """One whose process died is interrupted."""
+        is_alive = cache(self._dispatch.ownership.is_alive)
+        orphans = [e.summary.id for e in found if e.summary.state == "running" and not is_alive(e.owner)]
+        if not orphans:
+            return found
+        # Its process may instead have finished it and left since the read, and then the row has changed.
+        again = {each.summary.id: each for each in await queries.named(self._store, orphans)}
+        return [
+            each._replace(summary=replace(each.summary, state="interrupted", stopped_by="crash"))
+            if again.get(each.summary.id) == each
+            else again.get(each.summary.id, each)
+            for each in found
+        ]

@@ -10,22 +10,26 @@ from allheard.core.discussion.events import Answered, Event, Started
 from allheard.core.discussion.setup import Text
 from allheard.core.errors import StoreError
 
+StoredText = tuple[int, bool, Text]
+"""Its number, whether search covers it, and its words."""
+
 _LEFT_OUT = Text("…")
 _TEXT_FOR: ContextVar[Callable[[int], Text]] = ContextVar("text_for")
 
 
 class Codec:
-    """One discussion's texts, and the way between its events and bytes."""
+    """One discussion's texts, numbered from 1, and the way between its events and bytes."""
 
     def __init__(self) -> None:
         self.texts: dict[int, Text] = {}
         self._refs: dict[str, int] = {}
-        self._new: list[tuple[int, bool, str]] = []
-        self._encoder = msgspec.json.Encoder(enc_hook=self._refer)
+        self._new: list[StoredText] = []
+        # A string, so that a `Text` that slips into a plain field spoils that field and no more.
+        self._encoder = msgspec.json.Encoder(enc_hook=lambda text: f"#{self._refer(text)}")
 
     def learn(self, texts: Iterable[tuple[int, str]]) -> None:
         for ref, body in texts:
-            self.texts[ref] = text = Text(body)
+            self.texts[ref] = text = body if isinstance(body, Text) else Text(body)
             self._refs[text] = ref
 
     def encode(self, event: Event) -> bytes:
@@ -35,17 +39,16 @@ class Codec:
             self._refer(event.setup.question, searchable=True)
         return self._encoder.encode(event)
 
-    def take_new_texts(self) -> list[tuple[int, bool, str]]:
-        """The number, whether search covers it, and the words of each text that is not stored yet."""
+    def take_new_texts(self) -> list[StoredText]:
         new, self._new = self._new, []
         return new
 
     def decode(self, bodies: Iterable[bytes]) -> list[Event]:
-        return _decode(bodies, self.texts.__getitem__)
+        return decode(bodies, self.texts.__getitem__)
 
     @staticmethod
     def decode_without_texts(bodies: Iterable[bytes]) -> list[Event]:
-        return _decode(bodies, lambda _: _LEFT_OUT)
+        return decode(bodies, lambda _: _LEFT_OUT)
 
     def _refer(self, text: Text, searchable: bool = False) -> int:
         if (ref := self._refs.get(text)) is None:
@@ -55,7 +58,7 @@ class Codec:
         return ref
 
 
-def _decode(bodies: Iterable[bytes], text_for: Callable[[int], Text]) -> list[Event]:
+def decode(bodies: Iterable[bytes], text_for: Callable[[int], Text]) -> list[Event]:
     token = _TEXT_FOR.set(text_for)
     try:
         events: list[Event] = _decoder().decode(b"[" + b",".join(bodies) + b"]")
@@ -66,7 +69,12 @@ def _decode(bodies: Iterable[bytes], text_for: Callable[[int], Text]) -> list[Ev
     return events
 
 
+def _text(_: type, ref: str) -> Text:
+    # A plain string that slipped into the field of a `Text` is stored as it is.
+    return _TEXT_FOR.get()(int(ref[1:])) if ref[:1] == "#" and ref[1:].isdecimal() else Text(ref)
+
+
 @cache
 def _decoder() -> msgspec.json.Decoder[list[Event]]:
     """Built once: that takes longer than decoding a discussion."""
-    return msgspec.json.Decoder(list[Event], dec_hook=lambda _, ref: _TEXT_FOR.get()(ref))
+    return msgspec.json.Decoder(list[Event], dec_hook=_text)

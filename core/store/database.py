@@ -1,54 +1,126 @@
-"""Opening the SQLite file: private to the user, durable, and in today's format."""
+"""The SQLite file as one process has it open, followed through damage and through others' rebuilds."""
 
 import asyncio
 import os
 import sqlite3
-from pathlib import Path
-
-import aiosqlite
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
 
 from allheard.core.errors import StoreError
-from allheard.core.store.migrations import MIGRATIONS, migrate, version_of
+from allheard.core.home import Home
+from allheard.core.store.connections import Link, Result, Work
+from allheard.core.store.locks import holding
+from allheard.core.store.opening import Finding, open_store
+from allheard.core.store.trouble import Damaged, Replaced, trouble_of
 
-BUSY_SECONDS = 60
-
-
-async def connect(path: Path) -> aiosqlite.Connection:
-    return await aiosqlite.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
-
-
-async def open_database(path: Path) -> aiosqlite.Connection:
-    try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not path.exists():  # Closing any descriptor of a database drops this process's locks on it.
-            os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-        connection = await connect(path)
-    except (OSError, sqlite3.Error) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise StoreError(
-            f"E304: Cannot write to {path.parent}: {cause}. Correct its permissions, or set ALLHEARD_HOME."
-        ) from None
-    try:
-        if await version_of(connection, str(path)) < len(MIGRATIONS):
-            await _use_write_ahead_log(connection)
-            await migrate(connection, str(path))
-        await connection.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
-    except BaseException as error:
-        await connection.close()
-        if isinstance(error, sqlite3.Error):
-            raise StoreError(f"Cannot open {path}: {error}.") from error
-        raise
-    return connection
+_LOCK_SECONDS = 300
+_MOST_REBUILDS = 5
 
 
-async def _use_write_ahead_log(connection: aiosqlite.Connection) -> None:
-    # SQLite does not wait by itself when two processes make this switch at once.
-    for patience in range(BUSY_SECONDS * 50, -1, -1):
+class Database:
+    def __init__(
+        self,
+        home: Home,
+        in_hand: Callable[[], Collection[str]],
+        on_reopen: Callable[[list[str]], None],
+    ) -> None:
+        """`on_reopen` is called for each file that is opened, with the reports of our own rebuilds."""
+        self.home = home
+        self.generation = 0
+        """Rises with each file that is opened. What an earlier one held, the next may lack."""
+        self._in_hand, self._on_reopen = in_hand, on_reopen
+        self._path, self._inode = str(home.database), 0
+        self._links: list[Link] = []
+        self._opening: asyncio.Task[None] | None = None
+        self._finding: Finding | None = None
+        self._stale, self._closed = True, False
+        self._rebuilds = 0
+
+    async def ready(self) -> None:
+        while self._stale:
+            if self._closed:
+                raise StoreError("The store is closed.")
+            if self._opening is None or self._opening.done():
+                self._opening = asyncio.create_task(self._open())
+                self._opening.add_done_callback(lambda task: task.cancelled() or task.exception())
+            await asyncio.shield(self._opening)
+
+    async def read(self, work: Work[Result], *, on_writing_connection: bool = False) -> Result:
+        """On a connection of its own, so that nothing is seen before it is committed."""
+        while True:
+            await self.ready()
+            with suppress(Damaged, Replaced):
+                return await self._run(self._links[0 if on_writing_connection else 1], work)
+
+    async def write(self, work: Work[Result]) -> Result:
+        """Call it straight after `ready`. After `Damaged` or `Replaced`, the next file needs the work too."""
+        return await self._run(self._links[0], work)
+
+    def found_damaged(self, generation: int, damage: Damaged) -> None:
+        if self._rebuilds >= _MOST_REBUILDS:
+            raise StoreError(f"{self._path} is damaged again and again ({damage}). Check the disk.")
+        if generation == self.generation and not self._stale:
+            self._stale, self._finding = True, Finding(self._inode, str(damage))
+
+    async def close(self) -> None:
+        self._closed = True
+        if self._opening:
+            await asyncio.wait([self._opening])
+        self._stale = True
+        await self._close_links()
+
+    async def _run(self, link: Link, work: Work[Result]) -> Result:
+        generation = self.generation
         try:
-            await connection.execute_fetchall("PRAGMA journal_mode = WAL")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not patience:
-                raise
-            await asyncio.sleep(0.02)
-        else:
-            return
+            return await link.run(partial(self._guarded, work, self._inode))
+        except Damaged as damage:
+            self.found_damaged(generation, damage)
+            raise
+        except Replaced:
+            self._stale |= generation == self.generation
+            raise
+
+    def _guarded(self, work: Work[Result], inode: int, connection: sqlite3.Connection) -> Result:
+        # A rebuild moves the file before it reads it, so it sees each commit that passes the check after.
+        try:
+            return work(connection)
+        except Exception as error:
+            trouble = trouble_of(error, self.home.data, connection)
+            raise trouble from (None if trouble is error else error)
+        finally:
+            self._check_file(inode)
+
+    def _check_file(self, inode: int) -> None:
+        try:
+            status = os.stat(self._path)
+        except OSError:
+            raise Replaced from None
+        if status.st_ino != inode or not status.st_size:
+            raise Replaced
+
+    async def _open(self) -> None:
+        reports: list[str] = []
+        try:
+            async with holding(self.home.locks / "store", _LOCK_SECONDS):
+                with suppress(OSError):  # Its number may go to a newer file once we have closed it.
+                    if self._links and os.stat(self._path).st_ino != self._inode:
+                        self._finding = None
+                await self._close_links()
+                finding, self._finding = self._finding, None
+                opened = await asyncio.to_thread(
+                    open_store, self.home, finding, self._in_hand(), reports.append
+                )
+        except Damaged as damage:
+            raise StoreError(f"{self._path} is damaged even after a rebuild ({damage}).") from None
+        self._links = [await Link.to(opened.writing), await Link.to(opened.reading)]
+        self._inode, self._stale = opened.inode, False
+        self.generation += 1
+        self._rebuilds += len(reports)
+        self._on_reopen(reports)
+
+    async def _close_links(self) -> None:
+        # The one that writes goes last, since only that one can fold the write-ahead log into the file.
+        while self._links:
+            with suppress(sqlite3.Error):
+                await self._links.pop().close()

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from allheard.core.store.checksums import sealed, verified
 from allheard.core.store.store import Store
 
 
@@ -11,12 +12,13 @@ class Draft(NamedTuple):
 
 
 async def load_draft(store: Store, name: str) -> Draft:
-    rows = await store.read("SELECT text, position FROM drafts WHERE name = ?", name)
-    return Draft(*rows[0]) if rows else Draft()
+    query = "SELECT * FROM drafts WHERE name = ?"
+    rows = await store.query(lambda connection: verified(connection.execute(query, (name,)).fetchall()))
+    return Draft(*rows[0][1:3]) if rows else Draft()
 
 
 async def save_draft(store: Store, name: str, draft: Draft) -> None:
     if draft == Draft():
         await store.writer.execute("DELETE FROM drafts WHERE name = ?", name)
     else:
-        await store.writer.execute("REPLACE INTO drafts VALUES (?, ?, ?)", name, *draft)
+        await store.writer.execute("REPLACE INTO drafts VALUES (?, ?, ?, ?)", *sealed(name, *draft))

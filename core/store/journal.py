@@ -1,100 +1,145 @@
-"""Appending to one discussion's journal. Only the process that drives it has a `Journal`."""
+"""Appending to one discussion's journal. Only the process that has claimed it has a `Journal`."""
 
-import msgspec
+import asyncio
+from typing import NamedTuple
 
 from allheard.core.discussion.events import Event, Started
 from allheard.core.discussion.fold import apply, fold
-from allheard.core.discussion.inbox import SEVERITIES, inbox_of
-from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.summary import as_json, summary_of
-from allheard.core.discussion.verdict import verdict_of
+from allheard.core.store.batch import Batch, Statement
 from allheard.core.store.codec import Codec
-from allheard.core.store.writer import Rows, Writer
+from allheard.core.store.ownership import Ownership
+from allheard.core.store.record import Record
 
-_ADD_TEXT = "INSERT INTO texts (discussion, ref, searchable, body) VALUES (?, ?, ?, ?)"
-_ADD_EVENT = "INSERT INTO events VALUES (?, ?, ?)"
-_ADD_STREAM = "INSERT INTO streams (discussion, task, attempt, text, thinking) VALUES (?, ?, ?, ?, ?)"
-_SET_SUMMARY = """INSERT INTO discussions VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-    SET updated = excluded.updated, summary = excluded.summary, listing = excluded.listing"""
-_CLEAR_INBOX = "DELETE FROM inbox WHERE discussion = ?"
-_ADD_TO_INBOX = "INSERT INTO inbox VALUES (?, ?, ?, ?, ?)"
-_ACKNOWLEDGE = "UPDATE commands SET body = NULL, refusal = ? WHERE id = ?"
-_CLEAR_STREAMS = "DELETE FROM streams WHERE discussion = ?"
-_RELEASE = "DELETE FROM drivers WHERE discussion = ?"
+_FORGET = [
+    Statement(0, f"DELETE FROM {table} WHERE discussion IN (VALUES {{}})")
+    for table in ("events", "texts", "inbox")
+]
+_ADD_STREAM = Statement(2, "INSERT INTO streams (discussion, task, attempt, text, thinking) VALUES {}")
+_ACKNOWLEDGE = Statement(
+    2, "UPDATE commands SET body = NULL, refusal = column2 FROM (VALUES {}) WHERE id = column1"
+)
+
+
+class _Mark(NamedTuple):
+    """How far the journal reached at some moment."""
+
+    generation: int
+    changes: int = 0
+    events: int = 0
+    texts: int = 0
+    receipts: int = 0
+    streams: int = 0
+    released: bool = False
 
 
 class Journal:
-    def __init__(self, writer: Writer, discussion: Discussion, codec: Codec, key: str | None = None) -> None:
-        self.discussion = discussion
-        self._writer = writer
-        self._codec = codec
-        self._key = key
-        self._events: list[tuple[str, int, bytes]] = []
-        self._receipts: list[tuple[str | None, int]] = []
+    def __init__(self, ownership: Ownership, record: Record, read_from: int | None = None) -> None:
+        """`read_from` is the generation of the file that holds `record`. None for a new discussion."""
+        self.discussion = record.discussion
+        self._ownership, self._store, self._record = ownership, ownership.store, record
+        self._codec = Codec()
+        self._codec.learn((ref, text) for ref, _, text in record.texts)
+        self._receipts: list[tuple[int, str | None]] = []
         self._streams: list[tuple[str, str, int, str, str]] = []
+        self._changes = 0
         self._releasing = False
+        self._failure: Exception | None = None
+        self._waiting: list[tuple[int, asyncio.Future[None]]] = []
+        self._saved = self._handed = self._mark(read_from) if read_from else _Mark(self._store.generation)
+        self._store.keep(self, self.discussion.id)
+        if self._saved.generation != self._store.generation or not read_from:
+            self._changed()
 
     @classmethod
-    def begin(cls, writer: Writer, started: Started, key: str | None) -> "Journal":
-        journal = cls(writer, fold([started]), Codec(), key)
-        journal._append(journal._codec.encode(started))
-        return journal
+    def begin(cls, ownership: Ownership, started: Started, key: str | None) -> "Journal":
+        codec = Codec()
+        body = codec.encode(started)
+        return cls(ownership, Record(fold([started]), [body], codec.take_new_texts(), key or None))
+
+    @property
+    def events_stored(self) -> int:
+        return self._saved.events
 
     def record(self, event: Event) -> None:
         """Fold it in now, and store it with the next commit."""
         body = self._codec.encode(event)
         apply(self.discussion, event)
-        self._append(body)
+        self._record.bodies.append(body)
+        self._record.texts += self._codec.take_new_texts()
+        self._changed()
 
     def acknowledge(self, command: int, refusal: str | None) -> None:
         """Stored in one transaction with the events that the command caused."""
-        self._receipts.append((refusal, command))
-        self._writer.include(self)
+        self._receipts.append((command, refusal))
+        self._changed()
 
     def publish(self, task: str, attempt: int, text: str, thinking: str) -> None:
         """Streaming text, for a dashboard in another process."""
         self._streams.append((self.discussion.id, task, attempt, text, thinking))
-        self._writer.include(self)
+        self._changed()
 
     async def stored(self) -> None:
-        await self._writer.committed()
+        """Returns once all so far is on disk. While the disk is full, it waits."""
+        if self._saved.changes < self._changes and not self._failure:
+            self._waiting.append((self._changes, done := asyncio.get_running_loop().create_future()))
+            await done
+        if self._failure:
+            raise self._failure
 
     async def release(self) -> None:
         self._releasing = True
-        self._writer.include(self)
+        self._changed()
         await self.stored()
 
-    def _append(self, body: bytes) -> None:
-        self._events.append((self.discussion.id, self.discussion.seq, body))
-        self._writer.include(self)
+    def abandon(self, reason: Exception) -> None:
+        """Store no more of it: later events would leave a gap."""
+        if not self._failure and not self._saved.released:
+            self._failure = reason
+            self._store.let_go(self)
+            self._ownership.give_up(self.discussion.id)
+            self._wake(self._changes)
 
-    def hand_over(self, rows: Rows) -> None:
-        name = self.discussion.id
-        if self._events:
-            rows[_ADD_TEXT] += [(name, *text) for text in self._codec.take_new_texts()]
-            rows[_ADD_EVENT] += self._events
-            derive(self.discussion, self._key, rows)
-        if self._receipts:
-            rows[_ACKNOWLEDGE] += self._receipts
+    def hand_over(self, batch: Batch) -> None:
+        saved, name = self._saved, self.discussion.id
+        if self._failure or saved.released:
+            return
+        self._handed = self._mark(batch.generation)
+        if saved.generation != batch.generation:  # A rebuilt store may lack any part of it.
+            saved = _Mark(batch.generation)
+            for statement in _FORGET:
+                batch.rows[statement].append((name,))
+        if saved.events < len(self._record.bodies):
+            self._record.add_rows(batch, saved.events, saved.texts)
+        if receipts := self._receipts[saved.receipts :]:
+            batch.rows[_ACKNOWLEDGE] += receipts
         if self._releasing:
-            rows[_CLEAR_STREAMS].append((name,))
-            rows[_RELEASE].append((name,))
+            self._ownership.add_release(batch, name)
         elif self._streams:
-            rows[_ADD_STREAM] += self._streams
-        self._events, self._receipts, self._streams = [], [], []
+            batch.rows[_ADD_STREAM] += self._streams
 
+    def settled(self, failure: Exception | None) -> None:
+        if failure:
+            self.abandon(failure)
+        elif not self._failure and not self._saved.released:
+            self._saved = self._handed
+            del self._streams[: self._saved.streams]
+            if self._saved.released:
+                self._store.let_go(self)
+                self._ownership.released(self.discussion.id)
+            self._wake(self._saved.changes)
 
-def derive(discussion: Discussion, key: str | None, rows: Rows) -> None:
-    """The rows that make lists quick. They can always be made again from the journal."""
-    name, encode, verdict = discussion.id, msgspec.json.encode, verdict_of(discussion)
-    listing = None
-    if discussion.state != "running":
-        listing = encode(as_json(discussion, rounds=False) | {"question": None})
-    summary = encode(summary_of(discussion, verdict))
-    rows[_SET_SUMMARY].append((name, key, discussion.updated, summary, listing))
-    if any(task.failures for task in discussion.tasks.values()):
-        rows[_CLEAR_INBOX].append((name,))
-        rows[_ADD_TO_INBOX] += [
-            (name, failed.id, SEVERITIES.index(failed.severity), failed.failed_at, encode(failed))
-            for failed in inbox_of(discussion, verdict)
-        ]
+    def _mark(self, generation: int) -> _Mark:
+        events, texts = len(self._record.bodies), len(self._record.texts)
+        return _Mark(
+            generation, self._changes, events, texts, len(self._receipts), len(self._streams), self._releasing
+        )
+
+    def _changed(self) -> None:
+        if not self._failure and not self._saved.released:
+            self._changes += 1
+            self._store.writer.include(self)
+
+    def _wake(self, changes: int) -> None:
+        while self._waiting and self._waiting[0][0] <= changes:
+            if not (done := self._waiting.pop(0)[1]).done():
+                done.set_result(None)

@@ -1,7 +1,13 @@
 """Locks that die with their process. SQLite's file locks do that on every system."""
 
+import asyncio
 import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+
+from allheard.core.store.files import make_folder
+from allheard.core.store.trouble import Busy, trouble_of
 
 
 class FileLock:
@@ -10,20 +16,20 @@ class FileLock:
         self._connection: sqlite3.Connection | None = None
 
     def acquire(self, patience: float = 0) -> bool:
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder(self.path.parent)
         connection = sqlite3.connect(
             self.path, timeout=patience, isolation_level=None, check_same_thread=False
         )
         try:
-            connection.execute("PRAGMA journal_mode = OFF")
-            connection.execute("BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
+            connection.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            self.path.chmod(0o600)
+        except (sqlite3.Error, OSError) as error:
             connection.close()
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            # If it is gone, its last holder removed it as we were waiting.
+            if isinstance(error, FileNotFoundError) or _is_busy(error):
                 return False
             raise
         self._connection = connection
-        self.path.chmod(0o600)
         return True
 
     def release(self) -> None:
@@ -31,17 +37,60 @@ class FileLock:
             self._connection.close()
             self._connection = None
 
+    def remove(self) -> None:
+        """While it is held, so that nobody is left holding a file that others cannot find."""
+        try:
+            self.path.unlink()
+        except OSError:  # Windows removes only what nobody has open.
+            self.release()
+            with suppress(OSError):
+                self.path.unlink()
+        self.release()
+
+
+@asynccontextmanager
+async def holding(path: Path, patience: float) -> AsyncIterator[None]:
+    lock, loop = FileLock(path), asyncio.get_running_loop()
+    give_up = loop.time() + patience
+    try:
+        while not lock.acquire():
+            if loop.time() >= give_up:
+                raise Busy(path.parent.parent)
+            await asyncio.sleep(0.01)
+    except (OSError, sqlite3.Error) as error:
+        raise trouble_of(error, path.parent) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
 
 def is_held(path: Path) -> bool:
     """Only reads, so two processes that both ask do not take each other for the holder."""
     try:
         connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)
     except sqlite3.OperationalError:
-        return False
+        return path.exists()  # We may just be out of file descriptors.
     try:
         connection.execute("PRAGMA schema_version")
-    except sqlite3.OperationalError as error:
-        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    except sqlite3.Error as error:
+        return _is_busy(error)
     finally:
         connection.close()
     return False
+
+
+def owners_locks(folder: Path) -> list[Path]:
+    """Those of the processes that drive discussions, or did when they died."""
+    return list(folder.glob("[0-9a-f]" * 16))
+
+
+def remove_stale(folder: Path) -> None:
+    for path in owners_locks(folder):
+        with suppress(OSError, sqlite3.Error):
+            if not is_held(path) and (lock := FileLock(path)).acquire():
+                lock.remove()
+
+
+def _is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY

@@ -1,108 +1,210 @@
 """One process drives a discussion. Its claim holds for as long as it holds its lock file."""
 
+import asyncio
 import os
 import sqlite3
-from contextlib import suppress
+from collections.abc import Callable
 from random import Random
 
-import aiosqlite
+import msgspec
 
-from allheard.core.errors import StoreError
+from allheard.core.store import queries
+from allheard.core.store.batch import Batch, Statement
+from allheard.core.store.connections import Work
 from allheard.core.store.locks import FileLock, is_held
 from allheard.core.store.store import Store
+from allheard.core.store.trouble import trouble_of
 
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"
 _ID_CHARACTERS = _ID_LETTERS + "23456789"
 
+_RETURN = Statement(0, "DELETE FROM awaited WHERE owner IN (VALUES {})")
+_CLAIM = Statement(1, "REPLACE INTO drivers (discussion, owner, key) VALUES {}")
+_RELEASE = Statement(
+    8, "DELETE FROM drivers WHERE rowid IN (SELECT drivers.rowid FROM (VALUES {}) CROSS JOIN drivers "
+    "ON discussion = column1 AND owner = column2)",
+)  # fmt: skip
+_CLEAR_STREAMS = Statement(9, "DELETE FROM streams WHERE discussion IN (VALUES {})")
+_OWNERS_OF = "SELECT owner FROM drivers WHERE discussion = ? UNION ALL SELECT owner FROM awaited"
+_TAKEN = """SELECT json_group_array(j.key) FROM json_each(?) j
+    WHERE EXISTS (SELECT 1 FROM discussions d WHERE d.id = j.key OR d.key = j.value)
+    OR EXISTS (SELECT 1 FROM drivers d WHERE d.discussion = j.key OR d.key = j.value)"""
+
+_Claims = dict[str, str | None]
+"""The key of each, by id."""
+
 
 class Ownership:
     def __init__(self, store: Store) -> None:
-        self._store = store
-        # One lock for the process, not one for each discussion: a thousand would use up its open files.
+        self.store = store
         self.token = os.urandom(8).hex()
+        # One lock for the process, not one for each discussion: a thousand would use up its open files.
         self._lock: FileLock | None = None
+        self._claims: _Claims = {}
+        self._asking: set[asyncio.Task[_Claims]] = set()
+        self._next_reservation: tuple[_Claims, asyncio.Task[_Claims]] | None = None
+        self._giving_up: list[str] = []
+        self._generation = store.generation
+        self._handed = (0, self._generation)
+        self._swept = False
+        store.keep(self)
 
-    def is_alive(self, owner: str) -> bool:
-        return owner == self.token or is_held(self._store.home.locks / owner)
+    def is_alive(self, owner: str | None) -> bool:
+        return owner is not None and (owner == self.token or is_held(self.store.home.locks / owner))
 
     async def driven(self) -> dict[str, bool]:
         """The discussions that have an owner, and whether it is alive."""
-        rows = await self._store.read("SELECT discussion, owner FROM drivers")
+        rows = await self.store.read("SELECT discussion, owner FROM drivers")
         alive = {owner: self.is_alive(owner) for owner in {owner for _, owner in rows}}
         return {name: alive[owner] for name, owner in rows}
 
     async def live_owner(self, name: str) -> str | None:
-        rows = await self._store.read("SELECT owner FROM drivers WHERE discussion = ?", name)
-        return rows[0][0] if rows and self.is_alive(rows[0][0]) else None
+        """Just after a rebuild, that may be any process that was driving."""
+        owners = await self.store.read(_OWNERS_OF, name)
+        return next((owner for (owner,) in owners if self.is_alive(owner)), None)
 
     async def reserve(self, random: Random, key: str | None) -> str | None:
         """A short new id, claimed for us. None if a discussion with this key exists."""
-        self._hold_lock()
-
-        async def insert(connection: aiosqlite.Connection) -> str | None:
-            if key and await connection.execute_fetchall("SELECT 1 FROM discussions WHERE key = ?", (key,)):
-                return None
-            length = 3.0
-            while True:
-                name = random.choice(_ID_LETTERS) + "".join(random.choices(_ID_CHARACTERS, k=int(length)))
-                if await connection.execute_fetchall(
-                    """INSERT OR IGNORE INTO drivers (discussion, owner) SELECT ?1, ?2
-                    WHERE NOT EXISTS (SELECT 1 FROM events WHERE discussion = ?1) RETURNING 1""",
-                    (name, self.token),
-                ):
+        length = 3.0
+        while True:
+            name = random.choice(_ID_LETTERS) + "".join(random.choices(_ID_CHARACTERS, k=int(length)))
+            wanted, asking = self._next_reservation or self._begin_reservation()
+            if name not in wanted:
+                wanted[name] = key or None
+                if await self._granted(name, asking):
                     return name
-                length += 0.5
-
-        return await self._store.writer.transact(insert)
+            if key and await queries.with_key(self.store, key):
+                return None
+            self._swept = False  # Whoever was about to use the key may have died.
+            length = min(length + 0.5, 8)
+            await asyncio.sleep(0.01)
 
     async def claim(self, name: str) -> bool:
         """Take a discussion over, unless a living process has it."""
-        self._hold_lock()
 
-        async def take(connection: aiosqlite.Connection) -> bool:
-            for (owner,) in await connection.execute_fetchall(
-                "SELECT owner FROM drivers WHERE discussion = ?", (name,)
-            ):
-                if self.is_alive(owner):
-                    return False
-                (self._store.home.locks / owner).unlink(missing_ok=True)
-            await connection.execute(
-                "REPLACE INTO drivers (discussion, owner) VALUES (?, ?)", (name, self.token)
-            )
-            return True
+        def take(connection: sqlite3.Connection) -> _Claims:
+            if any(self.is_alive(owner) for (owner,) in connection.execute(_OWNERS_OF, (name,)).fetchall()):
+                return {}
+            connection.execute("DELETE FROM streams WHERE discussion = ?", (name,))
+            return self._write_claims(connection, {name: None})
 
-        return await self._store.writer.transact(take)
+        return await self._granted(name, self._ask(lambda: take))
 
-    async def give_up(self, name: str) -> None:
-        await self._store.writer.execute(
-            "DELETE FROM drivers WHERE discussion = ? AND owner = ?", name, self.token
-        )
+    def give_up(self, name: str) -> None:
+        self._giving_up.append(name)
+        self.store.writer.include(self)
+
+    def add_release(self, batch: Batch, name: str) -> None:
+        """Call `released` once the batch is stored."""
+        batch.rows[_RELEASE].append((name, self.token))
+        batch.rows[_CLEAR_STREAMS].append((name,))
+
+    def released(self, name: str) -> None:
+        self._claims.pop(name, None)
+        self._rest()
 
     async def watch(self, name: str) -> None:
         """Ask its driver to publish the text that it streams."""
-        await self._store.writer.execute(
+        await self.store.writer.execute(
             "UPDATE drivers SET watched = 1 WHERE discussion = ? AND NOT watched", name
         )
 
     async def watched(self) -> list[str]:
-        rows = await self._store.read(
-            "SELECT discussion FROM drivers WHERE owner = ? AND watched", self.token
-        )
+        rows = await self.store.read("SELECT discussion FROM drivers WHERE owner = ? AND watched", self.token)
         return [name for (name,) in rows]
 
     def close(self) -> None:
         if self._lock:
-            self._lock.release()
-            with suppress(OSError):
-                self._lock.path.unlink()
+            self._lock.remove()
+            self._lock = None
 
-    def _hold_lock(self) -> None:
-        if self._lock is None:
-            lock = FileLock(self._store.home.locks / self.token)
-            try:
-                lock.acquire()
-            except (OSError, sqlite3.Error) as error:
-                raise StoreError(
-                    f"E304: Cannot write to {lock.path.parent}: {error}. Correct its permissions."
-                ) from None
-            self._lock = lock
+    def hand_over(self, batch: Batch) -> None:
+        self._handed = (len(self._giving_up), batch.generation)
+        if batch.generation != self._generation:
+            if self._lock and not self._lock.path.exists():  # The whole folder has gone.
+                self._lock.release()
+                self._lock = self._new_lock()
+            batch.rows[_RETURN].append((self.token,))
+            batch.rows[_CLAIM] += [(name, self.token, key) for name, key in self._claims.items()]
+        for name in self._giving_up:
+            self.add_release(batch, name)
+
+    def settled(self, failure: Exception | None) -> None:
+        if not failure:
+            given_up, self._generation = self._handed
+            for name in self._giving_up[:given_up]:
+                self.released(name)
+            del self._giving_up[:given_up]
+
+    def _begin_reservation(self) -> tuple[_Claims, asyncio.Task[_Claims]]:
+        """All that start in one turn of the loop share two statements."""
+        wanted: _Claims = {}
+
+        def close_list() -> Work[_Claims]:
+            self._next_reservation = None
+            return lambda connection: self._reserve(connection, wanted)
+
+        self._next_reservation = wanted, self._ask(close_list)
+        return self._next_reservation
+
+    def _reserve(self, connection: sqlite3.Connection, wanted: _Claims) -> _Claims:
+        if not self._swept:
+            self._swept = True
+            self._forget_the_dead(connection)
+        ((listed,),) = connection.execute(_TAKEN, (msgspec.json.encode(wanted).decode(),))
+        taken = set(msgspec.json.decode(listed))
+        one_per_key = {(key or (name,)): name for name, key in reversed(wanted.items()) if name not in taken}
+        return self._write_claims(connection, {name: wanted[name] for name in one_per_key.values()})
+
+    def _write_claims(self, connection: sqlite3.Connection, claims: _Claims) -> _Claims:
+        batch = Batch(self._generation)
+        batch.rows[_CLAIM] += [(name, self.token, key) for name, key in claims.items()]
+        batch.write(connection)
+        return claims
+
+    def _forget_the_dead(self, connection: sqlite3.Connection) -> None:
+        owners = connection.execute("SELECT owner FROM drivers UNION SELECT owner FROM awaited").fetchall()
+        for (owner,) in owners:
+            if not self.is_alive(owner):
+                connection.execute("DELETE FROM drivers WHERE owner = ?", (owner,))
+                connection.execute("DELETE FROM awaited WHERE owner = ?", (owner,))
+        connection.execute("DELETE FROM streams WHERE discussion NOT IN (SELECT discussion FROM drivers)")
+
+    def _ask(self, work: Callable[[], Work[_Claims]]) -> asyncio.Task[_Claims]:
+        async def ask() -> _Claims:
+            self._claims |= (granted := await self.store.writer.transact(work()))
+            return granted
+
+        def answered(asking: asyncio.Task[_Claims]) -> None:
+            self._asking.discard(asking)
+            self._rest()
+
+        self._lock = self._lock or self._new_lock()
+        self._asking.add(asking := asyncio.create_task(ask()))
+        asking.add_done_callback(answered)
+        return asking
+
+    async def _granted(self, name: str, asking: asyncio.Task[_Claims]) -> bool:
+        def give_back(_: object) -> None:
+            if not asking.cancelled() and not asking.exception() and name in asking.result():
+                self.give_up(name)
+
+        try:
+            return name in await asyncio.shield(asking)
+        except asyncio.CancelledError:
+            asking.add_done_callback(give_back)
+            raise
+
+    def _new_lock(self) -> FileLock:
+        lock = FileLock(self.store.home.locks / self.token)
+        try:
+            while not lock.acquire(patience=1):
+                pass  # Another process took it for a stale one.
+        except (OSError, sqlite3.Error) as error:
+            raise trouble_of(error, lock.path.parent) from None
+        return lock
+
+    def _rest(self) -> None:
+        """Without claims we hold no lock, so that nobody waits for us after a rebuild."""
+        if not self._claims and not self._asking:
+            self.close()

@@ -1,8 +1,11 @@
 """Lists across discussions, from the derived tables."""
 
 import re
-from collections.abc import AsyncIterator, Collection, Iterable
-from typing import Any
+import sqlite3
+import unicodedata
+from collections.abc import AsyncIterator, Collection
+from functools import partial
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -11,52 +14,94 @@ from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.summary import Summary
 from allheard.core.recovery.breaker import BreakerView
+from allheard.core.store.checksums import verified
 from allheard.core.store.codec import Codec
+from allheard.core.store.connections import AMONG, array
 from allheard.core.store.store import Store
 
-_SUMMARY = msgspec.json.Decoder(Summary)
-_MATCHES_PER_DISCUSSION = 16
 _PAGE = 200
+# Without the few letters that were marks in FTS5's version of Unicode, and split a word there.
+_WORD = r"[^\W_\u19b0-\u19c9\u1cf2\u1cf3]+"
+_MOST_WORDS = 20
 
 
-def _array(names: Iterable[str]) -> str:
-    return msgspec.json.encode(list(names)).decode()
+class Listed(NamedTuple):
+    key: str | None
+    owner: str | None
+    summary: Summary
 
 
-async def recent(store: Store, limit: int | None) -> list[Summary]:
-    rows = await store.read("SELECT summary FROM discussions ORDER BY updated DESC LIMIT ?", limit or -1)
-    return [_SUMMARY.decode(body) for (body,) in rows]
+_LISTED = msgspec.json.Decoder(list[Listed])
+_INBOX = msgspec.json.Decoder(list[FailedQuestion])
 
 
-async def summaries(store: Store, names: Collection[str]) -> list[Summary]:
-    query = (
-        "SELECT summary FROM discussions WHERE id IN (SELECT value FROM json_each(?)) ORDER BY updated DESC"
+def _list(condition: str, parameters: tuple[object, ...], connection: sqlite3.Connection) -> list[Listed]:
+    # As one row, since each row and each column costs a hand-over of the GIL.
+    ((rows,),) = connection.execute(
+        f"""SELECT group_concat(printf('[%s,%s,%s]', json_quote(key), json_quote(coalesce(
+        (SELECT owner FROM drivers WHERE discussion = id), (SELECT owner FROM awaited))), summary))
+        FROM discussions WHERE {condition}""",
+        parameters,
     )
-    return [_SUMMARY.decode(body) for (body,) in await store.read(query, _array(names))] if names else []
+    return _LISTED.decode(f"[{rows or ''}]")
 
 
-async def matching(store: Store, words: str, limit: int | None) -> list[str]:
-    """The latest discussions with a question or an answer that holds every word, the last one as a prefix."""
-    terms = re.findall(r"[^\W_]+", words)[:20]
-    if not terms:
-        return []
-    rows = await store.read(
-        """SELECT discussion FROM texts WHERE id IN
-        (SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?) ORDER BY id DESC""",
-        " ".join(f'"{term}"' for term in terms) + "*",
-        limit * _MATCHES_PER_DISCUSSION if limit else -1,
-    )
-    return list(dict.fromkeys([words.strip(), *(name for (name,) in rows)]))
+async def recent(store: Store, limit: int | None) -> list[Listed]:
+    """The latest, and all that have an owner."""
+    condition = """number IN (SELECT * FROM (SELECT number FROM discussions ORDER BY updated DESC LIMIT ?)
+        UNION ALL SELECT number FROM drivers CROSS JOIN discussions ON id = discussion)"""
+    return await store.query(partial(_list, condition, (limit or -1,)))
+
+
+async def named(store: Store, names: Collection[str]) -> list[Listed]:
+    return await store.query(partial(_list, f"id {AMONG}", (array(names),))) if names else []
+
+
+async def matching(store: Store, words: str, limit: int | None) -> list[Listed]:
+    """The latest whose question and answers hold every word between them, and the one with this id.
+
+    Where that gives too few, the last word also counts as the start of a longer one.
+    """
+    terms = re.findall(_WORD, unicodedata.normalize("NFC", words))[:_MOST_WORDS]
+    whole = " ".join(f'"{term}"' for term in terms)
+    condition = """number IN (
+        SELECT * FROM (SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?)
+        UNION ALL SELECT number FROM discussions WHERE id = ?)"""
+
+    def search(connection: sqlite3.Connection) -> list[Listed]:
+        # A prefix costs time for each discussion that has it, and a whole word only for those shown.
+        name = " ".join(terms)
+        found = _list(condition, (whole, limit, name), connection) if limit else []
+        if not limit or len(found) < limit:
+            found += _list(condition, (f"{whole}*", limit or -1, name), connection)
+        return list({each.summary.id: each for each in found}.values())[:limit]
+
+    return await store.query(search) if terms else []
+
+
+async def keyed(store: Store, prefix: str) -> AsyncIterator[list[Listed]]:
+    """Those whose key starts so, a page at a time."""
+    condition = "number IN (SELECT number FROM discussions WHERE key >= ? AND key < ? ORDER BY key LIMIT ?)"
+    first = prefix
+    while page := await store.query(partial(_list, condition, (first, f"{prefix}\U0010ffff", _PAGE))):
+        page.sort(key=lambda each: each.key or "")
+        first = f"{page[-1].key}\x01"
+        yield page
 
 
 async def listings(store: Store, names: Collection[str]) -> dict[str, dict[str, Any]]:
     """The JSON of those that are not running, without rounds."""
-    rows = await store.read(
-        """SELECT d.id, d.listing, t.body FROM discussions d JOIN texts t ON t.discussion = d.id AND t.ref = 1
-        WHERE d.listing IS NOT NULL AND d.id IN (SELECT value FROM json_each(?))""",
-        _array(names),
-    )
-    return {name: msgspec.json.decode(listing) | {"question": question} for name, listing, question in rows}
+
+    def read(connection: sqlite3.Connection) -> dict[str, dict[str, Any]]:
+        rows = connection.execute(
+            f"""SELECT listing, texts.* FROM discussions JOIN texts ON discussion = id AND ref = 1
+            WHERE listing IS NOT NULL AND id {AMONG}""",
+            (array(names),),
+        ).fetchall()
+        verified([row[1:] for row in rows])
+        return {row[1]: msgspec.json.decode(row[0]) | {"question": row[4]} for row in rows}
+
+    return await store.query(read)
 
 
 async def with_key(store: Store, key: str) -> str | None:
@@ -64,31 +109,35 @@ async def with_key(store: Store, key: str) -> str | None:
     return rows[0][0] if rows else None
 
 
-async def exists(store: Store, name: str) -> bool:
-    return bool(await store.read("SELECT 1 FROM discussions WHERE id = ?", name))
+async def absent(store: Store, names: Collection[str]) -> list[str]:
+    query = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM discussions d WHERE d.id = value)"
+    return [name for (name,) in await store.read(query, array(names))]
 
 
 async def inbox(store: Store, limit: int | None) -> list[FailedQuestion]:
-    rows = await store.read("SELECT body FROM inbox ORDER BY rank, at DESC LIMIT ?", limit or -1)
-    return [msgspec.json.decode(body, type=FailedQuestion) for (body,) in rows]
+    def read(connection: sqlite3.Connection) -> list[FailedQuestion]:
+        query = "SELECT group_concat(body) FROM (SELECT body FROM inbox ORDER BY rank, at DESC LIMIT ?)"
+        ((bodies,),) = connection.execute(query, (limit or -1,))
+        return _INBOX.decode(f"[{bodies or ''}]")
+
+    return await store.query(read)
 
 
 async def breakers(store: Store) -> list[BreakerView]:
-    rows = await store.read("SELECT body FROM breakers ORDER BY scope")
-    return [msgspec.json.decode(body, type=BreakerView) for (body,) in rows]
+    return await store.breakers.all()
 
 
 async def outlines(store: Store, since: float) -> AsyncIterator[Discussion]:
     """Every discussion changed since then, folded without its texts, a page at a time."""
+
+    def read(names: list[str], connection: sqlite3.Connection) -> list[Any]:
+        query = f"SELECT * FROM events WHERE discussion {AMONG} ORDER BY discussion, seq"
+        return verified(connection.execute(query, (array(names),)).fetchall())
+
     names = [name for (name,) in await store.read("SELECT id FROM discussions WHERE updated >= ?", since)]
     for start in range(0, len(names), _PAGE):
-        rows = await store.read(
-            """SELECT discussion, body FROM events WHERE discussion IN (SELECT value FROM json_each(?))
-            ORDER BY discussion, seq""",
-            _array(names[start : start + _PAGE]),
-        )
         journals: dict[str, list[bytes]] = {}
-        for name, body in rows:
+        for name, _, body, _ in await store.query(partial(read, names[start : start + _PAGE])):
             journals.setdefault(name, []).append(body)
         for bodies in journals.values():
             yield fold(Codec.decode_without_texts(bodies))

@@ -1,46 +1,67 @@
 """Reading a discussion back from its journal, at once or as it grows."""
 
+import sqlite3
+from dataclasses import fields
+from typing import Any
+
 from allheard.core.discussion.events import Event
-from allheard.core.discussion.fold import apply, fold
+from allheard.core.discussion.fold import apply, crashed, fold
 from allheard.core.discussion.state import Discussion
 from allheard.core.errors import InputError, unknown
-from allheard.core.store.codec import Codec
+from allheard.core.store.checksums import verified
+from allheard.core.store.codec import Codec, StoredText
+from allheard.core.store.connections import transaction
+from allheard.core.store.record import KEY_REF, Record
 from allheard.core.store.store import Store
+from allheard.core.store.trouble import Damaged
 
 
 class Reading:
     discussion: Discussion
+    """One object, changed in place."""
 
     def __init__(self, store: Store, name: str) -> None:
-        self.codec = Codec()
-        self._store = store
-        self._name = name
-        self._seq = 0
+        self.generation = 0
+        """That of the file that it was read from."""
+        self._store, self._name = store, name
+        self._codec = Codec()
+        self._bodies: list[bytes] = []
+        self._texts: list[StoredText] = []
+        self._key: str | None = None
+        self._shows_crash = False
         self._stream_row = 0
+
+    @property
+    def events_read(self) -> int:
+        return len(self._bodies)
+
+    def record(self) -> Record:
+        return Record(self.discussion, self._bodies, self._texts, self._key)
 
     async def catch_up(self) -> list[Event]:
         """Fold in and return the events that are new. The first call reads them all."""
-        store, name = self._store, self._name
-        rows = await store.read(
-            "SELECT body FROM events WHERE discussion = ? AND seq > ? ORDER BY seq", name, self._seq
-        )
-        if not rows:
-            if not self._seq:
-                raise await unknown_discussion(store, name)
+        known = len(self._bodies)
+        generation, events, texts = await self._store.query(self._read)
+        if not events and not known:
+            raise await unknown_discussion(self._store, self._name)
+        if not events:
             return []
-        known = len(self.codec.texts)
-        self.codec.learn(
-            await store.read("SELECT ref, body FROM texts WHERE discussion = ? AND ref > ?", name, known)
-        )
-        events = self.codec.decode(body for (body,) in rows)
-        if self._seq:
-            for event in events:
-                apply(self.discussion, event)
-        else:
-            self.discussion = fold(events)
-        self._seq += len(events)
-        self.discussion.seq = self._seq
-        return events
+        if afresh := generation != self.generation:
+            self.generation, self._codec, self._bodies, self._texts = generation, Codec(), [], []
+        self._learn(texts)
+        self._bodies += (bodies := [row[2] for row in events])
+        if afresh or self._shows_crash:
+            self._show(fold(all_events := self._codec.decode(self._bodies)), in_place=bool(known))
+            return all_events[known:]
+        for event in (new := self._codec.decode(bodies)):
+            apply(self.discussion, event)
+        return new
+
+    def show_crash(self) -> Event:
+        """Fold in the event that its process could not write, until the journal goes on."""
+        apply(self.discussion, stop := crashed(self.discussion))
+        self.discussion.seq, self._shows_crash = len(self._bodies), True
+        return stop
 
     async def new_stream_text(self) -> list[tuple[str, int, str, str]]:
         """The task, attempt, text and thinking that its driver has published since the last call."""
@@ -52,6 +73,37 @@ class Reading:
         )
         self._stream_row = rows[-1][0] if rows else self._stream_row
         return [row[1:] for row in rows]
+
+    def _read(self, connection: sqlite3.Connection) -> tuple[int, list[Any], list[Any]]:
+        name, generation = self._name, self._store.generation
+        seq, ref = (len(self._bodies), len(self._codec.texts)) if generation == self.generation else (0, -1)
+        with transaction(connection):
+            listed = connection.execute("SELECT events FROM discussions WHERE id = ?", (name,)).fetchall()
+            if not listed or listed == [(seq,)]:
+                return generation, [], []
+            events = connection.execute(
+                "SELECT * FROM events WHERE discussion = ? AND seq > ? ORDER BY seq", (name, seq)
+            ).fetchall()
+            texts = connection.execute(
+                "SELECT * FROM texts WHERE discussion = ? AND ref > ? ORDER BY ref", (name, ref)
+            ).fetchall()
+        if listed != [(seq + len(events),)]:
+            raise Damaged("a journal has a gap")
+        return generation, verified(events), verified(texts)
+
+    def _learn(self, texts: list[Any]) -> None:
+        if texts and texts[0][1] == KEY_REF:
+            self._key = texts.pop(0)[3]
+        self._codec.learn((ref, body) for _, ref, _, body, _ in texts)
+        self._texts += [(ref, bool(searchable), self._codec.texts[ref]) for _, ref, searchable, _, _ in texts]
+
+    def _show(self, discussion: Discussion, *, in_place: bool) -> None:
+        self._shows_crash = False
+        if not in_place:
+            self.discussion = discussion
+            return
+        for field in fields(discussion):
+            setattr(self.discussion, field.name, getattr(discussion, field.name))
 
 
 async def unknown_discussion(store: Store, name: str) -> InputError:

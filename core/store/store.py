@@ -1,57 +1,89 @@
-"""The store as one process holds it: a connection that writes, one that reads, and news of changes."""
+"""The store as one process holds it: its database, backups and log, and news of changes."""
 
 import asyncio
-import sqlite3
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import aiosqlite
-
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
-from allheard.core.store.database import connect, open_database
-from allheard.core.store.writer import Writer
+from allheard.core.store.backups import Backups
+from allheard.core.store.breakers import Breakers
+from allheard.core.store.connections import Result, Work
+from allheard.core.store.database import Database
+from allheard.core.store.logfile import LogFile
+from allheard.core.store.room import clear_out, fold_log_in
+from allheard.core.store.trouble import Full
+from allheard.core.store.writer import Pending, Writer
+
+_REBUILT_ELSEWHERE = (
+    "Another process has replaced the store. If it was damaged, the latest folder named damaged-* in {} "
+    "says in report.txt what is missing."
+)
 
 
 class Store:
-    def __init__(self, home: Home, connection: aiosqlite.Connection) -> None:
+    def __init__(self, home: Home) -> None:
         self.home = home
-        self.writer = Writer(connection, str(home.database), self._changed)
         self.version = 0
-        """Rises with each commit of ours, and each time that `poll` finds another's."""
+        """Rises with each commit and notice of ours, and each time that `poll` finds another's commit."""
         self.notices: list[str] = []
         """What the user must be told about the store itself."""
-        self._connection = connection
-        self._reader: asyncio.Future[aiosqlite.Connection] | None = None
+        self.on_notice: Callable[[str], None] | None = None
+        self.database = Database(home, self._in_hand, self._reopened)
+        self.writer = Writer(self.database, self._changed, self.tell, self.make_room)
+        self.backups = Backups(self.database, self.tell)
+        self.breakers = Breakers(self.database, self.writer)
+        self.log = LogFile(home)
+        self._kept: dict[Pending, str | None] = {}
         self._change = asyncio.Event()
-        self._others_version: int | None = None
+        self._others_version = (0, 0)
 
     @classmethod
     async def open(cls, home: Home) -> "Store":
-        return cls(home, await open_database(home.database))
+        store = cls(home)
+        try:
+            for _ in range(2):
+                with suppress(Full):
+                    await store.database.ready()
+                    break
+                clear_out(home)
+            await store.database.ready()
+        except BaseException:
+            await store.database.close()
+            raise
+        return store
 
     async def close(self) -> None:
-        with suppress(StoreError):
-            await self.writer.committed()
-        if self._reader:
-            await (await self._reader).close()
-        await self._connection.close()
+        try:
+            await self.writer.close()
+            await self.backups.close()
+            await self.writer.close()
+            await self.log.flush()
+        finally:
+            await asyncio.shield(self.database.close())
+
+    @property
+    def generation(self) -> int:
+        return self.database.generation
+
+    async def query(self, work: Work[Result]) -> Result:
+        """If `work` meets damage, it runs again on the rebuilt store."""
+        return await self.database.read(work)
 
     async def read(self, statement: str, *parameters: object) -> list[Any]:
-        """On a connection of its own, so that nothing is seen before it is committed."""
-        self._reader = self._reader or asyncio.ensure_future(connect(self.home.database))
-        try:
-            return list(await (await asyncio.shield(self._reader)).execute_fetchall(statement, parameters))
-        except sqlite3.Error as error:
-            raise StoreError(f"Cannot read {self.home.database}: {error}.") from error
+        return await self.query(lambda connection: connection.execute(statement, parameters).fetchall())
 
     async def poll(self) -> int:
-        """A number that changes whenever another process has committed."""
-        ((version,),) = await self._connection.execute_fetchall("PRAGMA data_version")
-        if version != self._others_version:
-            self._others_version = version
+        """`version`, after a look at whether another process has committed."""
+        ((number,),) = await self.database.read(
+            lambda connection: connection.execute("PRAGMA data_version").fetchall(),
+            on_writing_connection=True,
+        )
+        if (self.generation, number) != self._others_version:
+            self._others_version = (self.generation, number)
             self._changed()
-        return int(version)
+        return self.version
 
     async def wait_for_change(self, seen: int, patience: float) -> None:
         """Until `version` is past `seen`. After `patience` seconds, it looks at other processes instead."""
@@ -61,6 +93,37 @@ class Store:
                     await self._change.wait()
             except TimeoutError:
                 await self.poll()
+
+    def keep(self, pending: Pending, discussion: str | None = None) -> None:
+        """Have it hand over again after a rebuild. `discussion` is one that it holds whole."""
+        self._kept[pending] = discussion
+
+    def let_go(self, pending: Pending) -> None:
+        del self._kept[pending]
+
+    def tell(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices.append(notice)
+            if self.on_notice:
+                self.on_notice(notice)
+        self._changed()
+
+    async def make_room(self) -> None:
+        clear_out(self.home)
+        with suppress(StoreError):
+            await self.database.ready()
+            await self.database.write(fold_log_in)
+
+    def _in_hand(self) -> set[str]:
+        return {name for name in self._kept.values() if name}
+
+    def _reopened(self, reports: list[str]) -> None:
+        if not reports and self.generation > 1:
+            reports = [_REBUILT_ELSEWHERE.format(self.home.data)]
+        for report in reports:
+            self.tell(report)
+        for pending in self._kept:
+            self.writer.include(pending)
 
     def _changed(self) -> None:
         self.version += 1

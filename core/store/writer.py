@@ -1,99 +1,170 @@
-"""Grouped commits: whatever is waiting goes to disk in one transaction, in the order it came."""
+"""Grouped commits: whatever is waiting goes to disk in one transaction, or is held until it can."""
 
 import asyncio
 import sqlite3
-from collections import defaultdict
 from collections.abc import Awaitable, Callable
-from typing import Any, Protocol, TypeVar
+from contextlib import suppress
+from typing import Any, Generic, Protocol
 
-import aiosqlite
+from allheard.core.errors import AllheardError, StoreError
+from allheard.core.store.batch import Batch
+from allheard.core.store.connections import Result, Work
+from allheard.core.store.database import Database
+from allheard.core.store.trouble import Busy, Damaged, Full, Replaced, Unavailable
 
-from allheard.core.errors import StoreError
-
-Rows = dict[str, list[tuple[Any, ...]]]
-"""Parameters by statement."""
-_Result = TypeVar("_Result")
-_Operation = Callable[[aiosqlite.Connection], Awaitable[Any]]
+HOLD_SECONDS = 1.0
+_RETRIES = 2
+_BUSY_RETRIES = 30
+"""Each waits a second."""
+_BUSY_RETRIES_WHEN_LEAVING = 5
+_HOLDING = (
+    " No more calls start, and the answers in hand are kept until they can be stored."
+    " If you quit before then, resuming asks for them again."
+)
 
 
 class Pending(Protocol):
-    def hand_over(self, rows: Rows) -> None:
-        """Add what is not stored yet."""
+    def hand_over(self, batch: Batch) -> None:
+        """Add all that is not known to be stored. It is asked again if the commit is repeated."""
+
+    def settled(self, failure: Exception | None) -> None:
+        """What it last handed over is on disk, or never will be."""
+
+
+class _Operation(Generic[Result]):
+    _result: Result
+
+    def __init__(self, work: Work[Result]) -> None:
+        self.outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._work = work
+
+    def hand_over(self, batch: Batch) -> None:
+        batch.operations.append(self._run)
+
+    def settled(self, failure: Exception | None) -> None:
+        if self.outcome.done():
+            return
+        if failure:
+            self.outcome.set_exception(failure)
+        else:
+            self.outcome.set_result(self._result)
+
+    def _run(self, connection: sqlite3.Connection) -> None:
+        self._result = self._work(connection)
 
 
 class Writer:
-    def __init__(self, connection: aiosqlite.Connection, name: str, on_commit: Callable[[], None]) -> None:
-        self._connection = connection
-        self._name = name
-        self._on_commit = on_commit
+    def __init__(
+        self,
+        database: Database,
+        on_change: Callable[[], None],
+        tell: Callable[[str], None],
+        make_room: Callable[[], Awaitable[None]],
+    ) -> None:
+        self.holding = False
+        """The store cannot be written, and what is waiting stays in memory."""
+        self._database, self._on_change, self._tell, self._make_room = database, on_change, tell, make_room
         self._pending: dict[Pending, None] = {}
-        self._operations: list[tuple[_Operation, asyncio.Future[Any]]] = []
-        self._waiting: list[asyncio.Future[Any]] = []
         self._task: asyncio.Task[None] | None = None
-        self._failure: StoreError | None = None
+        self._try_now = asyncio.Event()
+        self._leaving = False
 
     def include(self, pending: Pending) -> None:
         self._pending[pending] = None
-        self._start()
+        if self._task is None:
+            self._task = asyncio.create_task(self._run())
 
-    async def committed(self) -> None:
-        """Returns once everything included so far is on disk."""
-        if self._task or self._failure:
-            self._waiting.append(future := asyncio.get_running_loop().create_future())
-            self._start()
-            await future
-
-    async def transact(self, operation: Callable[[aiosqlite.Connection], Awaitable[_Result]]) -> _Result:
-        """Run `operation` in the next commit. It must be safe to run again after a rollback."""
-        future: asyncio.Future[_Result] = asyncio.get_running_loop().create_future()
-        self._operations.append((operation, future))
-        self._start()
-        return await future
+    async def transact(self, work: Work[Result]) -> Result:
+        """Run `work` in the next commit, again after a rollback. It is never held: it fails instead."""
+        self.include(operation := _Operation(work))
+        self._try_now.set()
+        return await operation.outcome
 
     async def execute(self, statement: str, *parameters: object) -> list[Any]:
-        return list(
-            await self.transact(lambda connection: connection.execute_fetchall(statement, parameters))
-        )
+        return await self.transact(lambda connection: connection.execute(statement, parameters).fetchall())
 
-    def _start(self) -> None:
-        self._task = self._task or asyncio.create_task(self._run())
+    def stop_holding(self) -> None:
+        """From now on, what cannot be stored after a last try fails."""
+        self._leaving = True
+        self._try_now.set()
+
+    async def close(self) -> None:
+        self.stop_holding()
+        while self._task:
+            await asyncio.wait([self._task])
 
     async def _run(self) -> None:
-        while self._pending or self._operations or self._waiting:
-            pending, operations, waiting = self._pending, self._operations, self._waiting
-            self._pending, self._operations, self._waiting = {}, [], []
-            futures = [future for _, future in operations] + waiting
-            try:
-                results = await self._commit(pending, [operation for operation, _ in operations])
-            except Exception as error:
-                # Later events would leave a gap in the journal, so nothing more is written.
-                self._failure = self._failure or StoreError(f"Cannot write to {self._name}: {error}.")
-                for future in futures:
-                    if not future.done():
-                        future.set_exception(self._failure)
-            else:
-                for future, result in zip(futures, results + [None] * len(waiting), strict=True):
-                    if not future.done():
-                        future.set_result(result)
-        self._task = None
-
-    async def _commit(self, pending: dict[Pending, None], operations: list[_Operation]) -> list[Any]:
-        if self._failure:
-            raise self._failure
-        if not pending and not operations:
-            return []
-        rows: Rows = defaultdict(list)
-        for each in pending:
-            each.hand_over(rows)
-        connection = self._connection
-        await connection.execute("BEGIN IMMEDIATE")
+        failures = 0
         try:
-            for statement in sorted(rows, key=lambda statement: not statement.startswith("DELETE")):
-                await connection.executemany(statement, rows[statement])
-            results = [await operation(connection) for operation in operations]
-            await connection.commit()
-        except sqlite3.Error:
-            await connection.rollback()
+            while self._pending:
+                for _ in range(3):  # An answer leads to the next question in so many turns of the loop.
+                    await asyncio.sleep(0)
+                self._try_now.clear()
+                unsettled, self._pending = self._pending, {}
+                try:
+                    await self._store(list(unsettled), unsettled)
+                except Unavailable as trouble:
+                    failures += 1
+                    await self._bear(trouble, failures, unsettled)
+                    self._pending = unsettled | self._pending
+                else:
+                    failures = 0
+                    if self.holding:
+                        self.holding = False
+                        self._tell("The store can be written again, and the answers in hand are stored.")
+        finally:
+            self._task = None
+
+    async def _store(self, group: list[Pending], unsettled: dict[Pending, None]) -> None:
+        failure: Exception | None = None
+        try:
+            await self._commit(group)
+        except Unavailable:
             raise
-        self._on_commit()
-        return results
+        except Exception as error:
+            if half := len(group) // 2:  # Only the one at fault is to fail.
+                await self._store(group[:half], unsettled)
+                await self._store(group[half:], unsettled)
+                return
+            known = isinstance(error, AllheardError)
+            failure = error if known else StoreError(f"Cannot store it: {type(error).__name__}: {error}.")
+        for each in group:
+            del unsettled[each]
+            each.settled(failure)
+
+    async def _commit(self, group: list[Pending]) -> None:
+        while True:
+            await self._database.ready()
+            batch = Batch(self._database.generation)
+            for each in group:
+                each.hand_over(batch)
+            with suppress(Damaged, Replaced):
+                if await self._database.write(batch.commit):
+                    self._on_change()
+                return
+
+    async def _bear(self, trouble: Unavailable, failures: int, unsettled: dict[Pending, None]) -> None:
+        """Returns when it is time for the next try, with what is still to be tried in `unsettled`."""
+        busy_retries = _BUSY_RETRIES_WHEN_LEAVING if self._leaving else _BUSY_RETRIES
+        if failures <= (busy_retries if isinstance(trouble, Busy) else _RETRIES):
+            if isinstance(trouble, Full):
+                await self._make_room()
+            await asyncio.sleep(HOLD_SECONDS / 20)
+            return
+        leaving = self._leaving
+        if len(unsettled) > 1 and (
+            operations := [each for each in unsettled if isinstance(each, _Operation)]
+        ):
+            with suppress(Unavailable):  # They may fit where the answers do not, and a delete makes room.
+                await self._store([*operations], unsettled)
+        for each in list(unsettled):
+            if leaving or isinstance(each, _Operation):
+                del unsettled[each]
+                each.settled(trouble)
+        if unsettled:
+            if not self.holding:
+                self.holding = True
+                self._tell(f"{trouble}{_HOLDING}")
+            with suppress(TimeoutError):
+                async with asyncio.timeout(HOLD_SECONDS):
+                    await self._try_now.wait()

@@ -1,0 +1,87 @@
+"""Connections to an SQLite file, and making a new one."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import aiosqlite
+import msgspec
+
+from allheard.core.store.files import make_empty, put_in_place, with_suffix
+from allheard.core.store.migrations import PAGE_BYTES, migrate
+
+Result = TypeVar("Result")
+Work = Callable[[sqlite3.Connection], Result]
+
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Takes an `array`."""
+
+
+class Link(aiosqlite.Connection):
+    """A connection on a thread of its own, which does a whole piece of work for one trip there and back."""
+
+    @classmethod
+    async def to(cls, connection: sqlite3.Connection) -> "Link":
+        await (link := cls(lambda: connection, iter_chunk_size=64))
+        return link
+
+    async def run(self, work: Work[Result]) -> Result:
+        result: Result = await self._execute(work, self._conn)  # type: ignore[no-untyped-call]
+        return result
+
+
+def array(values: Iterable[object]) -> str:
+    return msgspec.json.encode(list(values)).decode()
+
+
+def connect(path: Path, mode: str = "rw", patience: float = 1) -> sqlite3.Connection:
+    """Never creates the file: a store that has gone must not come back empty."""
+    return sqlite3.connect(
+        f"{path.as_uri()}?mode={mode}",
+        uri=True,
+        timeout=patience,
+        isolation_level=None,
+        check_same_thread=False,
+        cached_statements=64,
+    )
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection, kind: str = "DEFERRED") -> Iterator[None]:
+    connection.execute(f"BEGIN {kind}")
+    try:
+        yield
+        connection.commit()
+    finally:
+        connection.rollback()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """An empty file to fill, which takes the place of `path` only if all goes well."""
+    unfinished = with_suffix(path, ".unfinished")
+    try:
+        make_empty(unfinished)
+        yield unfinished
+        put_in_place(unfinished, path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def unlogged(path: Path) -> closing[sqlite3.Connection]:
+    """For a file that is thrown away if anything fails."""
+    connection = connect(path)
+    connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
+    return closing(connection)
+
+
+@contextmanager
+def creating(path: Path) -> Iterator[sqlite3.Connection]:
+    """A store appears whole or not at all, so an empty file is always damage."""
+    with replacing(path) as unfinished, unlogged(unfinished) as connection:
+        connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
+        migrate(connection, path)
+        yield connection
+        connection.execute("PRAGMA journal_mode = WAL")

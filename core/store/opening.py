@@ -1,0 +1,89 @@
+"""Opening the store: creating it, or rebuilding it first. The caller holds the store's lock."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import NamedTuple
+
+from allheard.core.home import Home
+from allheard.core.store.connections import connect, creating
+from allheard.core.store.files import with_suffix
+from allheard.core.store.locks import remove_stale
+from allheard.core.store.migrations import migrate, version_of
+from allheard.core.store.trouble import Damaged, trouble_of
+
+REPAIRING = "repairing"
+"""The folder that holds a damaged store until the rebuild is complete."""
+
+
+class Opened(NamedTuple):
+    writing: sqlite3.Connection
+    reading: sqlite3.Connection
+    inode: int
+
+
+class Finding(NamedTuple):
+    inode: int
+    cause: str
+
+
+def backups_of(home: Home) -> list[Path]:
+    """The latest first."""
+    return sorted(home.backups.glob(f"allheard-{'[0-9]' * 6}.db"), reverse=True)
+
+
+def open_store(
+    home: Home, finding: Finding | None, in_hand: Collection[str], on_rebuild: Callable[[str], None]
+) -> Opened:
+    """`in_hand` are the discussions that the caller holds whole, and will store again."""
+    remove_stale(home.locks)
+    try:
+        try:
+            _look_at(home, finding)
+            return _connect(home.database)
+        except Damaged as damage:
+            from allheard.core.store.repair import repair
+
+            on_rebuild(repair(home, str(damage), in_hand))
+        return _connect(home.database)
+    except (OSError, sqlite3.Error) as error:
+        raise trouble_of(error, home.data) from None
+
+
+def _look_at(home: Home, finding: Finding | None) -> None:
+    """Before SQLite does, which would take an empty file for a new one and delete its write-ahead log."""
+    path = home.database
+    if (home.data / REPAIRING).exists():
+        raise Damaged("an earlier rebuild was cut short")
+    if not path.exists():
+        if backups_of(home) or with_suffix(path, "-wal").exists():
+            raise Damaged("the file was gone")
+        with creating(path):
+            return
+    status = path.stat()
+    if not status.st_size:
+        raise Damaged("the file was empty")
+    if finding and finding.inode == status.st_ino:  # Otherwise another process has seen to it.
+        raise Damaged(finding.cause)
+
+
+def _connect(path: Path) -> Opened:
+    status, writing = path.stat(), connect(path)
+    try:
+        if not version_of(writing, path):
+            raise Damaged("it is no allheard store")
+        if status.st_mode & 0o077 and os.access(path, os.W_OK):  # as a copy from elsewhere may be
+            for each in path.parent.glob(f"{path.name}*"):
+                each.chmod(0o600)
+        writing.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+        )
+        migrate(writing, path)
+        return Opened(writing, connect(path, "ro", patience=30), status.st_ino)
+    except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:
+        writing.close()
+        raise trouble_of(error, path.parent) from None
+    except BaseException:
+        writing.close()
+        raise

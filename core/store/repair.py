@@ -1,0 +1,131 @@
+"""Setting a damaged store aside and building a new one. Dying at any point leaves work that is taken up."""
+
+import sqlite3
+import time
+from collections.abc import Collection
+from contextlib import closing, suppress
+from itertools import count as numbers
+from pathlib import Path
+
+from allheard.core.home import Home
+from allheard.core.store.batch import Batch
+from allheard.core.store.connections import creating, transaction
+from allheard.core.store.files import make_folder, private, with_suffix
+from allheard.core.store.locks import is_held, owners_locks
+from allheard.core.store.opening import REPAIRING, backups_of
+from allheard.core.store.salvage import Loss, Salvage
+from allheard.core.text import count, one_line
+
+_NAMED_IN_NOTICE = 10
+_DISCUSSIONS_AT_ONCE = 100
+
+
+def repair(home: Home, cause: str, in_hand: Collection[str]) -> str:
+    """Returns what to tell the user."""
+    folder = home.data / REPAIRING
+    damaged, report = folder / home.database.name, folder / "report.txt"
+    final = _free_name(home)
+    if report.exists() and home.database.exists():  # All was done but the last step.
+        notice = report.read_text(encoding="utf-8", errors="replace")
+    else:
+        make_folder(folder)
+        for suffix in ("", "-wal", "-shm"):
+            if (path := with_suffix(home.database, suffix)).exists():
+                path.replace(with_suffix(damaged, suffix))
+        with (
+            closing(sqlite3.connect("", isolation_level=None)) as scratch,
+            creating(home.database) as rebuilt,
+        ):
+            salvage = Salvage(scratch)
+            whole = salvage.read(damaged)
+            backup = _read_backups(home, salvage)
+            with transaction(rebuilt):
+                kept, losses = _fill(rebuilt, salvage, in_hand)
+                _carry_on(rebuilt, salvage, home)
+            source = f"the backup of {backup} and all that" if backup else "all that"
+            opening = (
+                f"The store was damaged ({cause}). It was rebuilt from {source} could still be read"
+                f"{'' if backup else ', as there is no backup'}, and holds {count(kept, 'discussion')}."
+            )
+            lines, doubts = [_in_words(loss) for loss in losses], _doubts(whole, backup, bool(losses))
+            ending = f"What was left of the damaged store is kept in {final}, with a report.txt."
+            with open(report, "w", encoding="utf-8", errors="replace", opener=private) as file:
+                file.write("\n".join([opening, *lines, *doubts, ending, ""]))
+        if more := len(lines[_NAMED_IN_NOTICE:]):
+            lines[_NAMED_IN_NOTICE:] = [f"The report names {more:,} more."]
+        notice = " ".join([opening, *lines, *doubts, ending])
+    folder.rename(final)
+    return notice
+
+
+def _free_name(home: Home) -> Path:
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    paths = (home.data / f"damaged-{stamp}{f'-{number}' if number > 1 else ''}" for number in numbers(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _read_backups(home: Home, salvage: Salvage) -> str | None:
+    """From the latest back to the first that is whole. Returns the time of the last one read."""
+    made = None
+    for path in backups_of(home):
+        with suppress(OSError):
+            made = time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime))
+            if salvage.read(path) >= {"events", "texts"}:
+                break
+    return made
+
+
+def _fill(rebuilt: sqlite3.Connection, salvage: Salvage, in_hand: Collection[str]) -> tuple[int, list[Loss]]:
+    batch, losses, keys, kept = Batch(0), [], set[str | None](), set(in_hand)
+    for number, found in enumerate(salvage.discussions(), 1):
+        if record := found.record:
+            record.key = None if record.key in keys else record.key
+            keys.add(record.key)
+            record.add_rows(batch)
+            kept.add(found.name)
+        if (not record or len(record.bodies) < found.events or found.texts) and found.name not in in_hand:
+            losses.append(found)
+        if number % _DISCUSSIONS_AT_ONCE == 0:
+            batch.write(rebuilt)
+            batch = Batch(0)
+    batch.write(rebuilt)
+    return len(kept), losses
+
+
+def _carry_on(rebuilt: sqlite3.Connection, salvage: Salvage, home: Home) -> None:
+    """What the processes that are running need in order to go on."""
+    rebuilt.executemany("INSERT OR IGNORE INTO drafts VALUES (?, ?, ?, ?)", salvage.drafts)
+    # They remember the last number that they saw, and any lost one is lower than this.
+    counted = [(table, time.time_ns() // 1000) for table in ("commands", "streams", "breakers")]
+    rebuilt.executemany("INSERT INTO sqlite_sequence VALUES (?, ?)", counted)
+    rebuilt.executemany("INSERT OR IGNORE INTO commands VALUES (?, ?, ?, ?, ?)", salvage.commands)
+    rebuilt.execute("DELETE FROM commands WHERE discussion NOT IN (SELECT id FROM discussions)")
+    driving = [(path.name,) for path in owners_locks(home.locks) if is_held(path)]
+    rebuilt.executemany("INSERT INTO awaited VALUES (?)", driving)
+
+
+def _in_words(loss: Loss) -> str:
+    which = f'{loss.name} ("{one_line(loss.title, 50)}")' if loss.title else loss.name
+    if loss.record is None:
+        return f"{which} is lost."
+    discussion, parts = loss.record.discussion, []
+    if events := loss.events - len(loss.record.bodies):
+        answers = sum(task.answer is not None for task in discussion.tasks.values())
+        parts.append(
+            f"its last {count(events, 'event')} (it keeps {count(answers, 'answer')}, and can be resumed)"
+        )
+    if loss.texts:
+        parts.append(f"the words of {count(loss.texts, 'text')} (marked where they stood)")
+    return f"{which} lacks {' and '.join(parts)}."
+
+
+def _doubts(whole: set[str], backup: str | None, any_loss: bool) -> list[str]:
+    doubts = []
+    if not whole & {"events", "discussions"}:
+        since = f"after {backup}" if backup else "in it"
+        doubts.append(f"Anything{' else' * any_loss} that was stored {since} may be lost without a trace.")
+    if "drafts" not in whole:
+        doubts.append("Unsent drafts may be lost.")
+    if "commands" not in whole:
+        doubts.append("Commands that had not yet taken effect may be lost.")
+    return doubts or ["Nothing else is missing." if any_loss else "Nothing is missing."]
