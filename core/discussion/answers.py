@@ -10,8 +10,9 @@ from allheard.core.discussion.prompts import unclear_attempt
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
+from allheard.core.limits import EVIDENCE_BYTES, MB
 from allheard.core.recovery.faults import Fault, FaultError
-from allheard.core.text import printable
+from allheard.core.text import byte_count, printable
 
 
 def read_answer(discussion: Discussion, task: Task, text: str, step: Step, marks_end: bool) -> Answer:
@@ -25,6 +26,8 @@ def read_answer(discussion: Discussion, task: Task, text: str, step: Step, marks
         return _vote(discussion, task, text, step)
     if task.purpose == "mend":
         return _mended(discussion, task, text)
+    if task.purpose == "fetch":
+        _check_room(discussion, text)
     if task.purpose in ("side", "opening"):
         return _with_citations_checked(discussion, text)
     return Answer(Text(text), judgement=_judgement(discussion, task, text))
@@ -32,6 +35,14 @@ def read_answer(discussion: Discussion, task: Task, text: str, step: Step, marks
 
 def with_marker(text: str, position: Position, reason: str) -> str:
     return f"{text}\n\n[POSITION: {position}]{f' - {reason}' if reason else ''}".lstrip()
+
+
+def _check_room(discussion: Discussion, text: str) -> None:
+    held = (source.text or "" for source in [*discussion.sources.values()])
+    if sum(map(byte_count, (text, *held))) > EVIDENCE_BYTES:
+        raise FaultError(
+            Fault("inaccessible", f"It takes the evidence over the limit of {EVIDENCE_BYTES // MB} MB.")
+        )
 
 
 def _proposal(discussion: Discussion, text: str, marks_end: bool) -> Answer:

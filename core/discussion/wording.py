@@ -1,5 +1,7 @@
 """The verdict and its parts in words, the same in every interface."""
 
+from collections.abc import Sequence
+
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.positions import Position
 from allheard.core.discussion.setup import Setup
@@ -126,6 +128,13 @@ def before_the_start(setup: Setup) -> list[str]:
     seated = {expert.role for expert in experts}
     if unseated := [role for role in setup.rules.critical_roles if role not in seated]:
         sentences.append(f"Critical roles with no seat: {listed(unseated)}.")
-    if len(voters) > 1 and len({voter.model for voter in voters}) == 1:
-        sentences.append(f"All voters share one model ({voters[0].model}), so they share its blind spots.")
+    if shared := shared_model_note([voter.model for voter in voters]):
+        sentences.append(shared)
     return sentences
+
+
+def shared_model_note(voters: Sequence[str]) -> str:
+    """What to say of voters who all have one model. Empty if they do not."""
+    if len(voters) < 2 or len(set(voters)) > 1 or "/" not in voters[0]:
+        return ""
+    return f"All voters share one model, {voters[0]}, so they will tend to make the same mistakes."

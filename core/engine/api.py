@@ -7,10 +7,10 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from allheard.core.discussion.background import background_of
-from allheard.core.discussion.commands import Command
+from allheard.core.discussion.commands import AnswerByHand, Command
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.brief import Brief, Prepared, checked_text, prepare
 from allheard.core.engine.clock import Clock
@@ -23,6 +23,7 @@ from allheard.core.engine.preflight import Preflight, preflight, require_provide
 from allheard.core.engine.runtime import Runtime
 from allheard.core.errors import Refused
 from allheard.core.home import Home
+from allheard.core.limits import ANSWER_BYTES, QUESTION_BYTES
 from allheard.core.providers.base import Provider
 from allheard.core.providers.function import AnswerFunction, FunctionProvider
 from allheard.core.recovery.breaker import BreakerView
@@ -171,11 +172,10 @@ class Engine:
 
     def _storable(self, command: Command) -> Command:
         """Commands pass through the store, so what a person typed is checked and masked first."""
-        typed = {
-            name: value
-            for name in command.__struct_fields__
-            if isinstance(value := getattr(command, name), str)
-        }
+        what, limit = (
+            ("answer", ANSWER_BYTES) if isinstance(command, AnswerByHand) else ("text", QUESTION_BYTES)
+        )
+        typed = {name: value for name, value in asdict(command).items() if isinstance(value, str)}
         return replace(
-            command, **{name: checked_text(value, name, self.redactor)[0] for name, value in typed.items()}
+            command, **{name: checked_text(typed[name], what, self.redactor, limit)[0] for name in typed}
         )

@@ -51,7 +51,9 @@ class RunningAttempt:
         self.ceiling = ceiling
         """The most that it could cost, held against the budget while it runs."""
         self.began: float | None = None
-        self.stream = Stream(runtime.clock.now, _room_for(discussion, call))
+        self.stream = Stream(
+            runtime.clock.now, EVIDENCE_BYTES if call.task.purpose == "fetch" else ANSWER_BYTES
+        )
         self.published = (0, 0)
         self.job: asyncio.Task[None] | None = None
         self._runtime, self._discussion, self._prompt = runtime, discussion, prompt
@@ -122,9 +124,3 @@ class RunningAttempt:
         else:
             self._timed_out = Fault("timeout", f"It paused for over {patience.silence:g} s.", code)
         scope.reschedule(loop.time())
-
-
-def _room_for(discussion: Discussion, call: Call) -> int:
-    if call.task.purpose != "fetch":
-        return ANSWER_BYTES
-    return max(0, EVIDENCE_BYTES - sum(len(source.text or "") for source in discussion.sources.values()))

@@ -67,10 +67,11 @@ class Prepared:
     left_out: tuple[str, ...] = ()
 
 
-def checked_text(text: str, what: str, redactor: Redactor) -> tuple[str, int]:
+def checked_text(text: str, what: str, redactor: Redactor, limit: int = QUESTION_BYTES) -> tuple[str, int]:
     """A person's text as it is stored, and how many keys were masked in it."""
-    if len(text) > QUESTION_BYTES or len(data := text.encode(errors="replace")) > QUESTION_BYTES:
-        raise too_large(f"The {what}", QUESTION_BYTES, "Shorten it, or give the long part as a file with -f.")
+    if len(text) > limit or len(data := text.encode(errors="replace")) > limit:
+        advice = ", or give the long part as a file with -f" if what == "question" else ""
+        raise too_large(f"The {what}", limit, f"Shorten it{advice}.")
     return redactor.content(data.decode().removeprefix("\ufeff"))
 
 

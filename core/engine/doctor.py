@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from allheard.core.discussion.setup import HUMAN, Expert
+from allheard.core.discussion.wording import shared_model_note
 from allheard.core.engine.pool import Pool
 from allheard.core.errors import AllheardError, InputError
 from allheard.core.home import Home
@@ -21,7 +22,6 @@ from allheard.core.recovery.usage import Usage
 from allheard.core.settings.load import load_settings
 from allheard.core.settings.panels import expert_named, panel_names, seats_for, stand_in_for
 from allheard.core.settings.schema import Settings
-from allheard.core.settings.starter import shared_model_note
 from allheard.core.settings.types import rules_for
 from allheard.core.store.store import Store
 from allheard.core.text import count, one_line, size

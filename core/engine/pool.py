@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from allheard.core.providers import registry
 from allheard.core.providers.base import Provider
+from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.redact import Redactor
-from allheard.core.settings.panels import provider_of
 from allheard.core.settings.schema import ProviderSettings, Settings
 
 _PROGRAMS_AT_ONCE = 8

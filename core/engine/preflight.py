@@ -11,10 +11,10 @@ from allheard.core.engine.pool import Pool
 from allheard.core.errors import InputError
 from allheard.core.providers import pricing
 from allheard.core.providers.http_route import host_of, is_loopback, with_defaults
+from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.usage import Usage
-from allheard.core.settings.panels import provider_of
 from allheard.core.text import byte_count, count, listed, one_line, size
 
 _TYPICAL_ANSWER_TOKENS = 900
@@ -34,7 +34,7 @@ class Preflight:
 
 
 def require_providers(pool: Pool, seats: tuple[Seat, ...]) -> list[str]:
-    """Refuses a panel with a seat that nobody can fill. Returns a warning for each that a stand-in must."""
+    """Refuses a panel with a seat that nobody can fill. Warns of each that a stand-in must."""
     warnings = []
     for seat in seats:
         if (fault := _missing(pool, seat.expert.model)) is None:
@@ -66,13 +66,14 @@ def preflight(pool: Pool, prepared: Prepared) -> Preflight:
         destinations + (f"; after a failure, also to {listed(spare)}." if spare else "."),
         _estimate(pool, prepared, sum(map(len, texts))),
         tuple(before_the_start(setup)),
-        tuple(
-            f"S{each.number} {one_line(each.name)} ({size(byte_count(each.text)) if each.text else 'to fetch'})"
-            for each in sources
-        ),
+        tuple(f"S{each.number} {one_line(each.name)} ({_size_of(each)})" for each in sources),
         prepared.left_out,
         tuple(require_providers(pool, setup.seats)),
     )
+
+
+def _size_of(source: SourceAdded) -> str:
+    return size(byte_count(source.text)) if source.text else "to fetch"
 
 
 def _missing(pool: Pool, model: str) -> Fault | None:

@@ -12,12 +12,12 @@ from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.redact import Redactor
 from allheard.core.settings.presets import PRESETS
 from allheard.core.settings.schema import ProviderSettings, Settings
-from allheard.core.settings.starter import Finding, StarterPanel, propose
+from allheard.core.settings.starter import Finding, StarterPanel, propose, seated
 from allheard.core.settings.starter_file import write_settings
 from allheard.core.settings.starter_models import chat_models
 from allheard.core.text import count
 
-__all__ = ["Finding", "StarterPanel", "discover", "propose", "write_settings"]
+__all__ = ["Finding", "StarterPanel", "discover", "propose", "seated", "write_settings"]
 
 SERVER_PATIENCE = 5.0
 PROGRAM_PATIENCE = 15.0

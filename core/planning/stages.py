@@ -7,6 +7,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import is_critical
 from allheard.core.planning.actions import Intent
+from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.policy import Stage, remedy_for
 
 EARLY_STAGES = ("first", "immediate", "fallback")
@@ -44,7 +45,9 @@ def early_intent(discussion: Discussion, task: Task, standing_in: set[tuple[int,
     last = task.failures[-1]
     if is_wanted(discussion, task, last.step.stage) and (retry := _retry(discussion, task, last)):
         return retry
-    if is_wanted(discussion, task, "fallback") and (stand_in := _next_stand_in(task, standing_in)):
+    if is_wanted(discussion, task, "fallback") and (
+        stand_in := _next_stand_in(discussion, task, standing_in)
+    ):
         return Intent(Step("fallback", stand_in=stand_in), task.not_before)
     return None
 
@@ -69,18 +72,29 @@ def _retry(discussion: Discussion, task: Task, last: Attempt) -> Intent | None:
     return Intent(next_step, max(due, task.not_before))
 
 
-def _next_stand_in(task: Task, standing_in: set[tuple[int, str]]) -> Expert | None:
+def _next_stand_in(discussion: Discussion, task: Task, standing_in: set[tuple[int, str]]) -> Expert | None:
     kind = task.fault.kind if task.fault else None
     if kind in ("human", "stopped", "tool_failed"):
         return None
     tried = [attempt.step.stand_in for attempt in task.failures]
-    for stand_in in task.seat.chain:
+    for stand_in in (*_chosen_before(discussion, task), *task.seat.chain):
         # Asking the archive tells it the address, which only a page that is gone is worth.
         pointless = stand_in.model == "web/archive" and kind != "inaccessible"
         votes_already = task.purpose == "turn" and (task.round, stand_in.name) in standing_in
         if stand_in not in tried and not pointless and not votes_already:
             return stand_in
     return None
+
+
+def _chosen_before(discussion: Discussion, task: Task) -> list[Expert]:
+    """Whom the user brought in for this seat a round ago, if a chain could have named it."""
+    earlier = discussion.tasks.get(f"{task.round - 1}.{task.expert}") if task.purpose == "turn" else None
+    if earlier is None or earlier.source != "stand_in" or earlier.author in earlier.seat.chain:
+        return []
+    chosen, panel = earlier.author, [seat.expert for seat in discussion.seats.values()]
+    allowed = {provider_of(expert.model) for expert in (*panel, *task.seat.chain)}
+    seated = chosen.name != task.expert and chosen.name in discussion.seats
+    return [chosen] if provider_of(chosen.model) in allowed and not seated else []
 
 
 def reset_time(discussion: Discussion, task: Task) -> float | None:

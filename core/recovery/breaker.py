@@ -38,13 +38,17 @@ class BreakerView(Struct, frozen=True):
         return "closed" if self.state == "throttled" else "half_open"
 
 
+def provider_of(model: str) -> str:
+    return model.partition("/")[0]
+
+
 def scopes_of(model: str) -> tuple[str, str]:
-    return model.partition("/")[0], model
+    return provider_of(model), model
 
 
 def scope_for(model: str, fault: Fault) -> str:
     """What broke. Web sites and tools share a provider in name only."""
-    provider = model.partition("/")[0]
+    provider = provider_of(model)
     wide = fault.kind in _PROVIDER_WIDE and not fault.model_only and provider not in ("web", "tool")
     return provider if wide else model
 

@@ -210,13 +210,13 @@ CODES = {
     "E202": Row(
         "Quality below the bar",
         "The proposal scored under 8 of 10 in the quality check.",
-        "Has the lead improve it. What still falls short is listed as a limitation.",
+        "Has the lead improve it for a new vote. What still falls short is listed as a limitation.",
         "Attach better sources, or ask a narrower question.",
     ),
     "E203": Row(
         "Citation check failed",
-        "A claim has no citation, or cites a source that does not bear it out.",
-        "Has the lead mend the citations, and lists those that still fail.",
+        "A citation names no real source, or its quotation is not in that source.",
+        "Has the author mend them where the check is on, and marks those that still fail.",
         "Check the listed claims yourself, or attach sources for them.",
     ),
     "E204": Row(
@@ -250,19 +250,19 @@ CODES = {
     "E401": Row(
         "Unsupported claim",
         "The proposal states something that none of its sources support.",
-        "Has the lead support or remove the claim, and lists it if it remains.",
+        "Has the lead support or remove the claim, and marks it if it remains.",
         "Check the listed claims yourself, or attach sources for them.",
     ),
     "E402": Row(
         "Weak sources",
         "Every source is rated D or E.",
-        "Looks for better ones if a `search_tool` is set, and lists the weakness as a limitation.",
+        "Looks for better ones with the `search_tool`, or else asks you, and lists the weakness.",
         "Attach stronger sources with `-f` or `--url`.",
     ),
     "E403": Row(
         "Duplicate content",
-        "Several sources hold the same text.",
-        "Keeps one copy, under one number.",
+        "Several files hold the same text, or several experts raise the same finding.",
+        "Shows it once, with all its names and citations.",
         "Nothing needs doing.",
     ),
 }

@@ -8,6 +8,7 @@ from allheard.core.discussion.roles import Role, find_role, roles
 from allheard.core.discussion.setup import HUMAN, Expert, Seat, Text
 from allheard.core.errors import InputError, unknown
 from allheard.core.limits import PANEL_SEATS
+from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.fallback import roles_along
 from allheard.core.settings.schema import Settings
 
@@ -16,10 +17,6 @@ NO_PANEL = (
     "No panel is set up. Run `allheard init`, or name the models: "
     'allheard ask -m PROVIDER/MODEL -m PROVIDER/MODEL "QUESTION". `allheard drill` needs no model.'
 )
-
-
-def provider_of(model: str) -> str:
-    return model.partition("/")[0]
 
 
 def panel_names(settings: Settings) -> list[str]:

@@ -6,9 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from allheard.core.discussion.wording import shared_model_note
+from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.usage import Billing
-from allheard.core.settings.panels import FIRST_ROLES, provider_of
-from allheard.core.settings.schema import ProviderSettings
+from allheard.core.settings.panels import FIRST_ROLES, checked_model
+from allheard.core.settings.schema import ProviderSettings, Settings
 from allheard.core.settings.starter_models import suited_models
 from allheard.core.text import listed
 
@@ -48,17 +50,16 @@ def propose(findings: Sequence[Finding]) -> StarterPanel | None:
     if not models:
         return None
     chosen = dict(zip(_BEST_MODELS_FIRST, cycle(models), strict=False))
-    seats = {role: chosen[role] for role in FIRST_ROLES}
-    notes = [shared_model_note(list(seats.values())[1:])]
-    seated = dict.fromkeys(map(provider_of, seats.values()))
-    if paid := [name for name in seated if ready[name].billing == "metered"]:
-        notes.append(f"Calls to {listed(paid)} are billed to your key.")
+    return seated({role: chosen[role] for role in FIRST_ROLES}, findings)
+
+
+def seated(seats: dict[str, str], findings: Sequence[Finding]) -> StarterPanel:
+    """These seats, with what to tell the user of them. Raises `InputError` for a model that is none."""
     providers = {found.provider: found.settings for found in findings}
+    settings = Settings(providers=providers)
+    used = dict.fromkeys(provider_of(checked_model(settings, model)) for model in seats.values())
+    metered = {found.provider for found in findings if found.billing == "metered"}
+    notes = [shared_model_note(list(seats.values())[1:])]
+    if paid := [name for name in used if name in metered]:
+        notes.append(f"Calls to {listed(paid)} are billed to your key.")
     return StarterPanel(seats, providers, tuple(filter(None, notes)))
-
-
-def shared_model_note(voters: Sequence[str]) -> str:
-    """What to say of voters who all have one model. Empty if they do not."""
-    if len(voters) < 2 or len(set(voters)) > 1 or "/" not in voters[0]:
-        return ""
-    return f"All voters share one model, {voters[0]}, so they will tend to make the same mistakes."

@@ -185,3 +185,14 @@ async def test_independent_answers_come_first_and_reach_only_the_lead():
     assert "Use Redis instead." in world.calls("architect")[1].prompt
     assert all("Use Redis" not in asked.prompt for asked in world.calls("reviewer"))
     assert len(as_json(discussion)["rounds"]) == 1
+
+
+@pytest.mark.parametrize(("chosen", "rounds"), [("coder/other", 3), ("spare/m", 1), ("reviewer", 1)])
+@virtual
+async def test_the_users_stand_in_stays_on_only_where_a_chain_could_have_named_it(chosen, rounds):
+    world = World()
+    world.script("architect", fail("quota"))
+    world.script("coder", vote("CONCERN"))
+    await world.ask()
+    discussion = await world.do(commands.Retry("1.architect", chosen))
+    assert verdict_of(discussion).round == rounds
