@@ -131,10 +131,10 @@ class Dashboard(Navigation):
 
     @work(group="settings")
     async def action_settings(self) -> None:
-        from allheard.tui.editor import edit_file
+        from allheard.tui.settings_file import edit_settings
 
         try:
-            await edit_file(self, self.engine.home.config)
+            await edit_settings(self, self.engine.home.config)
             dashboard = self.engine.reload_settings().dashboard
         except InputError as error:
             self.notify(f"{error} The settings in use stay.", severity="error")

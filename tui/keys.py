@@ -9,7 +9,7 @@ from typing import Any
 
 from textual.binding import Binding
 from textual.dom import DOMNode
-from textual.keys import Keys, key_to_character
+from textual.keys import Keys, format_key
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -27,9 +27,7 @@ def group_of(binding: Binding) -> str:
 
 def spelled(keys: str) -> list[str]:
     """As a person writes them: "?" for "question_mark"."""
-    names = [key.strip() for key in keys.split(",")]
-    signs = (key_to_character(name) if name not in _NAMED else None for name in names)
-    return [sign if sign and sign.isprintable() else name for name, sign in zip(names, signs, strict=True)]
+    return [name if name in _NAMED else format_key(name) for name in map(str.strip, keys.split(","))]
 
 
 def keys_of(binding: Binding, keymap: Mapping[str, str]) -> list[str]:
@@ -107,7 +105,7 @@ def _checked_key(key: str) -> str:
     for modifier in modifiers:
         if modifier not in _MODIFIERS:
             raise unknown("modifier", modifier, _MODIFIERS)
-    if name not in _NAMED and not (name and key_to_character(name)):
+    if name not in _NAMED and not re.fullmatch(r"[!-~]", format_key(name)):
         raise unknown("key", name, _NAMED)
     return "+".join([*sorted(modifiers), name])
 

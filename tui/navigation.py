@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from textual import work
+from textual import events, on, work
 from textual.app import App
 from textual.screen import Screen
 from textual.widget import Widget
@@ -40,7 +40,8 @@ class Navigation(App[None]):
         self._discussions: WeakKeyDictionary[Screen[Any], str] = WeakKeyDictionary()
         self._drilling = False
 
-    async def on_mount(self) -> None:
+    @on(events.Mount)
+    async def _open(self) -> None:
         discussion, preflight, agenda, greet = self._opening
         if discussion:
             self.open_discussion(discussion, preflight=preflight)

@@ -1,12 +1,16 @@
 """Plots. Import this only where one is drawn: plotext is slow to load."""
 
 from math import ceil
+from typing import Any
 
 from textual.app import RenderResult
 from textual.content import Content
 from textual_plotext import PlotextPlot
 
+from allheard.core.discussion.cost import dollars
 from allheard.tui.screens.metrics_tables import SERIES
+
+_WIDEST = 10
 
 
 class Bars(PlotextPlot):
@@ -29,23 +33,28 @@ class Bars(PlotextPlot):
     def render(self) -> RenderResult:
         if not any(map(any, self._series)) or self.size.width < 20 or self.size.height < 3:
             return Content(self._when_empty if self.has_class("empty") else "")
-        plot, places = self.plt, range(len(self._labels))
+        plot: Any = self.plt  # Its stubs have the wrong types for a rectangle.
+        places = range(len(self._labels))
         plot.clear_figure()
         plot.frame(False)
-        # Tallest first and the others over it, since plotext draws a line even for a bar of no height.
-        for depth in range(len(self._series), 0, -1):
-            tops = [sum(each[place] for each in self._series[:depth]) for place in places]
-            if drawn := [place for place in places if self._series[depth - 1][place]]:
-                sign, colour = SERIES[depth - 1]
-                for place in drawn:
-                    plot.rectangle(
-                        [place - 0.3, place + 0.3], [0, tops[place]], marker=sign, color=colour, fill=True
-                    )
         top = max(map(sum, zip(*self._series, strict=True)))
-        plot.xlim(-0.6, len(places) - 0.4)
+        top_label = f"{top:,} " if isinstance(top, int) else f"{dollars(top)} "
+        # In whole columns, so that all bars come out equally wide.
+        columns = self.size.width - len(top_label)
+        pitch = min(columns / len(places), _WIDEST)
+        lefts, thickness = [int(place * pitch) for place in places], max(int(pitch) - 2, 0)
+        # The tallest first, and the others over it. Plotext would draw a line for a bar of no height.
+        for depth in reversed(range(len(self._series))):
+            sign, colour = SERIES[depth]
+            for place in (place for place in places if self._series[depth][place]):
+                height = sum(each[place] for each in self._series[: depth + 1])
+                sides = [lefts[place], lefts[place] + thickness]
+                plot.rectangle(sides, [0, height], marker=sign, color=colour, fill=True)
+        plot.xlim(0, columns - 1)
         plot.ylim(0, top)
-        plot.yticks([0, top], ["0 ", f"{top:,} " if isinstance(top, int) else f"{top:.2f} "])
-        step = ceil(len(places) * (len(self._labels[0]) + 4) / self.size.width)
-        marked = list(places[::-step])[::-1]
-        plot.xticks(marked, [self._labels[place] for place in marked])
+        plot.yticks([0, top], ["0 ", top_label])
+        marked = places[:: -ceil((len(self._labels[0]) + 4) / pitch)][::-1]
+        plot.xticks(
+            [lefts[place] + thickness // 2 for place in marked], [self._labels[place] for place in marked]
+        )
         return super().render()

@@ -19,12 +19,12 @@ from allheard.tui.screens.first_start_lists import Providers, Seats
 from allheard.tui.screens.new_seats import model_picker, role_picker
 from allheard.tui.widgets.banner import Banner
 
-_INTRODUCTION = "A panel of AI experts discusses your question, and the verdict says who was heard."
+_INTRODUCTION = "AI experts discuss your question, and the verdict says who was heard."
 _WAYS_IN = """\
-Any one of these is enough:
+A panel needs a model. Any one of these gives it one:
   · Install Claude Code, Codex or Gemini CLI, and log in.
   · Start Ollama, LM Studio, llama.cpp or vLLM with a model.
-  · Set a key such as OPENAI_API_KEY or ANTHROPIC_API_KEY, and start allheard anew."""
+  · Set a key such as OPENAI_API_KEY, and start allheard again."""
 
 
 class FirstStartScreen(Screen[bool]):
@@ -38,7 +38,7 @@ class FirstStartScreen(Screen[bool]):
     FirstStartScreen #introduction { padding: 0 1; color: $text-muted; }
     FirstStartScreen.-wide #introduction { margin: 2 0 1 0; }
     FirstStartScreen Rows { height: auto; min-height: 3; max-height: 9; }
-    FirstStartScreen #advice { padding: 0 1; }
+    FirstStartScreen #advice, FirstStartScreen #problems { padding: 0 1; }
     """
     BINDINGS = [
         Binding(
@@ -78,6 +78,7 @@ class FirstStartScreen(Screen[bool]):
         with VerticalScroll(can_focus=False):
             yield Static(_INTRODUCTION, id="introduction")
             yield self._providers
+            yield Static(id="problems")
             yield self._seats
             yield Static(id="advice")
         yield Footer(compact=True, show_command_palette=False)
@@ -105,6 +106,13 @@ class FirstStartScreen(Screen[bool]):
         )
         self._providers.show(found, Content.styled("Nothing that can answer was found.", "$text-muted"))
         self.action_propose()
+
+    def on_rows_moved(self) -> None:
+        found, line = self._providers.selected, self.query_one("#problems", Static)
+        line.display = bool(found and found.next_step)
+        line.update(
+            Content(printable(f"{found.provider}: {found.detail} {found.next_step}") if found else "")
+        )
 
     def action_propose(self) -> None:
         declined = self._providers.declined
@@ -160,7 +168,7 @@ class FirstStartScreen(Screen[bool]):
         self._seats.display = panel is not None
         self._seats.show(list(panel.seats.items()) if panel else [])
         if panel:
-            notes = (Content.styled(f"! {printable(note)}", "$warning") for note in panel.notes)
+            notes = (Content.styled(f"! {printable(note)}", "$text-warning") for note in panel.notes)
             lines = [
                 *notes,
                 Content(),

@@ -32,9 +32,11 @@ class Providers(Rows[Finding]):
 
     def draw(self, item: Finding, width: int) -> Content:
         if item.state != "ready":
-            sign, words = ("✗ problem", "$error"), one_line(f"{item.detail} {item.next_step}")
+            sign, words = ("✗ problem", "$text-error"), one_line(item.detail)
         else:
-            sign = ("· leave", "$text-muted") if item.provider in self.declined else ("✓ use", "$success")
+            sign = (
+                ("· leave", "$text-muted") if item.provider in self.declined else ("✓ use", "$text-success")
+            )
             words = f"{item.detail}, {_BILLING[item.billing]}"
         return cell(sign[0], 11, sign[1]) + cell(item.provider, 12, "bold") + cell(words, width - 23)
 
@@ -42,7 +44,7 @@ class Providers(Rows[Finding]):
         if (found := self.selected) is None:
             return
         if found.state != "ready":
-            self.notify(f"{found.detail} {found.next_step}", severity="warning")
+            self.notify(f"{found.provider} cannot be used as it is. {found.next_step}", severity="warning")
             return
         self.declined ^= {found.provider}
         self.refresh()

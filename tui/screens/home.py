@@ -41,15 +41,12 @@ class HomeScreen(Screen[None]):
     HomeScreen.-wide #detail { width: 3fr; height: 1fr; border: round $border-blurred; }
     """
     BINDINGS = [
-        Binding(
-            "i", "inbox", "inbox", id="home.inbox", tooltip="Go to the inbox, or back to the discussions"
-        ),
         Binding("slash", "search", "search", id="home.search", tooltip="Search all questions and answers"),
-        Binding("escape", "clear", show=False, id="home.clear", tooltip="End the search"),
-        Binding("R", "retry_all", show=False, id="home.retry_all", tooltip="Retry everything in the inbox"),
+        Binding("escape", "clear", show=False, id="home.clear", tooltip="End the search, or leave the inbox"),
+        Binding("R", "retry_all", show=False, id="inbox.retry_all", tooltip="Retry everything in the inbox"),
         Binding("m,s,a", "rescue", show=False),
-        Binding("A", "app.agenda", "agendas", id="home.agendas", tooltip="Run an agenda, or look at one"),
-        Binding("M", "app.metrics", "metrics", id="home.metrics", tooltip="Show the metrics"),
+        Binding("A", "app.agenda", show=False, id="home.agendas", tooltip="Run an agenda, or look at one"),
+        Binding("M", "app.metrics", show=False, id="home.metrics", tooltip="Show the metrics"),
         Binding(
             "D",
             "app.drill",
@@ -103,9 +100,8 @@ class HomeScreen(Screen[None]):
         title = f"Found for “{one_line(self._words, 30)}”" if self._words else "Discussions"
         self.discussions.border_title = Content(f"{title} ({len(found):,}{more})" if found else title)
         self.inbox.border_title = f"Inbox ({waiting})" if waiting else "Inbox"
-        self.inbox.border_subtitle = (
-            Content(f"{key_for(self, 'home.retry_all')} retries all") if waiting else None
-        )
+        agendas, metrics = key_for(self, "home.agendas"), key_for(self, "home.metrics")
+        self.discussions.border_subtitle = Content(f"{agendas} agendas · {metrics} metrics")
 
     def _advice(self) -> Content:
         if self._words:
@@ -125,10 +121,10 @@ class HomeScreen(Screen[None]):
         return Content("\n").join([Content.styled("No discussions yet.", "$text-muted"), Content(), *lines])
 
     def action_inbox(self) -> None:
-        (self.discussions if self.inbox.has_focus else self.inbox).focus()
+        self.set_focus(self.inbox)
 
     def action_retry_all(self) -> None:
-        self.inbox.retry_all()
+        self.inbox.action_retry_all()
 
     def action_rescue(self) -> None:
         if self.inbox.questions:
@@ -144,9 +140,11 @@ class HomeScreen(Screen[None]):
         self.set_focus(self.query_one(Search))
 
     async def action_clear(self) -> None:
+        leaves_inbox = self.inbox.has_focus
         self.set_focus(self.discussions)
-        await self.query("Search").remove()
-        self._search("")
+        if not leaves_inbox:
+            await self.query("Search").remove()
+            self._search("")
 
     def _search(self, words: str) -> None:
         if words != self._words:

@@ -16,8 +16,10 @@ from allheard.tui.screens.home_inbox import Line, label_of
 def of_summary(summary: Summary, whole: Discussion | None, roomy: bool) -> Content:
     """`whole` is there once it has been read."""
     tone = signs.TEXTUAL_STYLES[signs.of_verdict(summary.verdict).tone]
-    lead = "So far: " if summary.state == "running" else ""
-    verdict = Content.assemble(lead, (verdict_line(summary.verdict), "" if lead else tone))
+    verdict = Content.styled(verdict_line(summary.verdict), tone)
+    if summary.state == "running":
+        so_far = f"So far: {verdict.plain}" if summary.verdict.round else "There is no proposal yet."
+        verdict = Content(f"It is running. {so_far}")
     if whole:
         verdict += Content("".join(f" {one_line(each, 400)}" for each in caveats(whole, verdict_of(whole))))
     if not roomy:

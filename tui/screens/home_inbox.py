@@ -1,9 +1,9 @@
 """The failed questions of all discussions. Faults with one cause show as one."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
-from textual import work
 from textual.binding import Binding
 from textual.content import Content
 
@@ -11,12 +11,16 @@ from allheard.core.discussion.inbox import FailedQuestion, by_cause
 from allheard.core.engine.api import Engine
 from allheard.core.text import count, one_line
 from allheard.tui import bulk, signs
+from allheard.tui.keys import key_for
 from allheard.tui.navigation import navigation_of
 from allheard.tui.widgets.rows import Rows, cell
 
-SEVERITY_WORDS = {
-    "decides": ("decides", "$warning"),
-    "critical": ("critical", "$warning"),
+if TYPE_CHECKING:
+    from allheard.tui.rescue import Act
+
+_SEVERITIES = {
+    "decides": ("decides", "$text-warning"),
+    "critical": ("critical", "$text-warning"),
     "normal": ("", ""),
     "superseded": ("overtaken", "$text-muted"),
 }
@@ -46,12 +50,25 @@ class Inbox(Rows[Line]):
         Binding(
             "enter", "choose", show=False, id="inbox.open", tooltip="Open the question, or unfold its cause"
         ),
-        Binding("r", "retry", "retry", id="inbox.retry", tooltip="Retry the question, or all of its cause"),
-        Binding("m", "manual", "manual", id="inbox.manual", tooltip="Answer it by hand"),
         Binding(
-            "s", "skip", "skip", id="inbox.skip", tooltip="Skip it, or all of its cause, and document the gap"
+            "r",
+            "rescue('retry')",
+            "retry",
+            id="inbox.retry",
+            tooltip="Retry the question, or all of its cause",
         ),
-        Binding("a", "another", "another", id="inbox.another", tooltip="Ask another expert or model"),
+        Binding("R", "retry_all", "all", id="inbox.retry_all", tooltip="Retry everything in the inbox"),
+        Binding("m", "rescue('manual')", "manual", id="inbox.manual", tooltip="Answer it by hand"),
+        Binding(
+            "s",
+            "rescue('skip')",
+            "skip",
+            id="inbox.skip",
+            tooltip="Skip it, or all of its cause, and document the gap",
+        ),
+        Binding(
+            "a", "rescue('another')", "another", id="inbox.another", tooltip="Ask another expert or model"
+        ),
         Binding("u", "unskip", show=False, id="inbox.unskip", tooltip="Undo the last skip"),
     ]
 
@@ -63,6 +80,7 @@ class Inbox(Rows[Line]):
         self._engine, self._everything = engine, everything
         self.questions: Sequence[FailedQuestion] = ()
         self._unfolded: set[str] = set()
+        self._skipped: list[list[FailedQuestion]] = []
 
     def hold(self, questions: Sequence[FailedQuestion]) -> None:
         self.questions, lines = questions, []
@@ -84,7 +102,7 @@ class Inbox(Rows[Line]):
             where = Content.assemble(one_line(first.model), (f"  in {discussions}", "$text-muted"))
             return cell(f"{fold} {count(len(item.questions), 'question')}", 21, "bold") + fault + where
         name = Content.assemble("  " * item.inside, (first.discussion, "$text-muted"), " ", label_of(first))
-        word, style = SEVERITY_WORDS[first.severity] if first.escalated else ("recovering", "$text-muted")
+        word, style = _SEVERITIES[first.severity] if first.escalated else ("recovering", "$text-muted")
         about = Content(one_line(first.title)) if item.inside else fault + Content(one_line(first.title))
         return cell(name, 20) + Content(" ") + cell(about, width - 32) + cell(word, 11, style, right=True)
 
@@ -98,22 +116,60 @@ class Inbox(Rows[Line]):
         else:
             navigation_of(self).open_discussion(line.first.discussion, task=line.first.id)
 
-    @work
-    async def retry_all(self) -> None:
+    def action_retry_all(self) -> None:
         if self._target():
-            await bulk.retry_together(self.app, self._engine, await self._all())
+            self._together(lambda questions: bulk.retry_together(self.app, self._engine, questions))
 
-    def action_retry(self) -> None:
-        if line := self._target():
-            self._retry(line)
+    def action_rescue(self, act: "Act") -> None:
+        from allheard.tui.rescue import rescue
 
-    @work
-    async def _retry(self, line: Line) -> None:
-        await bulk.retry_together(self.app, self._engine, await self._all(line))
+        if (line := self._target()) is None:
+            return
+        if not line.is_group:
+            if act == "skip":
+                self._skipped.append(line.questions)
+            rescue(self.app, self._engine, act, line.first.id)
+        elif act == "manual":
+            self._unfolded.add(line.first.cause)
+            self.move_to(self.cursor)
+            self.hold(self.questions)
+            self.action_move(1)
+            self.notify(
+                f"An answer is for one question. Choose it, and press {key_for(self, 'inbox.manual')} again."
+            )
+        else:
+            self._together(partial(self._rescue_all, act), line.first.cause)
 
-    async def _all(self, like: Line | None = None) -> list[FailedQuestion]:
-        questions = await self._everything() if self._everything else self.questions
-        return [each for each in questions if like is None or each.cause == like.first.cause]
+    def action_unskip(self) -> None:
+        from allheard.tui.rescue import attend_to
+
+        still_open = {each.id for each in self.questions}
+        while self._skipped:
+            # A skip that was called off left its questions open.
+            if skipped := [each for each in self._skipped.pop() if each.id not in still_open]:
+                attend_to(self.app, partial(bulk.unskip_together, self.app, self._engine, skipped))
+                return
+        self.notify("Nothing was skipped here. An earlier skip is undone in its discussion.")
+
+    async def _rescue_all(self, act: "Act", questions: list[FailedQuestion]) -> None:
+        if act == "retry":
+            await bulk.retry_together(self.app, self._engine, questions)
+        elif act == "another":
+            await bulk.offer_stand_ins(self.app, self._engine, questions)
+        else:
+            self._skipped.append(questions)
+            bulk.offer_to_skip(self.app, self._engine, questions)
+
+    def _together(
+        self, act: Callable[[list[FailedQuestion]], Awaitable[None]], cause: str | None = None
+    ) -> None:
+        from allheard.tui.rescue import attend_to
+
+        async def work() -> None:
+            questions = await self._everything() if self._everything else self.questions
+            await act([each for each in questions if cause in (None, each.cause)])
+
+        attend_to(self.app, work)
 
     def _target(self) -> Line | None:
         if self.selected is None:

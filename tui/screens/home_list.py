@@ -46,6 +46,7 @@ class Discussions(Rows[Summary]):
             tooltip="Start a follow-up that knows its verdict",
         ),
         Binding("x,delete", "delete", show=False, id="home.delete", tooltip="Delete it, after asking"),
+        Binding("i", "screen.inbox", "inbox", id="home.inbox", tooltip="Go to the inbox"),
     ]
 
     def __init__(self, engine: Engine) -> None:

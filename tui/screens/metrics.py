@@ -19,10 +19,12 @@ _SPANS = (("last 30 days", 30 * _DAY), ("all time", 0), ("last 24 hours", _DAY),
 
 
 class MetricsScreen(Screen[None]):
+    AUTO_FOCUS = ""
+    DEFAULT_CLASSES = "few-keys"
     DEFAULT_CSS = """
     MetricsScreen Static { text-wrap: nowrap; text-overflow: ellipsis; }
     MetricsScreen #figures { padding: 0 1; }
-    MetricsScreen #figures > Static { width: auto; margin-right: 3; }
+    MetricsScreen #figures > Static { width: auto; margin-right: 2; }
     MetricsScreen.-wide #figures { margin: 1 0; }
     MetricsScreen.-wide #figures > Static { width: 1fr; }
     MetricsScreen #plots { height: 3fr; min-height: 8; }
@@ -108,7 +110,7 @@ class MetricsScreen(Screen[None]):
         failures, spending = self.query(Bars)
         failures.border_title = f"Failures per {metrics.unit}, by {grouping}"
         failures.plot(labels, tables.failures_over_time(metrics, grouping), "No call failed.")
-        spending.border_title = f"Known cost per {metrics.unit}, in dollars"
+        spending.border_title = f"Known cost per {metrics.unit}"
         spending.plot(labels, [[period.dollars for period in metrics.periods]], "No metered cost.")
         for name, title, table in (
             ("groups", f"By {grouping}", tables.groups(metrics, grouping, wide)),

@@ -10,7 +10,7 @@ from allheard.tui.widgets.rows import cell
 
 GROUPINGS = ("kind", "expert", "provider")
 # A shade as well as a colour, so that the series can be told apart without colour. The last is the rest.
-SERIES = (("█", "blue"), ("▓", "magenta"), ("▒", "yellow"), ("▚", "cyan"), ("░", "red"))
+SERIES = (("█", "blue"), ("▓", "magenta"), ("▒", "cyan"), ("▚", "red"), ("░", "green"))
 _BAR = 16
 
 
@@ -52,9 +52,11 @@ def groups(metrics: Metrics, grouping: str, wide: bool) -> Content:
 
     if grouping == "kind":
         total = sum(metrics.by_kind.values())
-        kinds = [[label(kind), f"{n:,}", _share(n / total)] for kind, n in metrics.by_kind.items()]
+        kinds = [(label(kind), f"{n:,}", _share(n / total)) for kind, n in metrics.by_kind.items()]
         return _table(["  kind", "failed", "share"], kinds)
-    rows = [[label(row.name), *_measures(row, wide)] for row in _rows(metrics, grouping)]
+    rows: list[list[Content | str]] = [
+        [label(row.name), *_measures(row, wide)] for row in _rows(metrics, grouping)
+    ]
     return _table([f"  {grouping}", "failed", "rate", "median", *(["p95"] if wide else []), "cost"], rows)
 
 

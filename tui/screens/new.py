@@ -34,12 +34,14 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
     """Gives the id of the discussion that it started, and what the user was told."""
 
     AUTO_FOCUS = "#question"
-    DEFAULT_CLASSES = "starting"
+    DEFAULT_CLASSES = "starting few-keys"
     DEFAULT_CSS = """
     NewScreen #body { overflow-y: auto; }
     NewScreen #form { height: 1fr; min-height: 11; }
     NewScreen #question { height: 1fr; padding: 0 1; }
     NewScreen Preview { height: auto; min-height: 5; max-height: 9; }
+    NewScreen.-narrow #seats { display: none; }
+    NewScreen.-wide Preview > Static { margin-bottom: 1; }
     NewScreen.-wide #body { layout: horizontal; }
     NewScreen.-wide #form { width: 3fr; min-width: 80; }
     NewScreen.-wide Preview { width: 2fr; height: 1fr; max-height: 100%; }

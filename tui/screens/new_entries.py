@@ -104,7 +104,7 @@ async def keep_brief(engine: Engine, brief: Brief) -> None:
 
 
 def seats_of(entries: Entries, settings: Settings) -> list[str]:
-    """The seats as the Models field takes them. Those of a panel with a prompt of their own cannot be named."""
+    """The seats as the Models field takes them. It can name only built-in roles."""
     if entries.panel == OWN_SEATS:
         return entries.seats
     try:

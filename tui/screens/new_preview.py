@@ -15,8 +15,8 @@ _LISTED = 200
 class Preview(VerticalScroll):
     DEFAULT_CSS = """
     Preview { padding: 0 1; }
-    Preview > #problem { color: $error; }
-    Screen.-narrow Preview > #seats { display: none; }
+    Preview > #problem { color: $text-error; }
+    Preview > .empty { display: none; }
     """
 
     def compose(self) -> ComposeResult:
@@ -46,13 +46,13 @@ class Preview(VerticalScroll):
             Content(printable(preflight.destinations)),
             Content(printable(f"{needs} {preflight.cost}")),
             *(
-                Content.styled(f"! {printable(each)}", "$warning")
+                Content.styled(f"! {printable(each)}", "$text-warning")
                 for each in (*preflight.warnings, *weaknesses)
             ),
         ]
         sources = [
             *_listing("", preflight.sources, ""),
-            *_listing("Left out: ", preflight.left_out, "$warning"),
+            *_listing("Left out: ", preflight.left_out, "$text-warning"),
         ]
         self._put(
             problem=Content(),

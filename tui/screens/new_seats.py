@@ -14,7 +14,12 @@ def role_picker(seated: Iterable[str]) -> Pick[str]:
 
     def rows(words: str) -> list[Row[str]]:
         return [
-            Row(role.name, Content.assemble(f"{role.name:<24} ", (one_line(role.prompt), "$text-muted")))
+            Row(
+                role.name,
+                Content.assemble(
+                    f"{role.name:<24} ", (one_line(role.prompt.removeprefix("You are ")), "$text-muted")
+                ),
+            )
             for role in search_roles(words)
             if role.name not in taken
         ]

@@ -122,10 +122,13 @@ class Rows(Lines, Generic[Item], can_focus=True):
             if 0 <= (index := y - max(self.size.height - len(lines), 0) // 2) < len(lines):
                 line = lines[index].pad_left(max(width - max(each.cell_length for each in lines), 0) // 2)
         elif index < len(self.items):
-            mark = "▸" if index == self.cursor and self.has_focus else " "
-            line = Content.assemble((mark, "$primary"), self.draw(self.items[index], width - 1))
+            mark = "▸ " if index == self.cursor and self.has_focus else "  "
+            line = Content.assemble((mark, "$primary"), self.draw(self.items[index], width - 2))
             if index == self.cursor:
-                line = cell(line, width + 1).stylize_before(
-                    self.get_visual_style("rows--cursor", partial=True)
-                )
+                line = self._marked(cell(line, width + 1))
         return self.paint(line)
+
+    def _marked(self, line: Content) -> Content:
+        if self.get_component_styles("rows--cursor").text_style.reverse:
+            return Content.styled(line.plain, "reverse")
+        return line.stylize_before(self.get_visual_style("rows--cursor"))
