@@ -85,15 +85,18 @@ def _piped(what: str, argument: str, *, named: bool) -> str:
 
 def _discuss(text: str, input_was_read: bool, fields: dict[str, Any]) -> int:
     from allheard.core.engine.brief import Brief
-    from allheard.tui.cli.dashboard import see_in_dashboard
+    from allheard.core.settings.panels import panel_names
+    from allheard.tui.cli.dashboard import see_after_first_start, see_in_dashboard
     from allheard.tui.cli.headless import see_through
     from allheard.tui.cli.progress import tell_preflight
     from allheard.tui.cli.running import with_engine
 
-    attended = wants_dashboard(input_was_read=input_was_read)
+    brief, attended = Brief(text, **fields), wants_dashboard(input_was_read=input_was_read)
 
     async def discuss(engine: "Engine") -> int:
-        prepared = await engine.prepare(Brief(text, **fields))
+        if attended and not (brief.models or brief.panel or panel_names(engine.settings)):
+            return await see_after_first_start(engine, brief)
+        prepared = await engine.prepare(brief)
         preflight = engine.preflight(prepared)
         tell_preflight(preflight)
         name = await engine.start(prepared)

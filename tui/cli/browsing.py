@@ -80,7 +80,7 @@ def _row(summary: "Summary") -> tuple[str, ...]:
 @click.command()
 @options.common
 def inbox() -> None:
-    """List the open failed questions, the ones that matter most first."""
+    """List the open failed questions, the weightiest first."""
     from allheard.core.discussion.summary import failed_question_json
     from allheard.tui.cli.running import with_engine
 

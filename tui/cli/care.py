@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("-y", "--yes", is_flag=True, help="On a terminal, write the file without asking first.")
 @options.common
 def init(force: bool, yes: bool) -> int:
-    """Find the models on this machine, and write settings with a panel.
+    """Find this machine's models, and write a panel to the settings.
 
     It looks for programs that are logged in, keys in the environment and local servers. It calls no model.
     """
@@ -103,7 +103,7 @@ def _explain(entry: "Entry") -> None:
 @options.common
 @click.pass_context
 def completion(ctx: click.Context, shell: str) -> None:
-    """Print the script that completes commands, ids and names in your shell.
+    """Print the script that completes ids and names in your shell.
 
     \b
     bash  in ~/.bashrc:  eval "$(allheard completion bash)"

@@ -1,45 +1,66 @@
 """Opening the dashboard from the command line, and what is printed once it has closed."""
 
+from typing import Any
+
 from allheard.core.engine.api import Engine
+from allheard.core.engine.brief import Brief
 from allheard.core.engine.preflight import Preflight
 from allheard.tui.cli import exits
 from allheard.tui.cli.output import tell
-from allheard.tui.cli.result import command_line, conclude
+from allheard.tui.cli.result import command_line, conclude, tell_interruption
 from allheard.tui.cli.running import with_engine
 
 
 def open_home() -> int:
-    from allheard.tui.launch import run_dashboard
+    async def browse(engine: Engine) -> None:
+        _tell_interrupted(await _open(engine))
 
-    async def browse(engine: Engine) -> int:
-        try:
-            await run_dashboard(engine)
-        finally:
-            await _interrupt_all(engine)
-        return exits.DONE
-
-    return with_engine(browse, attended=True)
+    with_engine(browse, attended=True)
+    return exits.DONE
 
 
 async def see_in_dashboard(engine: Engine, name: str, preflight: Preflight | None = None) -> int:
     """Returns the exit code of the verdict, or 130 if the user left before there was one."""
+    return await _conclude(engine, name, await _open(engine, discussion=name, preflight=preflight))
+
+
+async def see_after_first_start(engine: Engine, brief: Brief) -> int:
+    """The dashboard sets up a panel, and the user starts the discussion there, or does not."""
+    opened = engine.now()
+    interrupted = await _open(engine, brief=brief)
+    for each in await engine.history.summaries(limit=100):
+        # Only a vote on the very text that was given may decide the exit code.
+        is_new = each.started >= opened and each.mode == brief.mode
+        if is_new and (await engine.load(each.id)).question.strip() == brief.text.strip():
+            return await _conclude(engine, each.id, interrupted)
+    _tell_interrupted(interrupted)
+    tell("`allheard list` shows what was discussed, if anything.")
+    return exits.INTERRUPTED
+
+
+async def _open(engine: Engine, **opening: Any) -> list[str]:
+    """Until the user quits. Returns the discussions that this interrupted."""
     from allheard.tui.launch import run_dashboard
 
-    try:
-        await run_dashboard(engine, discussion=name, preflight=preflight)
-    finally:
-        await _interrupt_all(engine, but=name)
+    await run_dashboard(engine, **opening)
+    running = engine.driving
+    for name in running:
         await engine.interrupt(name)
+    return running
+
+
+async def _conclude(engine: Engine, name: str, interrupted: list[str]) -> int:
+    _tell_interrupted([other for other in interrupted if other != name])
     if not await engine.history.summaries_of([name]):
         tell(f"{name} was deleted.")
         return exits.INTERRUPTED
     discussion = await engine.load(name)
-    code = conclude(discussion)
-    return exits.INTERRUPTED if discussion.stopped_by in (None, "quit") else code
+    if discussion.stopped_by in (None, "quit"):
+        tell_interruption(discussion)
+        return exits.INTERRUPTED
+    return conclude(discussion, in_brief=True)
 
 
-async def _interrupt_all(engine: Engine, but: str = "") -> None:
-    for name in engine.driving:
-        if name != but:
-            await engine.interrupt(name)
-            tell(f"{name} was interrupted. Go on with: {command_line('resume', name)}")
+def _tell_interrupted(names: list[str]) -> None:
+    for name in names:
+        tell(f"{name} was interrupted. Go on with: {command_line('resume', name)}")

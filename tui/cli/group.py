@@ -1,5 +1,7 @@
 """The command group, which loads a command when it is named, and turns every error into a sentence."""
 
+import os
+import re
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -86,7 +88,8 @@ def execute(arguments: Sequence[str]) -> int:
     output.prepare_streams()
     given = Invocation()
     try:
-        return allheard.main(arguments, "allheard", standalone_mode=False, obj=given) or exits.DONE
+        words = [*map(_as_text, arguments)]
+        return allheard.main(words, "allheard", standalone_mode=False, obj=given) or exits.DONE
     except (click.Abort, KeyboardInterrupt):
         return exits.INTERRUPTED
     except click.MissingParameter as error:
@@ -99,6 +102,16 @@ def execute(arguments: Sequence[str]) -> int:
         return _fail(str(error), exits.BAD_INPUT if isinstance(error, InputError) else exits.FAILED)
     except Exception as error:
         return _fail(_unexpected(error, given), exits.FAILED)
+
+
+def _as_text(argument: str) -> str:
+    """Bytes that the locale cannot read may name a file. Anywhere else they would be stored as "?"."""
+    if argument.isascii() or not re.search("[\udc80-\udcff]", argument) or os.path.exists(argument):
+        return argument
+    try:
+        return os.fsencode(argument).decode()
+    except UnicodeError:
+        raise InputError("An argument is not UTF-8 text. Check the encoding of your terminal.") from None
 
 
 def _fail(sentence: str, code: int) -> int:

@@ -49,9 +49,7 @@ def _say_imported(entries: list["Imported"]) -> None:
         )
         say(f"  Claimed:   {one_line(each.claimed)}")
         say(f"  In truth:  {each.actual}", "yellow" if each.overturned else "")
-        say(
-            f"  Turns:     {each.turns}, of which {each.failed} failed and {each.unclear} had no clear position"
-        )
+        say(f"  Turns:     {each.turns}, of which {each.failed} failed and {each.unclear} were unclear")
     summary = f"\nImported {count(sum(each.new for each in entries), 'new discussion')}."
     if overturned := sum(each.overturned for each in entries):
         summary += f" Claimed an approval that the votes do not give: {overturned} of {len(entries)}."
@@ -65,9 +63,10 @@ def _say_imported(entries: list["Imported"]) -> None:
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @options.common
 def delete(name: str, yes: bool) -> int:
-    """Remove a discussion from the store, its search index and its backups.
+    """Remove a discussion for good.
 
-    On a terminal it asks first. In a script, naming the id is enough, as with rm.
+    Its text leaves the store, the search index and the backups. On a terminal it asks first. In a script,
+    naming the id is enough, as with rm.
     """
     from allheard.tui.cli.running import with_engine
 

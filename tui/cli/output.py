@@ -2,8 +2,9 @@
 
 import io
 import os
+import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TextIO
 
@@ -11,6 +12,8 @@ import click
 
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line, printable
+
+_LONGEST_WRAPPED = 5000
 
 
 def prepare_streams() -> None:
@@ -63,6 +66,36 @@ def say_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
     say(line(header), "bold")
     say("\n".join(map(line, rows)))
+
+
+def say_section(title: str, body: str) -> None:
+    """Nothing, without a body. The body is indented, so that a model's text cannot pass for ours."""
+    if body:
+        if title:
+            say(f"\n{title}", "bold")
+        lines = printable(body).split("\n")
+        say(
+            "\n".join(
+                f"  {line}".rstrip() for line in (_wrapped(lines) if is_terminal(sys.stdout) else lines)
+            )
+        )
+
+
+def _wrapped(lines: list[str]) -> Iterator[str]:
+    """Prose in lines that fit the terminal. Code and tables stay as they are."""
+    from textwrap import wrap
+
+    room, in_code = max(30, min(width(), 110) - 3), False
+    for line in lines:
+        in_code ^= line.lstrip().startswith("```")
+        if in_code or not room < len(line) < _LONGEST_WRAPPED or line.startswith(("|", "    ")):
+            yield line
+        else:
+            bullet = re.match(r" *(?:[-*+] |\d{1,3}\. )?", line)
+            hanging = " " * len(bullet[0] if bullet else "")
+            yield from wrap(
+                line, room, subsequent_indent=hanging, break_long_words=False, break_on_hyphens=False
+            )
 
 
 def width() -> int:

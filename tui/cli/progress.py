@@ -79,7 +79,8 @@ def _news(task: Task, event: e.Event) -> str:
         case e.AttemptStarted():
             return _attempt(event.step, event.model, task)
         case e.AttemptFailed():
-            return _fault(event.fault, task.attempts[event.attempt - 1].model)
+            sentence = explain(event.fault, task.attempts[event.attempt - 1].model).sentence
+            return f"failed ({event.fault.code or event.fault.kind}). {sentence}"
         case e.TaskHeld() if event.fault.kind not in ("human", "stopped"):
             return f"not asked, since the breaker is open. {_fault(event.fault, event.model)}"
         case e.TaskHeld():

@@ -45,13 +45,15 @@ def with_engine(work: Callable[[Engine], Awaitable[_Result]], *, attended: bool 
 @asynccontextmanager
 async def opened(*, attended: bool = False) -> AsyncIterator[Engine]:
     """The engine for this command line. What it has to tell goes to standard error."""
-    async with connect(invocation().home, attended=attended) as engine:
-        invocation().redactor = engine.redactor
-        if not attended:
-            tell_notices(engine)
-        try:
+    engine = None
+    try:
+        async with connect(invocation().home, attended=attended) as engine:
+            invocation().redactor = engine.redactor
+            if not attended:
+                tell_notices(engine)
             yield engine
-        finally:
+    finally:
+        if engine:  # Closing may have added some.
             tell_notices(engine)
 
 

@@ -122,6 +122,6 @@ def _discussion_of(turn: str) -> str:
     name, _, task = turn.partition(".")
     if not task:
         raise InputError(
-            f"{one_line(turn, 80)!r} is not a turn. Write DISCUSSION.ROUND.EXPERT, as `allheard inbox` lists it."
+            f"{one_line(turn, 80)!r} is not a turn. Write DISCUSSION.ROUND.EXPERT, as in `allheard inbox`."
         )
     return name

@@ -1,0 +1,47 @@
+"""What to notice and what to try, at each point of the drill."""
+
+from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.verdict import verdict_of
+
+_RESCUED = {
+    "expert": "The retry worked, and no other call was repeated.",
+    "stand_in": "The stand-in's vote counts, and is labelled.",
+    "manual": "Your vote counts, and is labelled as given by hand.",
+}
+
+
+def hint(discussion: Discussion) -> str:
+    """One or two sentences that fit on two lines of a small terminal."""
+    if discussion.voted_round is None:
+        return "These experts are scripted: no model is called, and nothing is kept. Three things will fail."
+    turn, verdict = discussion.tasks.get("2.reviewer"), verdict_of(discussion)
+    if turn is None or turn.status == "pending":
+        return _before_the_rescue(discussion)
+    if turn.answer:
+        return f"{_RESCUED[turn.source] if turn.failures else ''} That is the drill: q leaves it.".strip()
+    if turn.running:
+        return "Only the failed question is asked again."
+    if verdict.provisional:
+        return "Approved, but only provisionally: reviewer was not heard. Press r to ask it, or q to leave."
+    if turn.skipped:
+        return "Skipped: the gap is on record, and the vote stays missing. Press c to go on, or u to undo."
+    if len(discussion.rounds) > turn.round:
+        return "The discussion has moved on, and reviewer's new turn takes the missed one along. q leaves it."
+    return (
+        "Your turn: a filter stopped reviewer, whose vote decides. Try r to retry, a to ask another, "
+        "m to answer yourself, s to skip or c to continue."
+    )
+
+
+def _before_the_rescue(discussion: Discussion) -> str:
+    if len(discussion.rounds) > 1:
+        return "Two voters opposed the proposal, so the lead revises it. The new version gets a new vote."
+    if discussion.state == "finished":
+        return "The discussion has ended. q leaves the drill."
+    faults = [task.own_failure for task in discussion.tasks.values() if task.own_failure]
+    latest = max(faults, key=lambda attempt: attempt.ended or 0, default=None)
+    if latest is None or latest.fault is None:
+        return "The lead has proposed. The other three now vote at once, and do not see each other's answers."
+    if latest.fault.kind == "quota":
+        return "security hit its usage limit. The breaker is open until the reset, and a stand-in answers."
+    return "coder's answer was cut off. Half an answer is no vote, so it is asked again by itself."

@@ -1,0 +1,36 @@
+"""`drill`."""
+
+import click
+
+from allheard.tui.cli import exits, options
+from allheard.tui.cli.output import tell
+from allheard.tui.cli.terminal import wants_dashboard
+
+
+@click.command()
+@options.plain
+@options.common
+def drill() -> int:
+    """Practise for a minute with scripted experts. It needs no model.
+
+    One fault recovers by itself, one opens a breaker, and one needs you. Your settings are not read, and
+    nothing enters your history. Without a terminal nobody comes to the rescue, so it exits 4.
+    """
+    from allheard.tui.cli.running import run
+
+    return run(_practise(wants_dashboard()))
+
+
+async def _practise(attended: bool) -> int:
+    from allheard.core.engine.drill import drill
+    from allheard.tui.cli.dashboard import see_in_dashboard
+    from allheard.tui.cli.headless import watch
+    from allheard.tui.cli.result import conclude
+
+    tell("This is a drill. The experts are scripted, no model is called, and nothing is kept.")
+    async with drill(attended=attended) as (engine, name):
+        code = await see_in_dashboard(engine, name) if attended else conclude(await watch(engine, name))
+    if not attended and code != exits.DONE:
+        tell("\nTo rescue the open question yourself, run `allheard drill` on a terminal.")
+    tell("For a real panel, run `allheard init`.")
+    return code
