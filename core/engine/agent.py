@@ -32,7 +32,7 @@ class AgentAccess:
         """Its own models, tools and limits, and accepting a partial verdict, are for the human alone."""
         if not self.reads_files and (asked.files or asked.diff is not None):
             raise Refused(
-                f"This server was started in {self.folder}, which is no project folder, so it reads no files. "
+                f"This server was started in {self.folder}, which is no project, so it reads no files. "
                 "Put the text in the question, or ask the user to start it with --folder."
             )
         for name in asked.follows:
@@ -100,7 +100,8 @@ def stand_ins(discussion: Discussion, task: Task) -> list[str]:
 
 def _needs_the_human(discussion: Discussion, task: Task | None) -> str | None:
     if discussion.stopped_by in ("budget", "deadline"):
-        return f"It reached its {discussion.stopped_by}. Only the user can go on: allheard resume {discussion.id}"
+        command = f"allheard resume {discussion.id}"
+        return f"It reached its {discussion.stopped_by}. Only the user can go on: {command}"
     if discussion.ended or discussion.decision:
         return "The user has ended or decided this discussion. Start a new one that follows it."
     if task is None or task.answer:

@@ -1,0 +1,120 @@
+"""An agenda file: its items, and every mistake that shows without the settings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from allheard.core.errors import InputError, unknown
+from allheard.core.limits import AGENDA_ITEMS, MB, QUESTION_BYTES, too_large
+from allheard.core.settings.toml_file import TomlFile, Where
+from allheard.core.text import one_line, printable
+
+AGENDA_BYTES = 50 * MB
+_LONGEST_ID = 100
+_LISTS = ("after", "models", "files", "urls", "tools")
+
+
+class Options(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What `ask` takes, by the names of `Brief`."""
+
+    panel: str | None = None
+    models: tuple[str, ...] = ()
+    type: str = "general"
+    rounds: int | None = None
+    budget: float | None = None
+    deadline: float | None = None
+    accept_partial: bool = False
+    independent: bool = False
+    files: tuple[str, ...] = ()
+    urls: tuple[str, ...] = ()
+    tools: tuple[str, ...] = ()
+    diff: str | None = None
+
+
+class _Defaults(Options, frozen=True):
+    output: str | None = None
+
+
+class Item(_Defaults, frozen=True, kw_only=True):
+    id: str
+    question: str
+    after: tuple[str, ...] = ()
+
+    @property
+    def options(self) -> Options:
+        return Options(*(getattr(self, name) for name in Options.__struct_fields__))
+
+
+class _Top(Struct):
+    parallel: Annotated[int, Meta(ge=1)] = 4
+    defaults: Any = None
+    item: Any = None
+
+
+@dataclass(frozen=True)
+class Agenda:
+    path: Path
+    """Absolute. The paths in its items are relative to its folder."""
+    parallel: int
+    items: tuple[Item, ...]
+
+    def mistake(self, item: Item, problem: object) -> InputError:
+        return InputError(f"{self.path}, item {item.id!r}: {problem}")
+
+
+class _AgendaFile(TomlFile):
+    def mistake(self, where: Where, sentence: str) -> InputError:
+        """All items have the same keys, so a search for the line would find another item's."""
+        if not where or not where[0].startswith("item "):
+            return super().mistake(where, sentence)
+        key = f" ({one_line(where[1])})" if where[1:] else ""
+        return InputError(f"{self.path}, {where[0]}{key}: {sentence}")
+
+
+def read_agenda(path: Path) -> Agenda:
+    file = _AgendaFile(path, AGENDA_BYTES)
+    top = file.struct(file.data, _Top, ())
+    if not top.item or not isinstance(top.item, list):
+        raise InputError(f"{path} has no items. Write [[item]] above each one, then its id and its question.")
+    if len(top.item) > AGENDA_ITEMS:
+        raise InputError(
+            f"{path} has {len(top.item):,} items, over the limit of {AGENDA_ITEMS:,}. Split it into several."
+        )
+    defaults = _with_lists(file.table(file.data.get("defaults", {}), ("defaults",)))
+    file.struct(defaults, _Defaults, ("defaults",))
+    items = tuple(_item(file, number, raw, defaults) for number, raw in enumerate(top.item, 1))
+    agenda = Agenda(path.parent.resolve() / path.name, top.parallel, items)
+    numbers: dict[str, int] = {}
+    for number, item in enumerate(items, 1):
+        if (first := numbers.setdefault(item.id, number)) != number:
+            raise agenda.mistake(item, f"Duplicate id: items {first} and {number} both have it. Rename one.")
+    for item in items:
+        if problem := _problem_of(item, numbers):
+            raise agenda.mistake(item, problem)
+    return agenda
+
+
+def _with_lists(table: dict[str, Any]) -> dict[str, Any]:
+    """One name may stand without brackets."""
+    return table | {key: [table[key]] for key in _LISTS if isinstance(table.get(key), str)}
+
+
+def _item(file: TomlFile, number: int, raw: object, defaults: dict[str, Any]) -> Item:
+    name = raw.get("id") if isinstance(raw, dict) else None
+    where = (f"item {one_line(name, _LONGEST_ID)!r}" if isinstance(name, str) else f"item {number}",)
+    own = _with_lists(file.table(raw, where))
+    if "panel" in own or "models" in own:
+        defaults = {key: value for key, value in defaults.items() if key not in ("panel", "models")}
+    return file.struct(defaults | own, Item, where)
+
+
+def _problem_of(item: Item, known: dict[str, int]) -> object:
+    if not item.id.strip() or not item.id.isprintable() or len(item.id) > _LONGEST_ID:
+        return f"An id is one line of 1 to {_LONGEST_ID} characters. Rename it."
+    if len(item.question.encode()) > QUESTION_BYTES:
+        return too_large("The question", QUESTION_BYTES, "Put the long part in a file, and name it in files.")
+    if not printable(item.question).strip():
+        return "The question is empty. Write one."
+    return next((unknown("dependency", name, known) for name in item.after if name not in known), None)

@@ -1,0 +1,14 @@
+"""A small version of the check in benchmarks/agenda.py."""
+
+from benchmarks.agenda import load
+
+QUICK = "".join(f"[recovery.{kind}]\nwaits = [0.001]\n" for kind in ("server_error", "network", "bad_output"))
+
+
+async def test_every_turn_and_every_failure_of_many_discussions_at_once_is_accounted_for():
+    figures, found, served = await load(30, watched=False, settings=QUICK)
+
+    assert figures["code"] in (0, 4) and found["approved"] + found["incomplete"] == 30
+    assert (found["lost"], found["answered"] + found["caught up"] + found["in the inbox"]) == (0, 30 * 12)
+    assert found["answered"] == served["whole"]
+    assert found["failed calls"] == served["error"] + served["cut"] > 0
