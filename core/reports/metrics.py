@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 from math import ceil
 from typing import Any
 
 from msgspec import Struct, to_builtins
 
-from allheard.core.discussion.cost import Cost, cost_of
+from allheard.core.discussion.cost import Cost
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import verdict_of
@@ -101,17 +101,17 @@ async def collect(outlines: AsyncIterable[Discussion], *, since: float, now: flo
 class _Group:
     failures: int = 0
     seconds: list[float] = field(default_factory=list)
-    paid: list[Task] = field(default_factory=list)
+    cost: Cost = field(default_factory=Cost)
 
-    def add(self, task: Task, attempt: Attempt) -> None:
+    def add(self, attempt: Attempt) -> None:
         self.failures += attempt.outcome == "failed"
         if attempt.outcome == "answered" and attempt.ended is not None:
             self.seconds.append(attempt.ended - (attempt.began or attempt.started))
         if attempt.usage:
-            self.paid.append(replace(task, attempts=[attempt]))
+            self.cost.add(attempt.usage)
 
     def row(self, name: str) -> Row:
-        seconds, calls, cost = sorted(self.seconds), len(self.seconds) + self.failures, cost_of(self.paid)
+        seconds, calls, cost = sorted(self.seconds), len(self.seconds) + self.failures, self.cost
         latency = None
         if seconds:
             median, p95 = (seconds[ceil(len(seconds) * share) - 1] for share in (0.5, 0.95))
@@ -159,11 +159,11 @@ class _Tally:
                 continue
             provider = attempt.model.partition("/")[0]
             expert = (attempt.step.stand_in or task.seat.expert).name
-            self.providers[provider].add(task, attempt)
+            self.providers[provider].add(attempt)
             if is_fetch:
                 continue
             for group in (self.total, self.experts[expert], self.models[attempt.model]):
-                group.add(task, attempt)
+                group.add(attempt)
             kind, dollars = (
                 attempt.fault.kind if attempt.fault else None,
                 attempt.usage and attempt.usage.cost,

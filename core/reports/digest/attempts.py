@@ -76,10 +76,14 @@ def result_of(attempt: Attempt) -> str:
     return _DROPS[attempt.dropped] if attempt.dropped else attempt.outcome
 
 
+def following_attempt(task: Task, attempt: Attempt) -> Attempt | None:
+    return next((each for each in task.attempts[attempt.number :] if not each.dropped), None)
+
+
 def _steps(discussion: Discussion, task: Task, attempt: Attempt) -> tuple[ProtocolStep, ...]:
     if (fault := attempt.fault) is None:
         return ()
-    following = next((each for each in task.attempts[attempt.number :] if not each.dropped), None)
+    following = following_attempt(task, attempt)
     name = f"{fault.code} {fault.kind}" if fault.code else fault.kind
     said = one_line(fault.detail, 400) or explain(fault, attempt.model).sentence
     return (

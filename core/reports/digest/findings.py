@@ -34,11 +34,14 @@ class Finding(NamedTuple):
 
     @property
     def raised_by(self) -> str:
-        """Such as "coder and security in round 1; coder in round 2"."""
-        rounds: dict[int, list[str]] = {}
+        """Such as "coder and security in round 1; tester in rounds 1 and 2"."""
+        rounds: dict[str, list[str]] = {}
         for voice in self.raised:
-            rounds.setdefault(voice.round, []).append(voice.who)
-        return "; ".join(f"{listed(names)} in round {number}" for number, names in rounds.items())
+            rounds.setdefault(voice.who, []).append(str(voice.round))
+        names: dict[str, list[str]] = {}
+        for who, numbers in rounds.items():
+            names.setdefault(f"round{'s' * (len(numbers) > 1)} {listed(numbers)}", []).append(who)
+        return "; ".join(f"{listed(whos)} in {when}" for when, whos in names.items())
 
 
 def findings(discussion: Discussion) -> list[Finding]:
@@ -82,7 +85,9 @@ def _finding(raised: list[Voice], voted: int, last_heard: dict[str, int]) -> Fin
     text = raised[0].reason or "No reason was given."
     others = {number for voice in raised[1:] for number in cited_sources(voice.reason)}
     if others and (more := sorted(others - cited_sources(text))):
-        text += " " + "".join(f"[S{number}]" for number in more)
+        words = text.removesuffix(".")
+        citations = "".join(f"[S{number}]" for number in more)
+        text = f"{words}{'' if words.endswith(']') else ' '}{citations}{text[len(words) :]}"
     return Finding(
         next(kind for position, kind in _KINDS.items() if position in latest), text, raised, standing
     )

@@ -53,10 +53,17 @@ def voices_of(turns: list[Task]) -> list[Voice]:
     ]
 
 
+def is_vote(discussion: Discussion, turn: Task) -> bool:
+    """What was said in a round before it had a proposal is no vote. Only an import has such turns."""
+    if discussion.setup.origin != "import" or discussion.setup.mode == "review":
+        return True
+    lead = discussion.rounds[turn.round - 1].lead
+    return bool(lead and lead.answered_at is not None and lead.answered_at <= (turn.answered_at or 0))
+
+
 def all_votes(discussion: Discussion) -> list[Voice]:
-    """In order. What was said in a round without a proposal is no vote."""
-    rounds = [each for each in discussion.rounds if discussion.proposal(each) is not None]
-    return voices_of([turn for each in rounds for turn in each.votes.values()])
+    turns = (turn for round_ in discussion.rounds for turn in round_.votes.values())
+    return voices_of([turn for turn in turns if is_vote(discussion, turn)])
 
 
 def strongest_dissent(discussion: Discussion) -> Voice | None:

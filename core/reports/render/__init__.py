@@ -1,0 +1,32 @@
+"""A discussion as a report. No model is called to make one."""
+
+from typing import Literal, get_args
+
+from allheard.core.discussion.state import Discussion
+from allheard.core.errors import unknown
+
+Format = Literal["md", "html", "adr", "json"]
+FORMATS: tuple[Format, ...] = get_args(Format)
+
+
+def render(discussion: Discussion, format: Format, *, full: bool = False) -> str:
+    """Safe to print. `full` adds the recovery status, the error log and the transcript."""
+    if format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    if format == "json":
+        import json
+
+        from allheard.core.discussion.summary import as_json
+
+        # ASCII only, so that no control character in a text reaches a terminal.
+        return json.dumps(as_json(discussion), indent=2).replace("\x7f", "\\u007f") + "\n"
+    from allheard.core.reports.render.layouts import decision_record, report
+
+    document = (decision_record if format == "adr" else report)(discussion, full)
+    if format == "html":
+        from allheard.core.reports.render.as_html import as_html
+
+        return as_html(document)
+    from allheard.core.reports.render.as_markdown import as_markdown
+
+    return as_markdown(document)

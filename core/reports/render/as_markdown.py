@@ -1,0 +1,66 @@
+"""A document as GitHub-flavoured Markdown, without any HTML."""
+
+from collections.abc import Iterator, Sequence
+from typing import assert_never
+
+from allheard.core.reports.render import document as d
+from allheard.core.reports.render import escaping
+
+
+def as_markdown(document: d.Document) -> str:
+    return "\n\n".join([f"# {escaping.plain(document.title)}", *_blocks(document.blocks, 2)]) + "\n"
+
+
+def _blocks(blocks: Sequence[d.Block], level: int) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case d.Section():
+                yield _strong(block.title) if block.minor else f"{'#' * level} {escaping.plain(block.title)}"
+                yield from _blocks(block.blocks, level + 1)
+            case d.Banner():
+                yield _strong(block.headline)
+                yield from map(_line, block.lines)
+            case d.Paragraph():
+                yield _line(block.line)
+            case d.Bullets():
+                yield "\n".join(f"- {_line(item)}" for item in block.items)
+            case d.Facts():
+                yield _facts(block)
+            case d.Table():
+                yield "\n".join([_row(block.head), "|" + " --- |" * len(block.head), *map(_row, block.rows)])
+            case d.Quote():
+                yield escaping.quoted(block.markdown)
+            case d.Verbatim():
+                yield "\n".join(f"> {line}" for line in escaping.fenced(block.text).split("\n"))
+            case _:
+                assert_never(block)
+
+
+def _facts(facts: d.Facts) -> str:
+    label = str if facts.title else d.Strong
+    rows = [f"- {_line((label(f'{name}:'), ' ', *d.parts_of(value)))}" for name, value in facts.rows]
+    return "\n".join([_strong(facts.title), *rows] if facts.title else rows)
+
+
+def _row(cells: Sequence[d.Line]) -> str:
+    """A cell is never markup: a table is split at `|` before anything else is read."""
+    return "| " + " | ".join(escaping.plain("".join(cell)) for cell in cells) + " |"
+
+
+def _line(line: d.Line) -> str:
+    return escaping.not_a_block("".join(map(_part, d.parts_of(line))))
+
+
+def _part(part: str) -> str:
+    match part:
+        case d.Strong() | d.Badge():
+            return _strong(part)
+        case d.Code():
+            return escaping.code(part)
+        case d.Said():
+            return escaping.inline(escaping.flat(part))
+    return escaping.plain(part)
+
+
+def _strong(text: str) -> str:
+    return f"**{escaping.plain(text).strip()}**"

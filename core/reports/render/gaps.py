@@ -1,0 +1,115 @@
+"""The sections about what is missing, and about the sources."""
+
+from allheard.core.discussion.citations import cited_sources
+from allheard.core.discussion.inbox import FailedQuestion, Severity, inbox_of
+from allheard.core.discussion.limitations import limitations_of
+from allheard.core.discussion.outcome import Limitation, Verdict
+from allheard.core.discussion.state import Discussion, Source
+from allheard.core.discussion.tasks import Task
+from allheard.core.discussion.wording import task_label
+from allheard.core.reports import digest
+from allheard.core.reports.render import document as d
+from allheard.core.text import count, one_line
+
+_SOURCES_LISTED = 30
+_IMPACTS: dict[Severity, str] = {
+    "decides": "Its answer could decide the verdict.",
+    "critical": "A critical role was not heard, though its vote would not change the verdict.",
+    "normal": "Its answer would not change the verdict.",
+    "superseded": "None on the verdict, which rests on another round.",
+}
+
+
+def open_questions(discussion: Discussion, verdict: Verdict) -> d.Section:
+    blocks: list[d.Block] = [_open_question(discussion, failed) for failed in inbox_of(discussion, verdict)]
+    return d.Section("Open Questions", blocks or [d.Paragraph("None.")])
+
+
+def all_limitations(discussion: Discussion, verdict: Verdict) -> list[Limitation]:
+    return limitations_of(discussion, verdict) + digest.merged_findings(digest.findings(discussion))
+
+
+def limitations(discussion: Discussion, verdict: Verdict) -> d.Section:
+    lines: list[d.Line] = [
+        (d.Strong(each.code), f": {each.message}") if each.code else each.message
+        for each in all_limitations(discussion, verdict)
+    ]
+    return d.Section("Limitations", [d.Bullets(lines) if lines else d.Paragraph("None.")])
+
+
+def sources(discussion: Discussion) -> list[d.Block]:
+    """Each source once, with everyone who cites it. Of a large folder, only those that are cited."""
+    if not discussion.sources:
+        return []
+    citers: dict[int, dict[str, None]] = {}
+    for round_ in discussion.rounds:
+        for turn in round_.turns:
+            for number in cited_sources(turn.answer.text) if turn.answer else ():
+                citers.setdefault(number, {})[turn.expert] = None
+    shown = [
+        each
+        for each in discussion.sources.values()
+        if each.number <= _SOURCES_LISTED or each.number in citers
+    ]
+    graded = any(source.grade for source in shown)
+    head = ["No.", "Source", "Cited by", *["Grade (a model's judgement)"] * graded]
+    rows = [
+        [
+            f"S{each.number}",
+            _name(each),
+            ", ".join(citers.get(each.number, ["nobody"])),
+            *[_grade(each)] * graded,
+        ]
+        for each in shown
+    ]
+    blocks: list[d.Block] = [d.Table(head, rows)]
+    if left_out := len(discussion.sources) - len(shown):
+        blocks.append(d.Paragraph(f"Nobody cites the other {count(left_out, 'source')}."))
+    return [d.Section("Sources", blocks)]
+
+
+def heading_of(task: Task) -> str:
+    return f"Round {task.round}, {task.expert}" if task.purpose == "turn" else task_label(task)
+
+
+def _name(source: Source) -> str:
+    return one_line(source.name, 300) + (" (not read)" if source.text is None and source.task else "")
+
+
+def _grade(source: Source) -> d.Line:
+    return (
+        (d.Strong(source.grade.letter), f": {source.grade.reason}".rstrip(": ")) if source.grade else "none"
+    )
+
+
+def _open_question(discussion: Discussion, failed: FailedQuestion) -> d.Facts:
+    task, explanation = discussion.task(failed.id), failed.explain()
+    next_step = explanation.next_step
+    if discussion.setup.origin == "import":
+        position = "" if task.is_lead else " --position POSITION"
+        next_step = (
+            f"`allheard retry {task.id} --with PROVIDER/MODEL`, "
+            f"`allheard answer {task.id}{position} --text TEXT` or `allheard skip {task.id}`"
+        )
+    kind = f"{failed.fault.code}, {failed.fault.kind}" if failed.fault.code else failed.fault.kind
+    rows: list[tuple[str, d.Line]] = [
+        ("Error", f"{explanation.sentence} ({kind})"),
+        ("Attempts", str(failed.attempts)),
+        ("Question", _in_brief(discussion, task)),
+        ("Impact", _IMPACTS[failed.severity]),
+        ("To close it", d.Said(next_step)),
+    ]
+    return d.Facts(rows, heading_of(task))
+
+
+def _in_brief(discussion: Discussion, task: Task) -> str:
+    topic = one_line(discussion.setup.title or discussion.question, 100)
+    if task.purpose in ("side", "user"):
+        return one_line(task.question or topic, 200)
+    if task.purpose == "fetch":
+        return f"Read {task_label(task)}"
+    if task.purpose != "turn":
+        return f"Part of the work on “{topic}”"
+    if task.is_lead:
+        return f"Write {'a' if task.round == 1 else 'the next'} proposal for “{topic}”"
+    return f"Vote on {'the proposal for ' if discussion.lead else ''}“{topic}”"
