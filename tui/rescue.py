@@ -1,7 +1,7 @@
 """What a person can do about an unanswered question, from any screen.
 
-`rescue(app, engine, "manual", "k3f9.2.security")` returns at once. It opens the dialog that the act needs, and
-says why if it cannot act.
+`rescue(app, engine, "manual", "k3f9.2.security")` returns at once. It opens the dialog that the act needs,
+and says why if it cannot act.
 """
 
 from collections.abc import Awaitable, Callable

@@ -1,4 +1,4 @@
-"""A page as numbered lines. A piece is rendered once it comes near the view; until then its height is a guess."""
+"""A page as numbered lines. A piece is rendered when it nears the view; till then its height is a guess."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence

@@ -52,6 +52,11 @@ class Reader(Lines):
         self._lines.show(page.blocks)
         self._place(top)
 
+    def rest(self) -> None:
+        """Go back to where the page rests."""
+        self._resting = True
+        self._place(self.scroll_offset.y)
+
     def reveal(self, block: int, offset: int, words: str) -> None:
         """Scroll to the words at this offset of a block, and mark them wherever they stand."""
         self._resting, self._marked = False, re.compile(re.escape(words), re.IGNORECASE)

@@ -60,7 +60,7 @@ class Pick(Dialog[Value]):
         marked: int = 0,
         submit: Callable[[Value], Awaitable[object]] | None = None,
     ) -> None:
-        """`rows` gives the rows for what is typed. If `submit` raises `AllheardError`, the dialog stays open."""
+        """`rows` gives the rows for what is typed. If `submit` raises `AllheardError`, it stays open."""
         super().__init__(title, message)
         self._rows_for, self._nothing, self._submit = rows, nothing, submit
         self.typed: str | None = None

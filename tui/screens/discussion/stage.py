@@ -1,0 +1,203 @@
+"""The panes of the discussion screen, kept up to date with whichever process drives the discussion."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from textual import events, work
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.geometry import Size
+from textual.screen import Screen
+from textual.widgets import Footer
+
+from allheard.core.discussion.events import Skipped
+from allheard.core.engine.api import Engine
+from allheard.core.engine.follow import Update
+from allheard.core.engine.preflight import Preflight
+from allheard.core.errors import AllheardError
+from allheard.core.recovery.breaker import BreakerView
+from allheard.core.text import one_line
+from allheard.tui.keys import key_for
+from allheard.tui.pages.scene import Scene
+from allheard.tui.pages.views import page_for
+from allheard.tui.screens.discussion import notes
+from allheard.tui.screens.discussion.cursor import Cursor
+from allheard.tui.screens.discussion.side import Note, Side
+from allheard.tui.widgets.positions import CELL
+from allheard.tui.widgets.reader import Reader
+
+_TICK_SECONDS = 0.5
+_BREAKER_SECONDS = 0.2
+_TWO_COLUMNS = 72
+
+
+class Stage(Screen[None]):
+    AUTO_FOCUS = "#positions"
+    DEFAULT_CSS = """
+    Stage {
+        overflow: hidden hidden;
+        #top, #tabs { height: 1; padding: 0 1; text-wrap: nowrap; }
+        #drill { display: none; height: auto; padding: 0 1; background: $panel; }
+        #body { height: 1fr; }
+        #reader { width: 1fr; height: 100%; padding-left: 1; }
+    }
+    """
+
+    scene: Scene
+
+    def __init__(
+        self, engine: Engine, discussion_id: str, preflight: Preflight | None = None, task: str | None = None
+    ) -> None:
+        """`task` is the id or key of a question to open on."""
+        super().__init__()
+        self.engine, self._discussion_id, self._preflight = engine, discussion_id, preflight
+        self.cursor = Cursor()
+        if task:
+            self.cursor.pick(task.removeprefix(f"{discussion_id}."))
+        self.side, self.reader = Side(self.pick), Reader(id="reader").add_class("pane")
+        self.zoomed = False
+        self._top, self._tabs, self._drill = Note(id="top"), Note(id="tabs"), Note(id="drill")
+        self._breakers: list[BreakerView] = []
+
+    @property
+    def loaded(self) -> bool:
+        return hasattr(self, "scene")
+
+    @property
+    def one_column(self) -> bool:
+        return self.app.size.width < _TWO_COLUMNS
+
+    def compose(self) -> ComposeResult:
+        yield from (self._top, self._tabs, Horizontal(self.side, self.reader, id="body"), self._drill)
+        yield Footer(compact=True, show_command_palette=False)
+
+    async def on_mount(self) -> None:
+        self._clock = self.set_interval(_TICK_SECONDS, self._tick, pause=True)
+        updates = self.engine.follow(self._discussion_id)
+        try:
+            self._breakers = await self.engine.breakers()
+            self._take(await anext(updates))
+        except AllheardError as error:
+            self._give_up(error)
+        else:
+            self._follow(updates)
+            self._watch_breakers()
+
+    @work
+    async def _follow(self, updates: AsyncIterator[Update]) -> None:
+        try:
+            async for update in updates:
+                self._take(update)
+        except AllheardError as error:
+            self._give_up(error)
+
+    @work
+    async def _watch_breakers(self) -> None:
+        """Other discussions open and close them too."""
+        try:
+            async for _ in self.engine.history.changes():
+                if (breakers := await self.engine.breakers()) != self._breakers:
+                    self._breakers = breakers
+                    self.redraw(page=False)
+                await asyncio.sleep(_BREAKER_SECONDS)
+        except AllheardError as error:
+            self._give_up(error)
+
+    def _give_up(self, error: AllheardError) -> None:
+        self.app.notify(str(error), severity="error")
+        if self.is_active:
+            self.dismiss()
+
+    def _take(self, update: Update) -> None:
+        if update.events:
+            self.scene = Scene(update.discussion, self.engine.now(), self._preflight)
+            self.cursor.skips += (event.task for event in update.events if isinstance(event, Skipped))
+        before = self.cursor.view, self.cursor.place
+        self.scene.streams = update.streams
+        self.cursor.follow(self.scene)
+        if update.events or before != (self.cursor.view, self.cursor.place):
+            self.redraw()
+        elif self.cursor.view == "answer" and self.cursor.place in update.streams:
+            self._show_page()
+
+    def _tick(self) -> None:
+        task = self.scene.discussion.tasks.get(self.cursor.place or "")
+        self.redraw(page=self.cursor.view == "answer" and task is not None and not task.closed)
+
+    def pick(self, place: str) -> None:
+        self.cursor.pick(place)
+        self.redraw()
+
+    def action_follow(self) -> None:
+        self.cursor = Cursor(skips=self.cursor.skips)
+        self.cursor.follow(self.scene)
+        self.reader.rest()
+        self.redraw()
+
+    def on_reader_scrolled_away(self) -> None:
+        if self.cursor.following and self.scene.discussion.state == "running":
+            self.cursor.following = False
+            self.redraw(page=False)
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
+    def on_resize(self) -> None:
+        self.redraw(page=False)
+
+    def on_click(self, event: events.Click) -> None:
+        if view := event.style.meta.get("view"):
+            self.call_later(self.run_action, f"view({view!r})")
+
+    def redraw(self, *, page: bool = True) -> None:
+        if not self.loaded or not self.is_attached:
+            return
+        scene, (width, height) = self.scene, self.app.size
+        scene.now = self.engine.now()
+        running = scene.discussion.state == "running"
+        breakers = notes.breakers_of(scene.discussion, self._breakers, scene.now)
+        if running or any((each.until or 0) > scene.now for each in breakers):
+            self._clock.resume()
+        else:
+            self._clock.pause()
+        self._top.say(notes.top_line(scene, width - 2))
+        self._tabs.say(notes.tabs(self.cursor.view, width - 2))
+        room = Size(self._side_width(width), height - 3 - self._show_drill(width - 2))
+        self.side.display, self.reader.display = not self.zoomed, self.zoomed or not self.one_column
+        self.side.styles.width = room.width
+        self.side.show(scene, self.cursor, breakers, room)
+        paused = running and not self.cursor.following
+        hint = Content(f"{key_for(self, 'view.follow')} follow" if paused else "")
+        if (self.reader.border_subtitle or "") != hint.markup:
+            self.reader.border_subtitle = hint
+        if page:
+            self._show_page()
+        self.offer_keys()
+
+    def offer_keys(self) -> None:
+        """Choose the keys for the footer."""
+
+    def _side_width(self, width: int) -> int:
+        if self.one_column:
+            return width
+        discussion = self.scene.discussion
+        wanted = 4 + max(map(len, discussion.seats)) + CELL * discussion.rounds_allowed
+        return max(40, min(max(wanted, width * 35 // 100), width * 42 // 100))
+
+    def _show_drill(self, width: int) -> int:
+        """Returns the rows that it takes."""
+        if self.scene.discussion.setup.origin != "drill":
+            return 0
+        from allheard.core.engine.drill_guide import hint
+
+        lines = Content.assemble(("Drill: ", "bold $accent"), hint(self.scene.discussion)).wrap(width)
+        self._drill.display, self._drill.styles.height = True, len(lines)
+        self._drill.say(Content("\n").join(lines))
+        return len(lines)
+
+    def _show_page(self) -> None:
+        page = page_for(self.scene, self.cursor.view, self.cursor.place)
+        if page.title != self.reader.page.title:
+            self.reader.border_title = Content(one_line(page.title))
+        self.reader.show(page)
