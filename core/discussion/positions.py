@@ -99,7 +99,7 @@ def without_marker(text: str) -> str:
 
 def _own_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines with their offsets, but for blank ones. Code, quotations and reasoning read as empty."""
-    start, end = _outside_reasoning(text)
+    start, end = outside_reasoning(text)
     fence = ""
     for line in text[start:end].split("\n"):
         offset, start = start, start + len(line) + 1
@@ -117,7 +117,7 @@ def _own_lines(text: str) -> Iterator[tuple[int, str]]:
         yield offset, ""
 
 
-def _outside_reasoning(text: str) -> tuple[int, int]:
+def outside_reasoning(text: str) -> tuple[int, int]:
     start, end = 0, len(text)
     if "<" in text:
         for tag in _REASONING_TAG.finditer(text):

@@ -30,7 +30,6 @@ from allheard.core.recovery.breaker import BreakerView
 from allheard.core.redact import Redactor
 from allheard.core.settings.load import load_settings
 from allheard.core.settings.schema import Settings
-from allheard.core.store import queries
 from allheard.core.store.store import Store
 
 
@@ -138,9 +137,13 @@ class Engine:
         if refusal:
             raise Refused(refusal)
 
-    async def send_all(self, commands: Sequence[tuple[str, Command]]) -> list[str | None]:
+    async def send_all(
+        self, commands: Sequence[tuple[str, Command]], *, asked_at: float | None = None
+    ) -> list[str | None]:
         """Many commands as one act, behind one probe. Returns why each was refused, or None."""
-        return await self._dispatch.send([(name, self._storable(command)) for name, command in commands])
+        return await self._dispatch.send(
+            [(name, self._storable(command)) for name, command in commands], asked_at
+        )
 
     async def interrupt(self, discussion: str) -> None:
         """Stop driving it here. It can be resumed."""
@@ -153,7 +156,7 @@ class Engine:
 
     async def breakers(self) -> list[BreakerView]:
         """Every breaker that has ever left `closed`, as the last process to use it saw it."""
-        return await queries.breakers(self._store)
+        return await self.history.breakers()
 
     @property
     def settings(self) -> Settings:

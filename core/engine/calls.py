@@ -105,6 +105,7 @@ class Calls:
         gate, route = self._runtime.gate, attempt.route
         await self._stored()  # The question is on disk before the call.
         async with gate.slots(route.name, route.max_parallel), gate.machine:
+            await self._runtime.observer.until_room()
             if not gate.still_holds(attempt.ticket):
                 self.drop(attempt.call.task.key, attempt.number, "breaker", self._runtime.clock.now())
                 return

@@ -60,17 +60,16 @@ async def _store(home: Home) -> Check:
     try:
         store = await Store.open(home)
         try:
-            ((verdict,),) = await store.read("PRAGMA quick_check(1)")
+            await store.examine()
         finally:
             await store.close()
     except AllheardError as error:
         return Check("store", False, str(error))
-    if verdict != "ok":
-        advice = f"Keep a copy of it, and restore the newest file in {home.backups}."
-        return Check("store", False, f"{home.database} is damaged: {one_line(verdict)}", advice)
     if not all(os.access(path, os.W_OK) for path in (home.data, home.database)):
         return Check("store", False, f"{home.database} cannot be written.", "Correct its permissions.")
-    return Check("store", True, " ".join([f"{home.database} is sound.", *store.notices]))
+    if store.notices:
+        return Check("store", False, " ".join(store.notices), "Run `allheard doctor` again to confirm.")
+    return Check("store", True, f"{home.database} is sound.")
 
 
 def _disk(home: Home) -> Check:

@@ -32,11 +32,16 @@ class Gate:
         return self._slots[provider]
 
     def adopt(self, views: Iterable[BreakerView]) -> None:
-        """Start from what earlier processes learned, so that a known outage meets one probe."""
+        """Take over what other processes learned, so that a known outage meets one probe."""
         for view in views:
-            if view.scope not in self._breakers and view.state != "closed":
-                state = "open" if view.state == "half_open" else view.state
-                self._breakers[view.scope] = Breaker(state, view.until, view.fault)
+            ours = self._breakers[view.scope]
+            if view.state == ours.state == "closed":
+                continue
+            was_probing = view.state == "half_open"  # That probe may never report.
+            state = "open" if was_probing else view.state
+            self._breakers[view.scope] = Breaker(
+                state, view.until, view.fault, probe_earned=was_probing, generation=ours.generation + 1
+            )
 
     def views(self) -> list[BreakerView]:
         return [breaker.view(scope) for scope, breaker in self._breakers.items()]

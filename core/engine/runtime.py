@@ -1,7 +1,7 @@
 """What the discussions of one process share. The clock, the randomness and the providers are handed in."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from random import Random
 from typing import Protocol
 
@@ -36,6 +36,9 @@ class Observer:
 
     def short_of_room(self) -> None:
         """A call failed for lack of memory or disk."""
+
+    async def until_room(self) -> None:
+        """Returns once answers can be stored."""
 
 
 class Runtime:
@@ -72,6 +75,10 @@ class Runtime:
         if not self._listeners:
             self.sleep.stop()
 
+    def adopt(self, views: Iterable[BreakerView]) -> None:
+        self.gate.adopt(views)
+        self._health_changed()
+
     def redacted(self, fault: Fault) -> Fault:
         return replace(fault, detail=self.pool.redactor.error(str(fault.detail)))
 
@@ -101,6 +108,9 @@ class Runtime:
 
     def _breaker_changed(self, view: BreakerView) -> None:
         self.observer.breaker_changed(view)
+        self._health_changed()
+
+    def _health_changed(self) -> None:
         for listener in self._listeners:
             listener.health_changed()
 

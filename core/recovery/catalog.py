@@ -165,6 +165,8 @@ def _actions(fault: Fault, task_id: str | None, keys: bool, is_source: bool) -> 
     by_hand = fault.kind in ("human", "unclear")
     elsewhere = fault.kind in ("quota", "refused", "context_overflow")
     if keys:
+        if fault.kind == "inaccessible":
+            return "Or press a to look for an archived copy, or s to go on without it."
         if is_source:
             return "Press r to try again, or s to go on without it."
         if fault.kind == "human":
@@ -176,6 +178,8 @@ def _actions(fault: Fault, task_id: str | None, keys: bool, is_source: bool) -> 
         return "Press r to retry, or a to ask someone else."
     if task_id is None:
         return ""
+    if fault.kind == "inaccessible":
+        return f"Or try `allheard retry {task_id} --with archive` (the archive learns the URL)."
     if is_source:
         return f"Try again with `allheard retry {task_id}`, or go on with `allheard skip {task_id}`."
     if by_hand:
