@@ -1,0 +1,52 @@
+"""What an imported turn really is: an answer or a fault. The position that the file gives it has no say."""
+
+import re
+
+from allheard.core.discussion.outcome import Answer
+from allheard.core.discussion.positions import closing_marker
+from allheard.core.discussion.setup import Text
+from allheard.core.limits import ANSWER_BYTES, MB
+from allheard.core.recovery.classify import classify, error_message_fault
+from allheard.core.recovery.classify_output import LONGEST
+from allheard.core.recovery.faults import Fault
+from allheard.core.reports.transcripts.record import Turn
+from allheard.core.text import one_line, printable
+
+# OpenBotMan's own words around a provider's error. Whatever stands inside them is one.
+_FRAMES = (
+    r"\S{0,12}\s*+\*\*Agent konnte nicht antworten\*\*\s++(?:\*\*Grund:\*\*)?(.*?)(?:\n\n\*[^*]*+\*)?",
+    r"((?:[^\n]|\n(?!\s*\n))*+)\s++\S{0,12} ?Troubleshooting \(local API at [^\n]*+(?:\n[ \t]++[^\n]*+)*+",
+)
+
+
+def judge(turn: Turn, text: str, is_lead: bool, at: float) -> Answer | Fault:
+    """`text` is the turn's, stripped and masked."""
+    if len(text) > ANSWER_BYTES // 4 and len(text.encode()) > ANSWER_BYTES:
+        return Fault("bad_output", f"The answer is over the limit of {ANSWER_BYTES // MB} MB.")
+    marker, is_vote = closing_marker(text), turn.purpose == "turn" and not is_lead
+    reason = marker.reason if marker else ""
+    if turn.by_hand and is_vote and turn.position not in (None, "PROPOSAL"):
+        return Answer(Text(text), turn.position, reason if marker else one_line(text, 2000))
+    if not printable(text[:LONGEST]).strip(" \t\n\u200b\ufeff"):
+        return Fault("bad_output", "The answer is empty.")
+    if not turn.by_hand and (fault := _error(text, turn.is_error, marker is not None, at)):
+        return fault
+    if is_lead:
+        if marker and not reason and not text[: marker.start].strip(" \n*_#"):
+            return Fault("bad_output", "The proposal is a marker and nothing else.")
+        return Answer(Text(text), "PROPOSAL", reason)
+    if not is_vote:
+        return Answer(Text(text))
+    if marker is None or marker.position == "PROPOSAL":
+        return Fault("unclear", "The answer gives no single clear position.")
+    return Answer(Text(text), marker.position, reason)
+
+
+def _error(text: str, is_error: bool, has_marker: bool, at: float) -> Fault | None:
+    start = text[:LONGEST]
+    for frame in () if has_marker else _FRAMES:
+        if framed := re.fullmatch(frame, start, re.DOTALL):
+            return classify(now=at, body=framed[1].strip())
+    if is_error:
+        return classify(now=at, body=start)
+    return None if has_marker else error_message_fault(start, at)

@@ -1,0 +1,217 @@
+"""allheard's own JSON. A file may have been edited, so it is validated, and its verdict is only a claim."""
+
+from collections import Counter
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from allheard.core.discussion.cost import Cost
+from allheard.core.discussion.events import Decided
+from allheard.core.discussion.outcome import Decision, Limitation
+from allheard.core.discussion.positions import Position
+from allheard.core.discussion.setup import Mode, Rules, SourceKind
+from allheard.core.discussion.tasks import AnswerSource, Status
+from allheard.core.limits import PANEL_SEATS
+from allheard.core.recovery.faults import Fault, Kind
+from allheard.core.recovery.policy import Stage
+from allheard.core.recovery.usage import Billing, Usage
+from allheard.core.reports.transcripts.record import MOST_ROUNDS, Member, Record, Turn, Unreadable
+from allheard.core.text import one_line
+
+CLAIMS: dict[Decision, str] = {"approved": "approved", "rejected": "no consensus", "incomplete": "incomplete"}
+
+_Name = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f-\x9f]{1,200}\Z")]
+_Code = Annotated[str, Meta(pattern=r"^E\d{3}\Z")]
+_Share = Annotated[float, Meta(gt=0, le=1)]
+_Time = Annotated[float, Meta(ge=0, le=1e10)]
+_Seats = Annotated[int, Meta(ge=0, le=PANEL_SEATS)]
+# The new store derives these from the state, and drops them when their cause goes.
+_DERIVED_CODES = ("E204", "E303")
+_DERIVED_WORDS = (" was skipped", " is missing. ")
+
+
+class _Task(Struct):
+    expert: _Name
+    status: Status
+    id: str = ""
+    position: Position | None = None
+    text: str | None = None
+    source: AnswerSource = "expert"
+    model: _Name | None = None
+    reason: str = ""
+    question: str | None = None
+    partial: str | None = None
+    cost: Cost | None = None
+    purpose: str = "turn"
+    round: Annotated[int, Meta(ge=0, le=MOST_ROUNDS)] = 0
+
+
+class _Round(Struct):
+    number: Annotated[int, Meta(ge=1, le=MOST_ROUNDS)]
+    turns: Annotated[list[_Task], Meta(max_length=PANEL_SEATS)]
+    continued: bool = False
+
+
+class _Failed(Struct):
+    id: str
+    kind: Kind
+    code: _Code | None = None
+    detail: str = ""
+    stage: Stage | None = None
+
+
+class _Expert(Struct):
+    name: _Name
+    role: _Name
+    model: _Name
+
+
+class _Rules(Struct):
+    name: _Name
+    threshold: _Share
+    partial_threshold: _Share
+    critical_roles: tuple[_Name, ...]
+    max_missing_critical: _Seats
+    min_votes: _Seats
+    rounds: Annotated[int, Meta(ge=1, le=MOST_ROUNDS)]
+
+
+class _Source(Struct):
+    number: Annotated[int, Meta(ge=1, le=10**9)]
+    kind: SourceKind
+    name: str
+
+
+class _Limitation(Struct):
+    code: _Code | None
+    message: str
+
+
+class _Verdict(Struct):
+    decision: Decision
+
+
+class _Choice(Struct):
+    choice: Literal["accept", "reject"]
+    reason: str = ""
+
+
+class _Export(Struct):
+    question: str
+    id: _Name | None = None
+    rounds: Annotated[list[_Round], Meta(max_length=MOST_ROUNDS)] | None = None
+    verdict: _Verdict | None = None
+    mode: Mode = "ask"
+    started: _Time | None = None
+    duration: _Time = 0
+    strict: bool = False
+    ended: bool = False
+    rules: _Rules | None = None
+    experts: list[_Expert] = []
+    other_tasks: Annotated[list[_Task], Meta(max_length=1000)] = []
+    failed_questions: list[_Failed] = []
+    sources: Annotated[list[_Source], Meta(max_length=100_000)] = []
+    limitations: Annotated[list[_Limitation], Meta(max_length=10_000)] = []
+    user_decision: _Choice | None = None
+
+
+def split_json(text: str) -> list[msgspec.Raw]:
+    """The one object, or each of an array, still undecoded: one bad entry must not spoil the others."""
+    try:
+        if text.lstrip().startswith("["):
+            return msgspec.json.decode(text, type=list[msgspec.Raw])
+        return [msgspec.json.decode(text, type=msgspec.Raw)]
+    except (msgspec.DecodeError, RecursionError) as error:
+        if "truncated" in str(error):
+            raise Unreadable("is cut short: its JSON ends in the middle. Export it again.") from None
+        raise Unreadable(f"is no transcript: it is not valid JSON ({error}).") from None
+
+
+def read_json(raw: msgspec.Raw) -> Record:
+    try:
+        export = msgspec.json.decode(raw, type=_Export)
+    except (msgspec.DecodeError, RecursionError) as error:
+        problem = one_line(str(error))
+        raise Unreadable(f"is no transcript: its JSON is not that of a discussion ({problem}).") from None
+    if export.rounds is None:
+        raise Unreadable(
+            "has no rounds, like the output of `allheard list`. Export it with `allheard show ID --json`."
+        )
+    failed = {each.id: each for each in export.failed_questions}
+    turns = [_turn(task, each.number, failed, "turn") for each in export.rounds for task in each.turns]
+    if not turns:
+        raise Unreadable("holds no turns: its discussion had not begun.")
+    if twice := [key for key, times in Counter((t.round, t.expert) for t in turns).items() if times > 1]:
+        raise Unreadable(f"gives {twice[0][1]!r} two turns in round {twice[0][0]}. Each expert has one.")
+    last = max(turn.round for turn in turns)
+    if export.mode == "review" and last > 1:
+        raise Unreadable("is a review with more than one round. A review has one.")
+    turns += [
+        _turn(task, min(task.round, last), failed, "side" if task.purpose == "side" else "opening")
+        for task in export.other_tasks
+        if task.purpose in ("side", "opening")
+    ]
+    members = [Member(each.name, each.role, each.model) for each in export.experts] or list(
+        {turn.expert: Member(turn.expert, turn.expert, turn.model) for turn in turns}.values()
+    )
+    rules = Rules(**msgspec.structs.asdict(export.rules)) if export.rules else Rules(rounds=last)
+    chosen = export.user_decision
+    return Record(
+        export.question,
+        members,
+        sorted(turns, key=lambda turn: turn.round),
+        rules,
+        CLAIMS[export.verdict.decision] if export.verdict else None,
+        export.started,
+        export.duration,
+        export.id,
+        export.mode,
+        export.strict,
+        export.ended,
+        tuple(each.number for each in export.rounds if each.continued and each.turns),
+        tuple((each.number, each.kind, each.name) for each in export.sources),
+        tuple(Limitation(each.code, each.message) for each in export.limitations if not _is_derived(each)),
+        Decided(0, chosen.choice, chosen.reason) if chosen else None,
+    )
+
+
+def _turn(
+    task: _Task, number: int, failed: dict[str, _Failed], purpose: Literal["turn", "side", "opening"]
+) -> Turn:
+    failure, answered = failed.get(task.id), task.status == "answered"
+    return Turn(
+        number,
+        task.expert,
+        task.model or "unknown",
+        (task.text or "") if answered else None,
+        purpose=purpose,
+        question=task.question,
+        by_hand=answered and task.source == "manual",
+        position=task.position,
+        by_stand_in=task.source == "stand_in",
+        fault=Fault(failure.kind, failure.detail, failure.code) if failure else None,
+        partial=task.partial,
+        recovered_in=failure.stage if failure else None,
+        skip_reason=task.reason if task.status == "skipped" else None,
+        usage=_usage(task.cost),
+    )
+
+
+def _usage(cost: Cost | None) -> Usage:
+    if cost is None or not all(0 <= n < 1e12 for n in (cost.dollars, cost.input_tokens, cost.output_tokens)):
+        return Usage()
+    billing: Billing = (
+        "metered" if cost.metered_calls else "subscription" if cost.subscription_calls else "free"
+    )
+    return Usage(
+        cost.input_tokens,
+        cost.output_tokens,
+        cost=cost.dollars if cost.metered_calls and not cost.unknown_calls else None,
+        billing="unknown" if cost.unknown_calls else billing,
+        estimated=cost.estimated,
+    )
+
+
+def _is_derived(limitation: _Limitation) -> bool:
+    return limitation.code in _DERIVED_CODES or any(words in limitation.message for words in _DERIVED_WORDS)

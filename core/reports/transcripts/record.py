@@ -1,0 +1,66 @@
+"""What a file says about a discussion. Nothing in it is believed yet."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from allheard.core.discussion.events import Decided
+from allheard.core.discussion.outcome import Limitation
+from allheard.core.discussion.positions import Position
+from allheard.core.discussion.setup import Mode, Rules, SourceKind
+from allheard.core.recovery.faults import Fault
+from allheard.core.recovery.policy import Stage
+from allheard.core.recovery.usage import Usage
+
+MOST_ROUNDS = 100
+
+
+class Unreadable(Exception):
+    """Why a file cannot be imported, in words that follow its name."""
+
+
+class Member(Struct, frozen=True):
+    name: str
+    role: str
+    model: str
+
+
+class Turn(Struct, frozen=True):
+    round: int
+    expert: str
+    model: str
+    text: str | None
+    """What stands in the answer's place. None where the file has only a fault, or nothing."""
+    is_error: bool = False
+    """The file itself says that the text is an error message."""
+    purpose: Literal["turn", "side", "opening"] = "turn"
+    question: str | None = None
+    by_hand: bool = False
+    position: Position | None = None
+    """Believed only of an answer by hand, which needs no marker."""
+    by_stand_in: bool = False
+    fault: Fault | None = None
+    partial: str | None = None
+    recovered_in: Stage | None = None
+    skip_reason: str | None = None
+    usage: Usage = Usage()
+
+
+class Record(Struct, frozen=True):
+    question: str
+    members: list[Member]
+    """The lead first."""
+    turns: list[Turn]
+    rules: Rules
+    claimed: str | None
+    started: float | None
+    seconds: float = 0
+    id: str | None = None
+    """Its id in the store that exported it."""
+    mode: Mode = "ask"
+    strict: bool = False
+    ended: bool = False
+    continued: tuple[int, ...] = ()
+    sources: tuple[tuple[int, SourceKind, str], ...] = ()
+    limitations: tuple[Limitation, ...] = ()
+    decision: Decided | None = None
