@@ -28,7 +28,7 @@ def mark_claims(text: str, claims: tuple[str, ...]) -> str:
         found = _find(text, claim)
         if found is None:
             text = f"{claim} {UNSUPPORTED_MARK}\n\n{text}"
-        elif UNSUPPORTED_MARK not in text[found.end() : found.end() + len(claim) + len(UNSUPPORTED_MARK) + 1]:
+        elif not text.startswith(f" {UNSUPPORTED_MARK}", found.end()):
             text = f"{text[: found.end()]} {UNSUPPORTED_MARK}{text[found.end() :]}"
     return text
 

@@ -245,7 +245,7 @@ def _void_earlier_votes(discussion: Discussion, round_: Round) -> None:
 def _marked(discussion: Discussion, event: e.Marked) -> None:
     task = discussion.tasks[event.task]
     if task.answer:
-        task.answer = replace(task.answer, text=event.text)
+        task.answer, task.marked = replace(task.answer, text=event.text), True
 
 
 @_on(e.SourceAdded)

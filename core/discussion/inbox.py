@@ -92,7 +92,8 @@ def _severity(discussion: Discussion, task: Task, verdict: Verdict) -> Severity:
     if task.purpose != "turn":
         return "decides" if task.purpose == "user" and verdict.round is None else "normal"
     if task.is_lead:
-        return "decides" if task.round > (verdict.round or 0) else "superseded"
+        awaited = task.round > (verdict.round or 0) and task is discussion.latest_turn(task.expert)
+        return "decides" if awaited else "superseded"
     if task.round != verdict.round:
         return "superseded"
     if verdict.reason in ("too_few", "missing_decide") or verdict.provisional:

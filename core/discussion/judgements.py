@@ -9,7 +9,7 @@ from allheard.core.discussion.setup import Text
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.text import one_line
 
-_LINE = r"^[ \t*_#-]{0,12}"
+_LINE = r"^[ \t*_#•-]{0,12}(?:\d{1,2}[.)] [*_]{0,2})?"
 _COLON = r"[*_\]]{0,3} ?:[ \t*_]{0,8}"
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _MOST_CLAIMS = 50
@@ -30,7 +30,9 @@ def read_brief(text: str) -> Judgement:
 
 
 def read_grades(text: str, sources: Collection[int]) -> Judgement:
-    lines: list[Any] = re.findall(rf"{_LINE}\[?S(\d{{1,6}}){_COLON}([A-E])\b(.*)", text, re.MULTILINE)
+    lines: list[Any] = re.findall(
+        rf"{_LINE}\[?S(\d{{1,6}}){_COLON}([A-E])\b(?! [a-z])(.*)", text, re.MULTILINE
+    )
     grades = {int(n): Grade(letter, _remark(why)) for n, letter, why in lines if int(n) in sources}
     if ungraded := [number for number in sources if number not in grades]:
         raise _unreadable(f"a line such as S{ungraded[0]}: B - reason, for each source")

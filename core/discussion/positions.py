@@ -53,27 +53,25 @@ def vote_named(words: str) -> Vote:
 
 def closing_marker(text: str) -> Marker | None:
     """The expert's own last marker, unless it is one of several that disagree side by side."""
-    last: Marker | None = None
+    last: tuple[Position, int, re.Match[str]] | None = None
     run: set[Position | None] = set()
-    run_is_open = False
     for offset, line in _own_lines(text):
         matches = list(_unquoted_markers(line)) if "[" in line else []
         if not matches:
-            run_is_open = False
+            run.clear()
             continue
-        named = {position_named(match[1]) for match in matches}
-        run = run | named if run_is_open else named
-        run_is_open = True
-        match = matches[-1]
-        position = position_named(match[1])
-        if len(run) > 1 or position is None:
+        named = [position_named(match[1]) for match in matches]
+        run.update(named)
+        if len(run) > 1 or (position := named[-1]) is None:
             last = None
         elif _stands_alone(line, matches[0]):
-            start = offset + match.start()
-            last = Marker(position, _reason(line[match.end() :], text, offset + len(line)), start)
-        elif last is not None and last.position != position:
+            last = position, offset, matches[-1]
+        elif last and last[0] != position:
             last = None  # It names another position in passing, after the one it gave.
-    return last
+    if last is None:
+        return None
+    position, offset, match = last
+    return Marker(position, _reason(text, offset + match.end()), offset + match.start())
 
 
 def position_alone(text: str) -> Marker | None:
@@ -147,10 +145,11 @@ def _stands_alone(line: str, match: re.Match[str]) -> bool:
     return (not after or after[0] in _SEPARATORS) and not _HEDGE_BEFORE.search(sentence)
 
 
-def _reason(rest_of_line: str, text: str, line_end: int) -> str:
-    reason = rest_of_line.strip(" \t*_.\r" + _SEPARATORS) and rest_of_line
-    if not reason:
-        reason = text[line_end : line_end + _REASON_WIDTH].strip().split("\n\n")[0]
+def _reason(text: str, marker_end: int) -> str:
+    """The rest of the marker's line, or else the paragraph after it."""
+    reason, _, below = text[marker_end : marker_end + 2 * _REASON_WIDTH].partition("\n")
+    if not reason.strip(" \t*_.\r" + _SEPARATORS):
+        reason = below.strip().split("\n\n")[0]
     reason = reason.lstrip(" \t*_" + _SEPARATORS).rstrip()
     if reason.count("**") % 2:
         reason = reason.removesuffix("**")

@@ -74,6 +74,8 @@ class Task:
     carried: bool = False
     """The expert's answer in a later round recovered it."""
     escalated: bool = False
+    marked: bool = False
+    """Its unsupported claims have been marked."""
 
     @property
     def closed(self) -> bool:

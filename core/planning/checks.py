@@ -150,7 +150,7 @@ def _was_mended(discussion: Discussion, lead: Task) -> bool:
 
 
 def _marks(discussion: Discussion, lead: Task, now: float) -> Progress:
-    if not discussion.setup.rules.checks.claims or lead.answer is None:
+    if not discussion.setup.rules.checks.claims or lead.answer is None or lead.marked:
         return None
     suffix = "-again" if _was_mended(discussion, lead) else ""
     found = _judgement(discussion, check_task(discussion, "claims", lead.round, now, suffix).task)
