@@ -37,9 +37,11 @@ class FailedQuestion(Struct, frozen=True):
     """Automatic recovery is over: it needs a person."""
     current: bool = True
     """Retrying everything asks it again."""
+    imported: bool = False
+    """Its seat came from a transcript, and has no model to ask."""
 
     def explain(self, *, keys: bool = False) -> Explanation:
-        return explain(self.fault, self.model, task_id=self.id, keys=keys)
+        return explain(self.fault, self.model, task_id=self.id, keys=keys, imported=self.imported)
 
     @property
     def cause(self) -> str:
@@ -68,6 +70,7 @@ def failed_questions(discussion: Discussion, verdict: Verdict) -> list[FailedQue
             failed_at=failure.ended or failure.started,
             escalated=task.escalated,
             current=discussion.is_current(task),
+            imported=task.seat.expert.is_imported,
         )
         for task in discussion.tasks.values()
         if (standing := task.standing) and (failure := task.own_failure) and failure.fault

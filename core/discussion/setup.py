@@ -9,6 +9,8 @@ Origin = Literal["user", "agent", "agenda", "import", "drill"]
 SourceKind = Literal["file", "diff", "url", "tool", "note"]
 
 HUMAN = "human"
+IMPORTED = "imported"
+"""The provider of an imported seat. A file never chooses where text goes."""
 
 
 class Text(str):
@@ -24,6 +26,10 @@ class Expert(Struct, frozen=True, omit_defaults=True):
     model: str
     """`provider/model`, or `human`."""
     temperature: float | None = None
+
+    @property
+    def is_imported(self) -> bool:
+        return self.model.startswith(f"{IMPORTED}/")
 
 
 class Seat(Struct, frozen=True, omit_defaults=True):

@@ -113,7 +113,11 @@ def _in_full(discussion: Discussion) -> dict[str, Any]:
         "duration": round(discussion.elapsed(discussion.updated), 3),
         "strict": setup.strict,
         "ended": discussion.ended,
-        "rules": {**to_builtins(setup.rules), "rounds": discussion.rounds_allowed},
+        "rules": {
+            **to_builtins(setup.rules),
+            "critical_roles": list(setup.rules.critical_roles),
+            "rounds": discussion.rounds_allowed,
+        },
         "experts": [
             {"name": name, "role": seat.expert.role, "model": seat.expert.model}
             for name, seat in discussion.seats.items()

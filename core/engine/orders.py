@@ -9,7 +9,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.engine.runtime import Runtime
 from allheard.core.engine.sources import sources_from_answer
-from allheard.core.errors import InputError
+from allheard.core.errors import InputError, Refused
 from allheard.core.planning.obey import effect_of
 from allheard.core.planning.preparation import ARCHIVE
 from allheard.core.settings.panels import refreshed, stand_in_for
@@ -41,6 +41,10 @@ def events_for(
             limits=limits,
             new_allowance=isinstance(command, c.Resume) and discussion.stopped_by == "budget",
         )
+        if _asks_an_imported_seat(discussion, events, resumed):
+            if isinstance(command, c.Retry):
+                raise Refused("It was imported, so name the expert or model to ask, or answer by hand.")
+            events = []
     if not isinstance(command, c.WakeAtReset):
         asked = [event.stand_in for event in events if isinstance(event, e.RetryRequested) and event.stand_in]
         others = [task.seat for task in discussion.tasks.values() if task.standing == "open"]
@@ -50,6 +54,12 @@ def events_for(
         ):
             runtime.gate.earn_probe(expert.model, asked_at)
     return [resumed, *events] if afresh or discussion.state != "running" else events
+
+
+def _asks_an_imported_seat(discussion: Discussion, events: list[e.Event], resumed: e.Resumed) -> bool:
+    imported = {seat.expert.name for seat in resumed.seats if seat.expert.is_imported}
+    requests = (event for event in events if isinstance(event, e.RetryRequested) and not event.stand_in)
+    return any(discussion.tasks[request.task].expert in imported for request in requests)
 
 
 def _stand_in(settings: Settings, task: Task, name: str) -> Expert | None:

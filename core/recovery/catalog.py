@@ -68,7 +68,9 @@ def entry(name: str) -> Entry:
     raise unknown("error code", name, [*KINDS, *CODES])
 
 
-def explain(fault: Fault, model: str, *, task_id: str | None = None, keys: bool = False) -> Explanation:
+def explain(
+    fault: Fault, model: str, *, task_id: str | None = None, keys: bool = False, imported: bool = False
+) -> Explanation:
     """The next step names dashboard keys if `keys`, else commands if there is a `task_id`."""
     provider, _, name = model.partition("/")
     is_source = provider in _SOURCES and bool(name)
@@ -83,6 +85,12 @@ def explain(fault: Fault, model: str, *, task_id: str | None = None, keys: bool 
     elif fault.kind == "network":
         row = row._replace(advice="Check the address, the network and the proxy.")
     actions = _actions(fault, task_id, keys, is_source)
+    if imported:
+        command = f"`allheard retry {task_id} --with PROVIDER/MODEL`, or `allheard answer {task_id}`"
+        actions = (
+            "Press a to ask someone, m to answer, or s to skip." if keys else f"Close it with {command}."
+        )
+        row = row._replace(advice="")
     advice = "" if actions and fault.kind in ("human", "stopped", "unclear") else row.advice
     return Explanation(row.label or row.title.lower(), row.sentence, f"{advice} {actions}".strip())
 

@@ -54,6 +54,9 @@ _MESSAGES = (
     r"|we're currently experiencing high demand, which may cause temporary errors"
     r"|the model (?:response was blocked due to [\w ]+|returned an empty response[\w ]*)"
     r"|(?:no|empty) response(?: received)?(?: from [\w ]{1,20})?"
+    r"|response blocked by safety filters|unknown error occurred|cannot connect to local api at \S+"
+    r"|no model loaded in local api|terminated|(?:headers|body|connect) timeout error"
+    r"|write (?-i:E[A-Z]{3,})|spawn (?-i:E2BIG)"
 )
 # What programs add after such a message. An expert who goes on in any other way is answering.
 _ADVICE = (

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
+from allheard.core.discussion.setup import HUMAN, IMPORTED
 from allheard.core.home import Home
 from allheard.core.limits import SETTINGS_BYTES
 from allheard.core.recovery.policy import RULES, Limits, Policy, RuleChange
@@ -13,7 +14,7 @@ from allheard.core.settings.presets import PRESETS
 from allheard.core.settings.schema import ProviderKind, ProviderSettings, Settings
 from allheard.core.settings.toml_file import TomlFile
 
-RESERVED_PROVIDERS = ("human", "web", "tool")
+RESERVED_PROVIDERS = (HUMAN, IMPORTED, "web", "tool")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
 
 
