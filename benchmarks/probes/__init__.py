@@ -1,0 +1,1 @@
+"""Small programs that the suites start and measure."""

@@ -1,0 +1,1 @@
+"""What the suites share: the server, clean processes, a terminal, and the figures."""
