@@ -11,6 +11,8 @@ from allheard.core.engine.brief import Brief
 from allheard.core.engine.drill_experts import PROVIDERS, ScriptedExperts
 
 TITLE = "Drill (scripted experts): move the job queue to Postgres?"
+RETRY_SECONDS = 4
+"""Longer than usual, so that the countdown can be seen."""
 
 
 @asynccontextmanager
@@ -18,7 +20,7 @@ async def drill(*, attended: bool) -> AsyncIterator[tuple[Engine, str]]:
     """Its engine, and the id of its discussion, which is already running. Unattended, nothing is paced."""
     experts = ScriptedExperts(paced=attended)
     settings = files(__package__).joinpath("drill_settings.toml").read_text("utf-8")
-    settings += f"\n[recovery.network]\nwaits = [{4 if attended else 0}]\n"
+    settings += f"\n[recovery.network]\nwaits = [{RETRY_SECONDS if attended else 0}]\n"
     with tempfile.TemporaryDirectory(prefix="allheard-drill-") as folder:
         Path(folder, "config.toml").write_text(settings, "utf-8")
         providers = dict.fromkeys(PROVIDERS, experts.answer)

@@ -4,6 +4,7 @@ import asyncio
 import re
 import tomllib
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from importlib.resources import files
 
 from allheard.core.discussion import instructions
@@ -14,8 +15,7 @@ PROVIDERS = tuple(f"scripted-{letter}" for letter in "abcde")
 
 _LEAD = "architect"
 _WORD_SECONDS = 0.065
-_WORDS_BEFORE = {"limited": 130, "flaky": 20, "strict": 100}
-"""How long each thinks first, so that the faults come one at a time."""
+_PATIENCE = 20
 _CUT_AFTER_WORDS = 30
 _CUT = Fault("network", "Scripted: the connection was reset in the middle of the answer.")
 _QUOTA = Fault("quota", "Scripted: you have reached your usage limit.", wait=41 * 60)
@@ -31,21 +31,34 @@ class ScriptedExperts:
         self.question: str = self._script["question"]
         self._paced = paced
         self._have_failed: set[str] = set()
+        self._flaky_answered = asyncio.Event()
 
     async def answer(self, request: Request) -> AsyncIterator[str]:
-        await self._pause(_WORDS_BEFORE.get(request.model, 12))
         if self.question not in request.prompt:
             raise FaultError(_OFF_SCRIPT)
-        if request.model == "limited":
-            raise FaultError(_QUOTA)
         text, revised = self._text_for(request)
-        if request.model == "strict" and revised and self._fails_now(request.model):
-            raise FaultError(_FILTER)
+        await self._before_answering(request.model, revised)
         for number, word in enumerate(re.findall(r"\S+\s*", text)):
-            if request.model == "flaky" and number == _CUT_AFTER_WORDS and self._fails_now(request.model):
+            if request.model == "flaky" and number == _CUT_AFTER_WORDS and self._fails_now("flaky"):
                 raise FaultError(_CUT)
             yield word
-            await self._pause(1)
+            await self._pause(_WORD_SECONDS)
+        if request.model == "flaky":
+            self._flaky_answered.set()
+
+    async def _before_answering(self, model: str, revised: bool) -> None:
+        """The pauses let the faults come one at a time."""
+        await self._pause(0.8)
+        if model == "limited":
+            await self._pause(7)
+            raise FaultError(_QUOTA)
+        if model == "strict" and revised and self._fails_now("strict"):
+            await self._pause(6)
+            raise FaultError(_FILTER)
+        if model == "strict" and not revised:
+            # Once all others have answered, a round does not wait for a retry that could not save it.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._flaky_answered.wait(), _PATIENCE)
 
     def _text_for(self, request: Request) -> tuple[str, bool]:
         """What is said, and whether it is a vote on the revised proposal."""
@@ -66,6 +79,6 @@ class ScriptedExperts:
         self._have_failed.add(model)
         return first_time
 
-    async def _pause(self, words: int) -> None:
+    async def _pause(self, seconds: float) -> None:
         if self._paced:
-            await asyncio.sleep(words * _WORD_SECONDS)
+            await asyncio.sleep(seconds)

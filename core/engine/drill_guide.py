@@ -35,7 +35,7 @@ def hint(discussion: Discussion) -> str:
 
 def _before_the_rescue(discussion: Discussion) -> str:
     if len(discussion.rounds) > 1:
-        return "Two voters opposed the proposal, so the lead revises it. The new version gets a new vote."
+        return "The proposal was opposed, so the lead revises it. The new version gets a new vote."
     if discussion.state == "finished":
         return "The discussion has ended. q leaves the drill."
     faults = [task.own_failure for task in discussion.tasks.values() if task.own_failure]

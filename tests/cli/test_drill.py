@@ -1,12 +1,15 @@
 """The drill: its three faults, each way to the rescue, and that it leaves no trace."""
 
+import asyncio
 import tempfile
 
 import pytest
 
 from allheard.core import commands, verdict_of
 from allheard.core.discussion.fold import fold
+from allheard.core.engine import drill as drill_module
 from allheard.core.engine.drill import drill
+from allheard.core.engine.drill_experts import ScriptedExperts
 from allheard.core.engine.drill_guide import hint
 from tests.support.command import allheard
 
@@ -74,6 +77,16 @@ async def test_the_guide_explains_each_step_briefly():
     hints = " ".join(dict.fromkeys(hint(fold(events[:end])) for end in range(1, len(events) + 1)))
     for words in ("scripted", "vote at once", "cut off", "breaker", "revises", "Your turn"):
         assert words in hints
+
+
+async def test_paced_the_story_is_the_same(monkeypatch):
+    monkeypatch.setattr(ScriptedExperts, "_pause", lambda _, seconds: asyncio.sleep(seconds / 1000))
+    monkeypatch.setattr(drill_module, "RETRY_SECONDS", 0.1)
+    async with drill(attended=True) as (engine, name):
+        discussion = await engine.wait(name)
+
+    assert discussion.task("1.coder").position == "OBJECTION"
+    assert hint(discussion).startswith("Your turn")
 
 
 async def test_the_scripted_experts_give_no_votes_on_other_questions():

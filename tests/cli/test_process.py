@@ -65,6 +65,13 @@ def test_endless_input_is_refused_at_the_limit():
         assert b"limit of 1 MB" in process.stderr.read()
 
 
+def test_a_pipe_beside_a_question_is_left_unread_and_the_user_is_told(panel, server):
+    result = spawn("ask", "Is it safe?", input="diff --git")
+
+    assert result.err.startswith("Standard input is not sent.")
+    assert "diff --git" not in server.calls()[0].prompt
+
+
 def test_text_survives_a_locale_without_utf_8(panel, server):
     server.script("architect", "移行する → ja\n\n[POSITION: PROPOSAL]")
     ascii_only = {"LANG": "C", "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}

@@ -11,8 +11,8 @@ from allheard.core.errors import InputError
 from allheard.core.limits import QUESTION_BYTES
 from allheard.core.text import one_line, read_file
 from allheard.tui.cli import options
-from allheard.tui.cli.output import is_terminal
-from allheard.tui.cli.terminal import SHORTEN, read_input, wants_dashboard
+from allheard.tui.cli.output import is_terminal, tell
+from allheard.tui.cli.terminal import SHORTEN, input_is_piped, read_input, wants_dashboard
 
 if TYPE_CHECKING:
     from allheard.core.engine.api import Engine
@@ -87,8 +87,9 @@ def _discuss(text: str, input_was_read: bool, fields: dict[str, Any]) -> int:
     from allheard.core.engine.brief import Brief
     from allheard.core.settings.panels import panel_names
     from allheard.tui.cli.dashboard import see_after_first_start, see_in_dashboard
-    from allheard.tui.cli.headless import see_through
+    from allheard.tui.cli.headless import watch
     from allheard.tui.cli.progress import tell_preflight
+    from allheard.tui.cli.result import conclude
     from allheard.tui.cli.running import with_engine
 
     brief, attended = Brief(text, **fields), wants_dashboard(input_was_read=input_was_read)
@@ -98,8 +99,15 @@ def _discuss(text: str, input_was_read: bool, fields: dict[str, Any]) -> int:
             return await see_after_first_start(engine, brief)
         prepared = await engine.prepare(brief)
         preflight = engine.preflight(prepared)
+        if not input_was_read and input_is_piped():
+            tell(
+                "Standard input is not sent. Pipe in the whole text with -, or name sources with -f.",
+                "yellow",
+            )
         tell_preflight(preflight)
         name = await engine.start(prepared)
-        return await (see_in_dashboard(engine, name, preflight) if attended else see_through(engine, name))
+        if attended:
+            return await see_in_dashboard(engine, name, preflight)
+        return conclude(await watch(engine, name))
 
     return with_engine(discuss, attended=attended)

@@ -1,6 +1,5 @@
 """`list`, `inbox` and `show`."""
 
-import os
 import sys
 import time
 from pathlib import Path
@@ -8,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from allheard.core.errors import AllheardError, InputError
-from allheard.core.files import write_whole
-from allheard.core.text import count
+from allheard.core.errors import InputError
 from allheard.tui.cli import options
 from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import is_terminal, json_text, say, say_json, say_table, tell
+from allheard.tui.saving import save_report
 
 if TYPE_CHECKING:
     from allheard.core.discussion.summary import Summary
@@ -91,7 +89,7 @@ def inbox() -> None:
         rows = [(each.id, _SEVERITIES[each.severity], each.explain().label, each.title) for each in waiting]
         say_table(("TURN", "WEIGHT", "FAULT", "QUESTION"), rows)
         first = waiting[0].explain()
-        tell(f"\n{count(len(waiting), 'open question')}. The first: {first.sentence} {first.next_step}")
+        tell(f"\n{waiting[0].id}: {first.sentence}\n{first.next_step}")
         tell("`allheard retry`, `answer` and `skip` each take a TURN.", "dim")
     else:
         tell("The inbox is empty: no question waits for you.")
@@ -133,17 +131,5 @@ def show(name: str, form: Any, full: bool, file: str | None) -> None:
     if file in (None, "-"):
         say(report)
     else:
-        _save(Path(file), report)
-
-
-def _save(path: Path, report: str) -> None:
-    home = invocation().home
-    if os.path.realpath(path) in map(os.path.realpath, (home.config, home.database, home.log)):
-        raise InputError(f"{path} is one of allheard's own files. Choose another name.")
-    try:
-        write_whole(path, f"{report}\n".encode(errors="replace"))
-    except OSError as error:
-        if isinstance(error, FileNotFoundError | NotADirectoryError | IsADirectoryError):
-            raise InputError(f"Cannot write {path}: {error.strerror}. Check the path.") from None
-        raise AllheardError(f"E304: Cannot write {path}: {error.strerror}. Choose another place.") from None
-    tell(f"Wrote {path}.")
+        save_report(invocation().home, Path(file), report)
+        tell(f"Wrote {file}.")

@@ -1,12 +1,13 @@
 """`init`, `doctor`, `errors` and `completion`."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
 
 from allheard.tui.cli import completing, exits, options
 from allheard.tui.cli.options import invocation
-from allheard.tui.cli.output import say, say_json, say_table, tell
+from allheard.tui.cli.output import fitted, say, say_json, say_table, tell
 
 if TYPE_CHECKING:
     from allheard.core.recovery.catalog import Entry
@@ -50,9 +51,10 @@ def doctor() -> int:
         width = max(len(check.name) for check in checks)
         for check in checks:
             sign, colour = ("ok    ", "") if check.ok else ("FAILED", "red")
-            say(f"{sign}  {check.name:{width}}  {one_line(check.detail, 1000)}", colour)
+            opening = f"{sign}  {check.name:{width}}  "
+            say(fitted(opening, one_line(check.detail, 1000), sys.stdout), colour)
             if check.next_step:
-                say(f"{'':{width + 10}}{one_line(check.next_step, 1000)}")
+                say(fitted(" " * len(opening), one_line(check.next_step, 1000), sys.stdout))
         say(
             f"\n{failed} of {count(len(checks), 'check')} failed." if failed else "\nAll checks passed.",
             "bold",

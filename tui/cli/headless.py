@@ -4,33 +4,26 @@ import asyncio
 
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.api import Engine
-from allheard.tui.cli import exits
 from allheard.tui.cli.progress import tell_events
-from allheard.tui.cli.result import conclude, tell_interruption
+from allheard.tui.cli.result import tell_interruption
 from allheard.tui.cli.running import tell_notices
 
 _NOTICE_SECONDS = 0.5
 
 
-async def see_through(engine: Engine, name: str, *, known_events: int = 0) -> int:
-    """Tell its progress until it stops, and print the result. Returns the exit code."""
-    try:
-        discussion = await watch(engine, name, known_events)
-    except asyncio.CancelledError:
-        await engine.interrupt(name)
-        tell_interruption(await engine.load(name))
-        return exits.INTERRUPTED
-    return conclude(discussion)
-
-
 async def watch(engine: Engine, name: str, known_events: int = 0) -> Discussion:
-    """The discussion once it has stopped. The first `known_events` are old news."""
+    """Tell its progress after the first `known_events`, and return it once it has stopped."""
     narration = asyncio.create_task(_narrate(engine, name, known_events))
     notices = asyncio.create_task(_pass_on_notices(engine))
     try:
         discussion = await engine.wait(name)
         await narration
         return discussion
+    except asyncio.CancelledError:
+        narration.cancel()
+        await engine.interrupt(name)
+        tell_interruption(await engine.load(name))
+        raise
     finally:
         narration.cancel()
         notices.cancel()

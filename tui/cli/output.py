@@ -6,14 +6,16 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import TextIO
+from typing import TextIO, TypeGuard
 
 import click
 
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line, printable
 
+_WIDEST = 120
 _LONGEST_WRAPPED = 5000
+_BULLET_AND_TEXT = re.compile(r"( *(?:[-*+] |\d{1,3}\. )?)(.*)")
 
 
 def prepare_streams() -> None:
@@ -59,7 +61,9 @@ def json_text(value: object) -> str:
 def say_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Columns with two spaces between. On a terminal, the last one is cut to fit."""
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)][:-1]
-    room = max(20, width() - sum(widths) - 2 * len(widths) - 1) if is_terminal(sys.stdout) else 1000
+    room = (
+        max(20, _width(sys.stdout) - sum(widths) - 2 * len(widths) - 1) if is_terminal(sys.stdout) else 1000
+    )
 
     def line(cells: Sequence[str]) -> str:
         return "  ".join([*map(str.ljust, cells, widths), one_line(cells[-1], room)]).rstrip()
@@ -73,38 +77,34 @@ def say_section(title: str, body: str) -> None:
     if body:
         if title:
             say(f"\n{title}", "bold")
-        lines = printable(body).split("\n")
-        say(
-            "\n".join(
-                f"  {line}".rstrip() for line in (_wrapped(lines) if is_terminal(sys.stdout) else lines)
-            )
-        )
+        say("\n".join(line.rstrip() for line in _indented(printable(body))))
 
 
-def _wrapped(lines: list[str]) -> Iterator[str]:
-    """Prose in lines that fit the terminal. Code and tables stay as they are."""
+def fitted(opening: str, text: str, stream: TextIO | None) -> str:
+    """On a terminal, the text is wrapped, and hangs beside its opening."""
+    if not is_terminal(stream) or len(text) > _LONGEST_WRAPPED:
+        return opening + text
     from textwrap import wrap
 
-    room, in_code = max(30, min(width(), 110) - 3), False
-    for line in lines:
+    room = max(30, min(_width(stream), _WIDEST) - len(opening) - 1)
+    lines = wrap(text, room, break_long_words=False, break_on_hyphens=False)
+    return opening + f"\n{' ' * len(opening)}".join(lines)
+
+
+def _indented(markdown: str) -> Iterator[str]:
+    """Code and tables are never wrapped."""
+    in_code = False
+    for line in markdown.split("\n"):
         in_code ^= line.lstrip().startswith("```")
-        if in_code or not room < len(line) < _LONGEST_WRAPPED or line.startswith(("|", "    ")):
-            yield line
-        else:
-            bullet = re.match(r" *(?:[-*+] |\d{1,3}\. )?", line)
-            hanging = " " * len(bullet[0] if bullet else "")
-            yield from wrap(
-                line, room, subsequent_indent=hanging, break_long_words=False, break_on_hyphens=False
-            )
+        prose = None if in_code or line.startswith(("|", "    ")) else _BULLET_AND_TEXT.match(line)
+        yield fitted(f"  {prose[1]}", prose[2], sys.stdout) if prose else f"  {line}"
 
 
-def width() -> int:
-    import shutil
-
-    return shutil.get_terminal_size((100, 24)).columns
+def _width(terminal: TextIO) -> int:
+    return os.get_terminal_size(terminal.fileno()).columns or 80
 
 
-def is_terminal(stream: TextIO | None) -> bool:
+def is_terminal(stream: TextIO | None) -> TypeGuard[TextIO]:
     return stream is not None and stream.isatty()
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from allheard.tui.cli import exits, options
+from allheard.tui.cli import options
 from allheard.tui.cli.output import tell
 from allheard.tui.cli.terminal import wants_dashboard
 
@@ -27,10 +27,10 @@ async def _practise(attended: bool) -> int:
     from allheard.tui.cli.headless import watch
     from allheard.tui.cli.result import conclude
 
-    tell("This is a drill. The experts are scripted, no model is called, and nothing is kept.")
+    tell("A drill with scripted experts: no model is called, and nothing is kept.")
     async with drill(attended=attended) as (engine, name):
         code = await see_in_dashboard(engine, name) if attended else conclude(await watch(engine, name))
-    if not attended and code != exits.DONE:
+    if not attended:
         tell("\nTo rescue the open question yourself, run `allheard drill` on a terminal.")
-    tell("For a real panel, run `allheard init`.")
+    tell("\nFor a real panel, run `allheard init`.")
     return code

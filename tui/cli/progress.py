@@ -1,5 +1,6 @@
 """A headless discussion as it goes, in plain words on standard error."""
 
+import sys
 from collections.abc import Iterator, Sequence
 
 from allheard.core.discussion import events as e
@@ -10,7 +11,7 @@ from allheard.core.engine.preflight import Preflight
 from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.text import count, duration, listed, one_line, size
-from allheard.tui.cli.output import tell
+from allheard.tui.cli.output import fitted, tell
 
 _NAMED = 20
 _STAGES = {
@@ -44,7 +45,7 @@ def tell_events(discussion: Discussion, events: Sequence[e.Event]) -> None:
     for event in events:
         for line in _lines(discussion, event):
             clock = duration(event.at - discussion.run_began)
-            tell(f"{clock:>5}  {one_line(line, 400)}", _COLOURS.get(type(event), ""))
+            tell(fitted(f"{clock:>5}  ", one_line(line, 400), sys.stderr), _COLOURS.get(type(event), ""))
 
 
 def _lines(discussion: Discussion, event: e.Event) -> Iterator[str]:

@@ -8,7 +8,7 @@ from allheard.core.engine.api import Engine
 from allheard.core.errors import Refused
 from allheard.tui.cli import exits
 from allheard.tui.cli.dashboard import see_in_dashboard
-from allheard.tui.cli.headless import see_through, watch
+from allheard.tui.cli.headless import watch
 from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import say, say_json, tell
 from allheard.tui.cli.result import conclude
@@ -29,9 +29,9 @@ def send(name: str, command: Command, *, attended: bool = False) -> int:
             return conclude(await engine.load(name))
         if attended:
             return await see_in_dashboard(engine, name)
-        if before.state == "running" and name not in engine.driving:
+        if name not in engine.driving and (await engine.load(name)).state == "running":
             tell(f"Another process runs {name}. Following it; Ctrl-C leaves it running.")
-        return await see_through(engine, name, known_events=before.seq)
+        return conclude(await watch(engine, name, before.seq))
 
     return with_engine(sending, attended=attended)
 

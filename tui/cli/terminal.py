@@ -1,6 +1,7 @@
 """Standard input, and whether a person is there to see a dashboard or answer a prompt."""
 
 import os
+import stat
 import sys
 
 import click
@@ -24,6 +25,14 @@ def read_input(what: str) -> str:
         return read_stream(sys.stdin.buffer, f"The {what} on standard input", QUESTION_BYTES, SHORTEN)
     except OSError as error:
         raise InputError(f"Cannot read the {what} from standard input: {error.strerror}.") from None
+
+
+def input_is_piped() -> bool:
+    """Found out without reading it, since it may belong to a loop that calls this command."""
+    try:
+        return sys.stdin is not None and stat.S_ISFIFO(os.fstat(sys.stdin.fileno()).st_mode)
+    except OSError:
+        return False
 
 
 def may_prompt() -> bool:
