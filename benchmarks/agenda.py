@@ -80,7 +80,7 @@ def measure(process):
 
 async def account(path):
     """Every turn is answered, caught up in a later round, or open in the inbox. Anything else is lost."""
-    found = Counter()
+    found = Counter(lost=0)
     async with connect(path.parent) as engine:
         inbox = {each.id for each in await engine.history.inbox()}
         for summary in await engine.history.summaries():
@@ -89,7 +89,7 @@ async def account(path):
             for turn in (turn for each in discussion.rounds for turn in each.turns):
                 fate = "caught up" if turn.carried else "in the inbox" if turn.id in inbox else "lost"
                 found["answered" if turn.answer else fate] += 1
-                found["failed calls"] += sum(attempt.outcome == "failed" for attempt in turn.attempts)
+                found.update(f"calls {attempt.outcome}" for attempt in turn.attempts)
     return found
 
 

@@ -8,6 +8,7 @@ import json
 import re
 import sys
 from collections import Counter
+from contextlib import suppress
 from random import Random
 
 from aiohttp import web
@@ -45,10 +46,11 @@ async def serve(failing):
         if outcome == "error":
             return web.json_response({"error": {"message": "The server had an error."}}, status=500)
         response = web.StreamResponse(headers={"content-type": "text/event-stream"})
-        await response.prepare(request)
-        for block in blocks if outcome == "whole" else blocks[:1]:
-            await response.write(block)
-            await asyncio.sleep(0)
+        with suppress(ConnectionError):  # A retry is called off when the next round no longer needs it.
+            await response.prepare(request)
+            for block in blocks if outcome == "whole" else blocks[:1]:
+                await response.write(block)
+                await asyncio.sleep(0)
         return response
 
     listening = await asyncio.get_running_loop().create_server(

@@ -30,6 +30,11 @@ def own_file(home: Home, about: Path, suffix: str) -> Path:
     return home.data / "agendas" / f"{blake2s(os.fsencode(about), digest_size=8).hexdigest()}{suffix}"
 
 
+def relative(path: Path, folder: Path) -> str:
+    """The same wherever the two are moved together."""
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+
+
 def check_output(typed: str, agenda: Path) -> Path:
     """The file itself, past any link."""
     if not typed.strip() or not typed.isprintable() or typed.endswith(("/", "\\")):

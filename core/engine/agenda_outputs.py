@@ -1,7 +1,6 @@
 """Reports on their way to an agenda's output files, many at a time."""
 
 import asyncio
-import os
 import sqlite3
 import tempfile
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import IO
 
 from allheard.core.agenda.sections import Section, section_name, spool_section
 from allheard.core.engine.agenda_board import Row
-from allheard.core.engine.agenda_file import FileConflict, Written, write_sections
+from allheard.core.engine.agenda_file import FileConflict, Written, relative, write_sections
 from allheard.core.engine.agenda_plan import Plan
 from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError
@@ -27,7 +26,7 @@ class Outputs:
         self._engine, self._plan, self._tell = engine, plan, engine.notices.append
         self._due: dict[Path, dict[Row, None]] = {}
         self._ranks: dict[Path, dict[str, int]] = {}
-        self._sources = {path: _relative(plan.agenda.path, path.parent) for path in plan.outputs.values()}
+        self._sources = {path: relative(plan.agenda.path, path.parent) for path in plan.outputs.values()}
         self._work, self._closing = asyncio.Event(), asyncio.Event()
         for rank, item in enumerate(plan.agenda.items):
             if item.output:
@@ -101,8 +100,3 @@ class Outputs:
                     log(str(path), f"file_conflict ({conflict})", "escalate_to_user")
                     raise
                 log(str(path), f"file_conflict ({conflict})", f"retry_with_lock ({retries}/{RETRIES})")
-
-
-def _relative(path: Path, folder: Path) -> str:
-    """The same wherever the two are moved together."""
-    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()

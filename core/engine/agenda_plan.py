@@ -14,7 +14,7 @@ from allheard.core.agenda.items import Agenda, Options, read_agenda
 from allheard.core.agenda.steps import Step, steps_of
 from allheard.core.discussion.events import LimitationNoted, SourceAdded
 from allheard.core.discussion.outcome import Limitation
-from allheard.core.engine.agenda_file import check_output
+from allheard.core.engine.agenda_file import check_output, relative
 from allheard.core.engine.api import Engine
 from allheard.core.engine.brief import Brief, Prepared
 from allheard.core.errors import InputError
@@ -37,12 +37,19 @@ class Plan:
     fingerprints: list[bytes]
     """Of each step: all that makes it another question when it changes."""
     outputs: dict[str, Path]
+    own_files: set[str]
+    """The agenda and its outputs, by the names that they would have as sources."""
     samples: dict[tuple[str | None, tuple[str, ...]], Sample]
 
     @property
     def key_prefix(self) -> str:
         """By the file's name alone, so that a folder can be moved or cloned without being asked again."""
         return f"agenda:{blake2s(os.fsencode(self.agenda.path.name), digest_size=6).hexdigest()}:"
+
+    def retake_fingerprint(self, number: int, prepared: Prepared) -> None:
+        """A step's files may change while it waits, and its verdict is on them as they were sent."""
+        evidence, _ = _digest_of_evidence(prepared, self.own_files)
+        self.fingerprints[number] = _fingerprint(self.steps[number], evidence)
 
 
 def panel_of(step: Step) -> tuple[str | None, tuple[str, ...]]:
@@ -52,27 +59,23 @@ def panel_of(step: Step) -> tuple[str | None, tuple[str, ...]]:
 async def plan_agenda(engine: Engine, path: Path) -> Plan:
     """Raises `InputError` for all that can be refused."""
     agenda = await asyncio.to_thread(read_agenda, path)
-    plan = Plan(agenda, await asyncio.to_thread(steps_of, agenda), [], {}, {})
+    plan = Plan(agenda, await asyncio.to_thread(steps_of, agenda), [], {}, set(), {})
     for item in agenda.items:
         if item.output is not None and item.output not in plan.outputs:
             try:
                 plan.outputs[item.output] = check_output(item.output, agenda.path)
             except InputError as error:
                 raise agenda.mistake(item, error) from None
-    own_files = {
-        Path(os.path.relpath(each, agenda.path.parent)).as_posix()
-        for each in (agenda.path, *plan.outputs.values())
-    }
+    plan.own_files.update(
+        relative(each, agenda.path.parent) for each in (agenda.path, *plan.outputs.values())
+    )
     checked: dict[Options, tuple[bytes, int]] = {}
     for number, step in enumerate(plan.steps):
         if (options := step.item.options) not in checked:
             prepared = await prepare_step(engine, agenda, step, [])
-            checked[options] = _digest_of_evidence(prepared, own_files)
+            checked[options] = _digest_of_evidence(prepared, plan.own_files)
         evidence, size = checked[options]
-        # A higher limit lets an item go on. It does not make it another question.
-        asked = msgspec.structs.replace(options, budget=None, deadline=None)
-        identity = (step.item.id, step.item.question.strip(), step.version, asked, evidence)
-        plan.fingerprints.append(blake2s(msgspec.json.encode(identity), digest_size=16).digest())
+        plan.fingerprints.append(_fingerprint(step, evidence))
         size += len(step.item.question)
         if panel_of(step) not in plan.samples or size > plan.samples[panel_of(step)].size:
             plan.samples[panel_of(step)] = Sample(step, size)
@@ -102,6 +105,13 @@ async def prepare_step(engine: Engine, agenda: Agenda, step: Step, follows: list
     )
     noted = LimitationNoted(engine.now(), Limitation(None, engine.redactor.content(sentence)[0]))
     return replace(prepared, events=(*prepared.events, noted))
+
+
+def _fingerprint(step: Step, evidence: bytes) -> bytes:
+    # A higher limit lets an item go on. It does not make it another question.
+    asked = msgspec.structs.replace(step.item.options, budget=None, deadline=None)
+    identity = (step.item.id, step.item.question.strip(), step.version, asked, evidence)
+    return blake2s(msgspec.json.encode(identity), digest_size=16).digest()
 
 
 def _digest_of_evidence(prepared: Prepared, own_files: set[str]) -> tuple[bytes, int]:

@@ -142,9 +142,10 @@ class Schedule:
         return name
 
     async def _start(self, row: Row) -> str:
-        engine, step, key = self._engine, row.step, self._board.key(row)
-        prepared = await prepare_step(engine, self._agenda, step, self._board.follows(row))
-        name = await engine.start(prepared, key=key, asked_at=self._asked_at)
+        engine, board, step = self._engine, self._board, row.step
+        prepared = await prepare_step(engine, self._agenda, step, board.follows(row))
+        board.plan.retake_fingerprint(row.number, prepared)
+        name = await engine.start(prepared, key=board.key(row), asked_at=self._asked_at)
         if step.split and step.version == "draft":
             action = f"split_into_intermediate_steps ({name} is the draft of {step.item.id})"
             engine.history.log_recovery(name, f"circular_dependency ({step.split.cycle})", action)

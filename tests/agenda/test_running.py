@@ -138,6 +138,26 @@ async def test_its_own_output_does_not_make_an_item_a_changed_one(engine, server
     assert asked(server) == ["all", "new"]
 
 
+async def test_a_verdict_belongs_to_the_files_as_they_were_sent(engine, server, path):
+    (source := path.with_name("jobs.sql")).write_text("One.")
+    agenda = await open_agenda(engine, write_agenda(path, {"id": "schema", "files": ["jobs.sql"]}))
+    source.write_text("Two.")
+    await agenda.run()
+    assert states(await open_agenda(engine, path)) == {"schema": "approved"}
+    source.write_text("One.")
+    assert states(await open_agenda(engine, path)) == {"schema": "queued"}
+
+
+async def test_an_item_that_reached_its_deadline_goes_on_under_a_higher_one(engine, server, path):
+    server.script("security", gate := Hold(vote()))
+    stopped = await run(engine, write_agenda(path, {"id": "schema", "deadline": 0.05}, ROLLOUT))
+    assert states(stopped) == {"schema": "interrupted", "rollout": "waiting"}
+    gate.release()
+    resumed = await run(engine, write_agenda(path, {"id": "schema", "deadline": 60}, ROLLOUT))
+    assert resumed.board.tally == {"approved": 2}
+    assert resumed.board.rows[0].standing.discussion == stopped.board.rows[0].standing.discussion
+
+
 async def test_no_more_than_parallel_run_at_once(engine, server, path):
     server.script("architect", gate := Hold(PROPOSAL))
     agenda = await open_agenda(engine, write_agenda(path, *"abcde", parallel=2))
@@ -280,3 +300,12 @@ def test_a_terminal_gets_a_moving_bar(panel, server, path):
         gate.release()
         assert terminal.wait() == 0
     assert "[/schema] (" in terminal.text
+
+
+def test_a_terminal_gets_the_dashboard_and_quitting_prints_the_result(panel, server, path):
+    with on_terminal("agenda", write_agenda(path, "schema", ROLLOUT)) as terminal:
+        terminal.wait_for("✓ 2 approved")
+        terminal.type("q")
+        assert terminal.wait() == 0
+    assert "2 approved." in terminal.text and "this machine" in terminal.text
+    assert "Question rollout?" in path.with_name("decisions.md").read_text()

@@ -10,5 +10,5 @@ async def test_every_turn_and_every_failure_of_many_discussions_at_once_is_accou
 
     assert figures["code"] in (0, 4) and found["approved"] + found["incomplete"] == 30
     assert (found["lost"], found["answered"] + found["caught up"] + found["in the inbox"]) == (0, 30 * 12)
-    assert found["answered"] == served["whole"]
-    assert found["failed calls"] == served["error"] + served["cut"] > 0
+    unexplained = served["whole"] - found["answered"], served["error"] + served["cut"] - found["calls failed"]
+    assert found["calls failed"] > 0 and min(unexplained) >= 0 and sum(unexplained) <= found["calls dropped"]

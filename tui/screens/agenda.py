@@ -75,6 +75,8 @@ class AgendaScreen(Screen[None]):
         if opened.get(agenda.path) is not agenda:
             opened[agenda.path] = agenda
             self.app.run_worker(_keep(self.engine, agenda), group=str(agenda.path), exclusive=True)
+            if agenda.running:
+                await self._say_where_it_goes(agenda)
         changed, status = asyncio.Event(), ""
         with agenda.board.listening(lambda _: changed.set()):
             while True:
@@ -115,7 +117,10 @@ class AgendaScreen(Screen[None]):
         self.items.border_title = (
             f"{'Unfinished items' if self._unfinished_only else 'Items'} ({len(self.items.items):,})"
         )
-        hints = {"agenda.stop": "stops" * agenda.running, "agenda.filter": "filters"}
+        hints = {
+            "agenda.stop": "stops" * (agenda.running and status != "finished"),
+            "agenda.filter": "filters",
+        }
         self.items.border_subtitle = Content(
             " · ".join(f"{key_for(self, name)} {words}" for name, words in hints.items() if words)
         )
@@ -152,18 +157,21 @@ class AgendaScreen(Screen[None]):
         self.inbox.action_retry_all()
 
     async def action_run(self) -> None:
-        if self.agenda is None:
-            return
+        if self.agenda and await self._say_where_it_goes(self.agenda):
+            self.agenda.run(stay=True)
+
+    async def _say_where_it_goes(self, agenda: AgendaRun) -> bool:
+        """Whether it can run."""
         try:
-            preflights = await self.agenda.preflights()
+            preflights = await agenda.preflights()
         except AllheardError as error:
             self.notify(str(error), severity="error")
-            return
-        self.agenda.run(stay=True)
+            return False
         sends = " ".join(
-            f"{name}, the largest item: {each.destinations}" for name, each in preflights.items()
+            f"For {name}, the largest item: {each.destinations}" for name, each in preflights.items()
         )
-        self.notify(sends or "Every item has its verdict. To ask a changed file, open it again.")
+        self.notify(sends or "Every item has its verdict. If the file has changed, open it again.")
+        return True
 
     @work
     async def action_stop(self) -> None:
