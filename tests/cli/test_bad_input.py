@@ -67,6 +67,7 @@ def test_what_cannot_act_changes_nothing(stuck, tmp_path, home):
         },
         ("show", "\udcff"): "not UTF-8",
         ("retry", f"{stuck}.1.securty"): f"Did you mean '{turn}'?",
+        ("retry", f"{stuck}."): "Unknown turn",
         ("retry", turn, "--with", "nobody"): "Unknown expert",
         ("retry", f"{stuck}.1.coder"): "already answered",
         ("answer", stuck, "--position", "support"): "is not a turn",

@@ -6,9 +6,11 @@ import signal
 import subprocess
 from contextlib import suppress
 from importlib.metadata import version
+from itertools import chain
 
 import pytest
 
+from allheard.tui.cli.group import SECTIONS
 from tests.support.command import allheard, finish, spawn, started
 from tests.support.model_server import Hold, vote
 
@@ -81,6 +83,11 @@ def test_text_survives_a_locale_without_utf_8(panel, server):
     assert result.code == 0
     assert "移行する → ja" in result.out
     assert "Über Nacht?" in server.calls("architect")[0].prompt
+
+
+def test_help_lists_every_command_and_is_a_command_too():
+    assert re.findall(r"^  ([a-z]+)  ", allheard("--help").out, re.M) == [*chain(*SECTIONS.values())]
+    assert allheard("help", "ask") == allheard("ask", "-h")
 
 
 def test_the_version_is_the_package_s():

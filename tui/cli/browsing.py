@@ -128,7 +128,7 @@ def show(name: str, form: Any, full: bool, file: str | None) -> None:
         from allheard.core.reports.render import render
 
         report = render(discussion, form, full=full).rstrip("\n")
-    if file in (None, "-"):
+    if file in (None, "-", "/dev/stdout"):
         say(report)
     else:
         save_report(invocation().home, Path(file), report)

@@ -9,7 +9,7 @@ import click
 
 from allheard.core.errors import AllheardError, InputError, unknown
 from allheard.tui.cli import exits, output
-from allheard.tui.cli.options import Invocation, common, invocation
+from allheard.tui.cli.options import Invocation, common, invocation, plain
 
 SECTIONS = {
     "Discuss": {"ask": "asking", "review": "asking", "agenda": "agenda", "drill": "practice"},
@@ -62,6 +62,7 @@ class _LazyGroup(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="New here? `allheard drill` is a one-minute practice run that needs no model.",
 )
+@plain
 @common
 @click.version_option(package_name="allheard", message="%(prog)s %(version)s")
 @click.pass_context
@@ -76,7 +77,7 @@ def allheard(ctx: click.Context) -> int | None:
     from allheard.tui.cli.terminal import wants_dashboard
 
     if not wants_dashboard():
-        reason = "has no JSON" if invocation().as_json else "needs a terminal"
+        reason = "is not headless" if invocation().as_json or invocation().plain else "needs a terminal"
         raise click.MissingParameter(
             f"The dashboard {reason}, so name one, such as `ask` or `list`.", ctx, param_type="command"
         )
@@ -89,6 +90,8 @@ def execute(arguments: Sequence[str]) -> int:
     given = Invocation()
     try:
         words = [*map(_as_text, arguments)]
+        if words[:1] == ["help"]:
+            words = [*words[1:], "--help"]
         return allheard.main(words, "allheard", standalone_mode=False, obj=given) or exits.DONE
     except (click.Abort, KeyboardInterrupt):
         return exits.INTERRUPTED

@@ -47,7 +47,7 @@ def _say_imported(entries: list["Imported"]) -> None:
             f"{each.discussion.id}  {one_line(each.path, 1000)}{'' if each.new else ' (imported before)'}",
             "bold",
         )
-        say(f"  Claimed:   {one_line(each.claimed)}")
+        say(f"  Claimed:   {one_line(each.claimed or 'nothing')}")
         say(f"  In truth:  {each.actual}", "yellow" if each.overturned else "")
         say(f"  Turns:     {each.turns}, of which {each.failed} failed and {each.unclear} were unclear")
     summary = f"\nImported {count(sum(each.new for each in entries), 'new discussion')}."

@@ -9,6 +9,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import TypeVar
 
+import click
+
 from allheard.core.engine.api import Engine, connect
 from allheard.tui.cli import exits
 from allheard.tui.cli.options import invocation
@@ -31,7 +33,7 @@ def run(work: Awaitable[_Result]) -> _Result:
     try:
         return asyncio.run(interruptibly())
     except asyncio.CancelledError:
-        raise KeyboardInterrupt from None
+        raise click.exceptions.Exit(exits.INTERRUPTED) from None
 
 
 def with_engine(work: Callable[[Engine], Awaitable[_Result]], *, attended: bool = False) -> _Result:

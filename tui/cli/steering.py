@@ -63,8 +63,8 @@ def retry(target: str, using: str | None) -> int:
     from allheard.core.discussion.commands import Retry
     from allheard.tui.cli.sending import send
 
-    name, _, task = target.partition(".")
-    return send(name, Retry(target if task else None, using))
+    name, dot, _ = target.partition(".")
+    return send(name, Retry(target if dot else None, using))
 
 
 @click.command()
