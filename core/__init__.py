@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from allheard.core.discussion import commands, events
+    from allheard.core.discussion.inbox import FailedQuestion, inbox_of
     from allheard.core.discussion.outcome import Verdict
     from allheard.core.discussion.state import Discussion
     from allheard.core.discussion.summary import as_json
@@ -24,12 +25,15 @@ if TYPE_CHECKING:
     from allheard.core.errors import AllheardError, InputError, Refused
     from allheard.core.providers.base import Request
     from allheard.core.recovery.faults import Fault, FaultError
+    from allheard.core.reports.digest.opening import recommendation
+    from allheard.core.reports.render import render
 
 __all__ = [
     "AllheardError",
     "Brief",
     "Discussion",
     "Engine",
+    "FailedQuestion",
     "Fault",
     "FaultError",
     "InputError",
@@ -41,11 +45,15 @@ __all__ = [
     "commands",
     "connect",
     "events",
+    "inbox_of",
+    "recommendation",
+    "render",
     "verdict_line",
     "verdict_of",
 ]
 
 _MODULES = {
+    "discussion.inbox": ("FailedQuestion", "inbox_of"),
     "discussion.outcome": ("Verdict",),
     "discussion.state": ("Discussion",),
     "discussion.summary": ("as_json",),
@@ -57,9 +65,14 @@ _MODULES = {
     "errors": ("AllheardError", "InputError", "Refused"),
     "providers.base": ("Request",),
     "recovery.faults": ("Fault", "FaultError"),
+    "reports.digest.opening": ("recommendation",),
+    "reports.render": ("render",),
 }
 
 if not TYPE_CHECKING:  # so that a misspelt name is still a type error
+
+    def __dir__() -> list[str]:
+        return __all__
 
     def __getattr__(name: str) -> Any:
         if name in ("commands", "events"):

@@ -8,7 +8,7 @@ from allheard.core.discussion.events import Purpose
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Standing, Task
-from allheard.core.discussion.verdict import is_critical
+from allheard.core.discussion.verdict import is_critical, verdict_of
 from allheard.core.recovery.catalog import Explanation, explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage
@@ -77,8 +77,9 @@ def failed_questions(discussion: Discussion, verdict: Verdict) -> list[FailedQue
     ]
 
 
-def inbox_of(discussion: Discussion, verdict: Verdict) -> list[FailedQuestion]:
-    """The open failed questions."""
+def inbox_of(discussion: Discussion, verdict: Verdict | None = None) -> list[FailedQuestion]:
+    """The open failed questions, the ones that matter most first."""
+    verdict = verdict or verdict_of(discussion)
     still_open = [failed for failed in failed_questions(discussion, verdict) if failed.status == "open"]
     return sorted(still_open, key=lambda failed: (SEVERITIES.index(failed.severity), -failed.round))
 

@@ -73,6 +73,9 @@ class Discussion:
     ended: bool = False
     decision: Decided | None = None
 
+    def __repr__(self) -> str:
+        return f"<Discussion {self.id}, {self.state}: {self.setup.title!r}>"
+
     @property
     def question(self) -> str:
         return self.setup.question

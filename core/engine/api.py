@@ -5,14 +5,14 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Unpack
 
 from msgspec.structs import asdict, replace
 
 from allheard.core.discussion.background import background_of
 from allheard.core.discussion.commands import AnswerByHand, Command
 from allheard.core.discussion.state import Discussion
-from allheard.core.engine.brief import Brief, Prepared, checked_text, prepare
+from allheard.core.engine.brief import Brief, Options, Prepared
 from allheard.core.engine.clock import Clock
 from allheard.core.engine.dispatch import Dispatch
 from allheard.core.engine.follow import Update, follow
@@ -20,6 +20,7 @@ from allheard.core.engine.history import History
 from allheard.core.engine.observer import StoreObserver
 from allheard.core.engine.pool import Pool
 from allheard.core.engine.preflight import Preflight, preflight, require_providers
+from allheard.core.engine.prepare import checked_text, prepare
 from allheard.core.engine.runtime import Runtime
 from allheard.core.errors import Refused
 from allheard.core.home import Home
@@ -81,13 +82,13 @@ class Engine:
         """What the user must be told apart from any one discussion. Take out what you have shown."""
         self._store, self._runtime, self._dispatch = store, runtime, dispatch
 
-    async def ask(self, question: str, **options: Any) -> Discussion:
+    async def ask(self, question: str, **options: Unpack[Options]) -> Discussion:
         """Put a question to a panel, and wait for the verdict. The options are the fields of `Brief`."""
         return await self.wait(await self.start(Brief(question, **options)))
 
-    async def review(self, text: str = "", **options: Any) -> Discussion:
+    async def review(self, text: str = "", **options: Unpack[Options]) -> Discussion:
         """Put a text or a diff to the vote, unchanged, and wait for the verdict."""
-        return await self.ask(text, mode="review", **options)
+        return await self.wait(await self.start(Brief(text, "review", **options)))
 
     async def prepare(self, brief: Brief) -> Prepared:
         """Check everything and read the files, without storing or sending anything."""
