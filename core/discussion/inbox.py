@@ -9,6 +9,7 @@ from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Standing, Task
 from allheard.core.discussion.verdict import is_critical, verdict_of
+from allheard.core.recovery.breaker import scope_for
 from allheard.core.recovery.catalog import Explanation, explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage
@@ -46,7 +47,7 @@ class FailedQuestion(Struct, frozen=True):
     @property
     def cause(self) -> str:
         """Equal for faults that one remedy would mend."""
-        return f"{self.fault.kind} {self.model}"
+        return f"{self.fault.kind} {scope_for(self.model, self.fault)}"
 
 
 def failed_questions(discussion: Discussion, verdict: Verdict) -> list[FailedQuestion]:
