@@ -7,9 +7,9 @@ from allheard.core.discussion.commands import Command
 from allheard.core.engine.driver import Driver
 from allheard.core.engine.runtime import Runtime
 from allheard.core.errors import AllheardError, InputError, StoreError
-from allheard.core.store import mailbox, queries
+from allheard.core.store import mailbox
 from allheard.core.store.ownership import Ownership
-from allheard.core.store.reading import unknown_discussion
+from allheard.core.store.reading import require
 
 POLL_SECONDS = 0.1
 RECEIPT_SECONDS = 30
@@ -30,8 +30,7 @@ class Delivery:
         store, loop = self._store, asyncio.get_running_loop()
         if not commands:
             return []
-        if absent := await queries.absent(store, dict(commands)):
-            raise await unknown_discussion(store, absent[0])
+        await require(store, dict(commands))
         numbers = await mailbox.post(store, commands, asked_at)
         waiting = {number: name for number, (name, _) in zip(numbers, commands, strict=True)}
         refusals: dict[int, str | None] = {}

@@ -136,9 +136,8 @@ class Dispatch:
     async def _hear_of_breakers(self) -> None:
         """Another's failure may be its own (a key that it lacks), so it never stops what works here."""
         if news := await self._store.breakers.news():
-            gate = self._runtime.gate
-            in_use = {view.scope for view in gate.views()} if self.drivers else set()
-            gate.adopt(view for view in news if view.state == "closed" or view.scope not in in_use)
+            in_use = {view.scope for view in self._runtime.gate.views()} if self.drivers else set()
+            self._runtime.adopt(view for view in news if view.state == "closed" or view.scope not in in_use)
 
     def _launch(self, journal: Journal) -> Driver:
         name = journal.discussion.id
@@ -184,6 +183,7 @@ class Dispatch:
         while self.drivers:
             await asyncio.sleep(POLL_SECONDS)
             with suppress(StoreError):  # The writer tells the user, and the next look may succeed.
+                self.ownership.mend_lock()
                 if (version := await self._store.poll()) != seen:
                     watched = await self.ownership.watched()
                     self._delivery.hand_over(await mailbox.waiting(self._store))

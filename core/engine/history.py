@@ -20,7 +20,7 @@ from allheard.core.store import drafts, queries
 from allheard.core.store.drafts import Draft
 from allheard.core.store.journal import Journal
 from allheard.core.store.queries import Listed
-from allheard.core.store.reading import Reading, unknown_discussion
+from allheard.core.store.reading import Reading, require
 from allheard.core.store.store import Store
 
 __all__ = ["Draft", "History"]
@@ -98,8 +98,7 @@ class History:
         from allheard.core.store.erasing import erase
 
         store, ownership = self._store, self._dispatch.ownership
-        if await queries.absent(store, [name]):
-            raise await unknown_discussion(store, name)
+        await require(store, [name])
         await self._claim(name)
         try:
             logs = await store.log.rewrite(partial(without, name))

@@ -96,8 +96,10 @@ class Database:
             status = os.stat(self._path)
         except OSError:
             raise Replaced from None
-        if status.st_ino != inode or not status.st_size:
+        if status.st_ino != inode:
             raise Replaced
+        if not status.st_size:
+            raise Damaged("the file was empty")
 
     async def _open(self) -> None:
         reports: list[str] = []

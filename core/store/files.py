@@ -6,7 +6,9 @@ from pathlib import Path
 
 
 def make_folder(path: Path) -> None:
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.parent.exists():  # `parents=True` would leave them open to all.
+        make_folder(path.parent)
+    path.mkdir(mode=0o700, exist_ok=True)
 
 
 def private(path: str | Path, flags: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from allheard.core.store.files import make_folder
+from allheard.core.store.files import make_empty, make_folder
 from allheard.core.store.trouble import Busy, trouble_of
 
 
@@ -25,6 +25,9 @@ class FileLock:
             self.path.chmod(0o600)
         except (sqlite3.Error, OSError) as error:
             connection.close()
+            if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_NOTADB:  # It should be empty.
+                make_empty(self.path)
+                return False
             # If it is gone, its last holder removed it as we were waiting.
             if isinstance(error, FileNotFoundError) or _is_busy(error):
                 return False

@@ -28,7 +28,10 @@ _JOURNAL = (
     "CREATE INDEX inbox_by_rank ON inbox (rank, at DESC)",
     # The row of a discussion is its number. Without content, inserting it again adds to its words.
     """CREATE VIRTUAL TABLE search USING fts5 (body, content = '', columnsize = 0, detail = none,
-    tokenize = 'unicode61 remove_diacritics 2')""",
+    prefix = '1 2 3', tokenize = 'unicode61 remove_diacritics 2')""",
+    # Small pages let a search for a rare word skip through the matches of a common one.
+    "INSERT INTO search (search, rank) VALUES ('pgsz', 256)",
+    "CREATE VIRTUAL TABLE words USING fts5vocab (search, instance)",
     # Between processes
     """CREATE TABLE drivers (discussion TEXT PRIMARY KEY, owner TEXT NOT NULL, key TEXT UNIQUE,
     watched INTEGER NOT NULL DEFAULT 0)""",

@@ -113,6 +113,12 @@ class Ownership:
         rows = await self.store.read("SELECT discussion FROM drivers WHERE owner = ? AND watched", self.token)
         return [name for (name,) in rows]
 
+    def mend_lock(self) -> None:
+        """If somebody has removed its file, we look dead."""
+        if self._lock and not self._lock.path.exists():
+            self._lock.release()
+            self._lock = self._new_lock()
+
     def close(self) -> None:
         if self._lock:
             self._lock.remove()
@@ -121,9 +127,7 @@ class Ownership:
     def hand_over(self, batch: Batch) -> None:
         self._handed = (len(self._giving_up), batch.generation)
         if batch.generation != self._generation:
-            if self._lock and not self._lock.path.exists():  # The whole folder has gone.
-                self._lock.release()
-                self._lock = self._new_lock()
+            self.mend_lock()
             batch.rows[_RETURN].append((self.token,))
             batch.rows[_CLAIM] += [(name, self.token, key) for name, key in self._claims.items()]
         for name in self._giving_up:

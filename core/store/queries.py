@@ -23,6 +23,12 @@ _PAGE = 200
 # Without the few letters that were marks in FTS5's version of Unicode, and split a word there.
 _WORD = r"[^\W_\u19b0-\u19c9\u1cf2\u1cf3]+"
 _MOST_WORDS = 20
+_INDEXED_PREFIX = 3
+_MOST_COMPLETIONS = 32
+_COMPLETIONS = """WITH RECURSIVE next (word) AS (
+    SELECT (SELECT term FROM words WHERE term >= ?1 LIMIT 1) UNION ALL
+    SELECT (SELECT term FROM words WHERE term >= word || '!' LIMIT 1) FROM next WHERE instr(word, ?1) = 1
+    LIMIT ?2) SELECT group_concat('"' || word || '"', ' OR ') FROM next WHERE instr(word, ?1) = 1"""
 
 
 class Listed(NamedTuple):
@@ -63,20 +69,29 @@ async def matching(store: Store, words: str, limit: int | None) -> list[Listed]:
     Where that gives too few, the last word also counts as the start of a longer one.
     """
     terms = re.findall(_WORD, unicodedata.normalize("NFC", words))[:_MOST_WORDS]
-    whole = " ".join(f'"{term}"' for term in terms)
+    quoted = [f'"{term}"' for term in terms]
     condition = """number IN (
         SELECT * FROM (SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?)
         UNION ALL SELECT number FROM discussions WHERE id = ?)"""
 
     def search(connection: sqlite3.Connection) -> list[Listed]:
-        # A prefix costs time for each discussion that has it, and a whole word only for those shown.
         name = " ".join(terms)
-        found = _list(condition, (whole, limit, name), connection) if limit else []
+        found = _list(condition, (" ".join(quoted), limit, name), connection) if limit else []
         if not limit or len(found) < limit:
-            found += _list(condition, (f"{whole}*", limit or -1, name), connection)
+            query = " AND ".join([*quoted[:-1], _starting_with(terms[-1], connection)])
+            found += _list(condition, (query, limit or -1, name), connection)
         return list({each.summary.id: each for each in found}.values())[:limit]
 
     return await store.query(search) if terms else []
+
+
+def _starting_with(start: str, connection: sqlite3.Connection) -> str:
+    """FTS5 reads every match of a prefix that has no index, but of whole words only as many as are shown."""
+    if len(start) > _INDEXED_PREFIX and start.isascii():
+        ((words,),) = connection.execute(_COMPLETIONS, (start.lower(), _MOST_COMPLETIONS + 1))
+        if words and words.count(" OR ") < _MOST_COMPLETIONS:
+            return f"({words})"
+    return f'"{start}"*'
 
 
 async def keyed(store: Store, prefix: str) -> AsyncIterator[list[Listed]]:

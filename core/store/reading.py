@@ -1,13 +1,15 @@
 """Reading a discussion back from its journal, at once or as it grows."""
 
 import sqlite3
+from collections.abc import Collection
 from dataclasses import fields
 from typing import Any
 
 from allheard.core.discussion.events import Event
 from allheard.core.discussion.fold import apply, crashed, fold
 from allheard.core.discussion.state import Discussion
-from allheard.core.errors import InputError, unknown
+from allheard.core.errors import unknown
+from allheard.core.store import queries
 from allheard.core.store.checksums import verified
 from allheard.core.store.codec import Codec, StoredText
 from allheard.core.store.connections import transaction
@@ -43,7 +45,8 @@ class Reading:
         known = len(self._bodies)
         generation, events, texts = await self._store.query(self._read)
         if not events and not known:
-            raise await unknown_discussion(self._store, self._name)
+            await require(self._store, [self._name])
+            return await self.catch_up()
         if not events:
             return []
         if afresh := generation != self.generation:
@@ -79,7 +82,7 @@ class Reading:
         seq, ref = (len(self._bodies), len(self._codec.texts)) if generation == self.generation else (0, -1)
         with transaction(connection):
             listed = connection.execute("SELECT events FROM discussions WHERE id = ?", (name,)).fetchall()
-            if not listed or listed == [(seq,)]:
+            if not listed or (seq and listed == [(seq,)]):
                 return generation, [], []
             events = connection.execute(
                 "SELECT * FROM events WHERE discussion = ? AND seq > ? ORDER BY seq", (name, seq)
@@ -106,6 +109,10 @@ class Reading:
             setattr(self.discussion, field.name, getattr(discussion, field.name))
 
 
-async def unknown_discussion(store: Store, name: str) -> InputError:
-    recent = await store.read("SELECT id FROM discussions ORDER BY updated DESC LIMIT 500")
-    return unknown("discussion", name, (row[0] for row in recent))
+async def require(store: Store, names: Collection[str]) -> None:
+    """Raises `InputError` unless each is a stored discussion."""
+    if await queries.absent(store, names):
+        await store.until_drivers_return()
+        if absent := await queries.absent(store, names):
+            recent = await store.read("SELECT id FROM discussions ORDER BY updated DESC LIMIT 500")
+            raise unknown("discussion", absent[0], (row[0] for row in recent))

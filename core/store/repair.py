@@ -25,8 +25,8 @@ def repair(home: Home, cause: str, in_hand: Collection[str]) -> str:
     folder = home.data / REPAIRING
     damaged, report = folder / home.database.name, folder / "report.txt"
     final = _free_name(home)
-    if report.exists() and home.database.exists():  # All was done but the last step.
-        notice = report.read_text(encoding="utf-8", errors="replace")
+    if home.database.exists() and (report.exists() or damaged.exists()):  # Only the last step is left.
+        notice = f"A damaged store was set aside in {final}. Any report.txt there says what is missing."
     else:
         make_folder(folder)
         for suffix in ("", "-wal", "-shm"):

@@ -7,15 +7,17 @@ from typing import Any
 
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
-from allheard.core.store.backups import Backups
+from allheard.core.store.backups import Backups, check
 from allheard.core.store.breakers import Breakers
 from allheard.core.store.connections import Result, Work
 from allheard.core.store.database import Database
+from allheard.core.store.locks import is_held
 from allheard.core.store.logfile import LogFile
 from allheard.core.store.room import clear_out, fold_log_in
 from allheard.core.store.trouble import Full
 from allheard.core.store.writer import Pending, Writer
 
+_LOOKS_FOR_DRIVERS = 100
 _REBUILT_ELSEWHERE = (
     "Another process has replaced the store. If it was damaged, the latest folder named damaged-* in {} "
     "says in report.txt what is missing."
@@ -74,6 +76,10 @@ class Store:
     async def read(self, statement: str, *parameters: object) -> list[Any]:
         return await self.query(lambda connection: connection.execute(statement, parameters).fetchall())
 
+    async def examine(self) -> None:
+        """Read all of it. If it is damaged, it is rebuilt, and `notices` says so."""
+        await self.query(check)
+
     async def poll(self) -> int:
         """`version`, after a look at whether another process has committed."""
         ((number,),) = await self.database.read(
@@ -93,6 +99,17 @@ class Store:
                     await self._change.wait()
             except TimeoutError:
                 await self.poll()
+
+    async def until_drivers_return(self) -> None:
+        """Just after a rebuild, a running discussion may be absent until its driver has stored it again."""
+        if self._in_hand():
+            with suppress(StoreError):
+                await self.writer.transact(lambda _: None)
+        for _ in range(_LOOKS_FOR_DRIVERS):
+            owners = await self.read("SELECT owner FROM awaited")
+            if not any(is_held(self.home.locks / owner) for (owner,) in owners):
+                return
+            await asyncio.sleep(0.02)
 
     def keep(self, pending: Pending, discussion: str | None = None) -> None:
         """Have it hand over again after a rebuild. `discussion` is one that it holds whole."""

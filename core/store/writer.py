@@ -152,6 +152,7 @@ class Writer:
             await asyncio.sleep(HOLD_SECONDS / 20)
             return
         leaving = self._leaving
+        self.holding &= not leaving
         if len(unsettled) > 1 and (
             operations := [each for each in unsettled if isinstance(each, _Operation)]
         ):
