@@ -17,12 +17,23 @@ from allheard.core.errors import InputError, unknown
 
 _MODIFIERS = ("alt", "ctrl", "meta", "shift", "super")
 _NAMED = sorted({key.value for key in Keys if re.fullmatch(r"[a-z]+\d*", key.value)} - {"return"})
-_SAME_GROUP = {"app": "Everywhere", "new": "New discussion", "start": "First start"}
+_TITLES = {
+    "app": "Everywhere",
+    "home": "Home",
+    "inbox": "Inbox",
+    "lists": "Lists",
+    "new": "New discussion",
+    "discussion": "Discussion",
+    "view": "Views of a discussion",
+    "panes": "Panes of a discussion",
+    "reader": "Reader",
+    "start": "First start",
+}
 
 
 def group_of(binding: Binding) -> str:
     name = (binding.id or "").partition(".")[0]
-    return _SAME_GROUP.get(name, name.replace("_", " ").capitalize())
+    return _TITLES.get(name, name.replace("_", " ").capitalize())
 
 
 def spelled(keys: str) -> list[str]:
@@ -53,7 +64,7 @@ def on_screen(screen: Screen[Any]) -> Iterator[tuple[DOMNode, Binding]]:
 
 def is_command(binding: Binding) -> bool:
     """Worth a line in the palette, as moving a cursor is not."""
-    moves = ("lists.", "reader.", "dialog.", "new.next", "new.previous", "app.leave", "app.palette")
+    moves = ("lists.", "panes.", "reader.", "dialog.", "new.next", "new.previous", "app.leave", "app.palette")
     return not (binding.id or "").startswith(moves)
 
 
@@ -78,15 +89,16 @@ def checked_keymap(given: Mapping[str, str]) -> dict[str, str]:
         if name not in known:
             raise unknown("action", name, known)
         keymap[name] = ",".join(_checked_key(key.strip()) for key in _long_comma(keys).split(","))
-    app = _declared(import_module("allheard.tui.app").Dashboard)
     for owner in _owners():
-        _refuse_clashes([*_declared(owner), *app], keymap)
+        # A pane's keys meet those of its screen, which are in its group.
+        groups = {group_of(binding) for binding in _declared(owner)} | {_TITLES["app"]}
+        _refuse_clashes((each for each in all_bindings() if group_of(each) in groups), keymap)
     return keymap
 
 
 def page_of_keys() -> str:
     """The tables of docs/keys.md."""
-    groups: dict[str, list[str]] = {}
+    groups: dict[str, list[str]] = {title: [] for title in _TITLES.values()}
     for binding in all_bindings():
         keys = " ".join(f"`{key}`" for key in keys_of(binding, {}))
         groups.setdefault(group_of(binding), []).append(f"| {keys} | {binding.tooltip} | `{binding.id}` |\n")
@@ -135,7 +147,7 @@ def _declared(owner: type) -> list[Binding]:
 @cache
 def _owners() -> list[type]:
     """Every class with bindings. It imports all screens, so it runs only where keys are remapped."""
-    names = ["allheard.tui.app", "allheard.tui.screens.home", "allheard.tui.screens.discussion"]
+    names = ["allheard.tui.app"]
     for package in map(import_module, ("allheard.tui.screens", "allheard.tui.widgets")):
         names += (module.name for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."))
     members = (member for name in names for member in vars(import_module(name)).values())

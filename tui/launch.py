@@ -12,7 +12,6 @@ from allheard.core.engine.api import Engine
 from allheard.core.engine.brief import Brief
 from allheard.core.engine.preflight import Preflight
 from allheard.core.errors import AllheardError
-from allheard.core.text import printable
 
 if TYPE_CHECKING:
     from allheard.core.engine.agenda import AgendaRun
@@ -45,11 +44,13 @@ async def run_dashboard(
 
 
 def _crash_report(engine: Engine, error: BaseException) -> str:
-    """The stack without its variables, and with keys and home paths masked."""
-    from traceback import format_exception
+    """The error and where it arose, without any variable."""
+    from traceback import extract_tb
 
-    stack = "\n".join(map(engine.redactor.error, format_exception(error, limit=-12)))
-    return f"The dashboard crashed. Nothing is lost: `allheard` opens it again.\n{printable(stack)}"
+    frames = reversed(extract_tb(error.__traceback__, limit=-6))
+    places = ", ".join(f"{os.path.basename(each.filename)}:{each.lineno} {each.name}" for each in frames)
+    cause = engine.redactor.error(f"{type(error).__name__}: {error}")
+    return f"The dashboard crashed. Nothing is lost, and `allheard` opens it again. {cause} (at {places})"
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The ways from one screen to another. Each screen is imported when it is first opened."""
 
+import os
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -33,7 +34,8 @@ class Navigation(App[None]):
 
         With `greet`, a user who has neither a panel nor a discussion gets the first start.
         """
-        super().__init__()
+        # Textual picks its NO_COLOR filter here, and the other one paints the terminal's own colours black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.engine = engine
         self._opening = discussion, preflight, agenda, greet
         self._brief = brief

@@ -43,7 +43,7 @@ class HelpScreen(ModalScreen[None]):
         for lines in self._groups.values():
             columns[bool(columns[1]) or len(columns[0]) >= half].extend([Content(), *lines])
         with VerticalScroll(classes="pane") as box:
-            box.border_title, box.border_subtitle = "Keys", "tab next pane · esc close"
+            box.border_title, box.border_subtitle = "Keys", "↑↓ scroll · esc close"
             for column in columns:
                 yield Static(Content("\n").join(column))
 

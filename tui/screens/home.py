@@ -78,6 +78,9 @@ class HomeScreen(Screen[None]):
     async def on_screen_resume(self) -> None:
         await self.reload()
 
+    def settings_reloaded(self) -> None:
+        self.call_later(self.reload)
+
     async def reload(self, *, afresh: bool = False) -> None:
         async with self._loading:
             try:
@@ -86,6 +89,8 @@ class HomeScreen(Screen[None]):
             except AllheardError as error:
                 self.notify(str(error), severity="error")
                 return
+            # By their start, or the running ones would swap places at every answer.
+            found.sort(key=lambda each: (0, -each.started) if each.state == "running" else (1, 0))
             self.discussions.show(found, self._advice(), afresh=afresh)
             self.inbox.hold(questions[:INBOX_LINES])
             waiting = f"{min(len(questions), INBOX_LINES):,}{'+' * (len(questions) > INBOX_LINES)}"

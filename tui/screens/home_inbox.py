@@ -58,13 +58,13 @@ class Inbox(Rows[Line]):
             tooltip="Retry the question, or all of its cause",
         ),
         Binding("R", "retry_all", "all", id="inbox.retry_all", tooltip="Retry everything in the inbox"),
-        Binding("m", "rescue('manual')", "manual", id="inbox.manual", tooltip="Answer it by hand"),
+        Binding("m", "rescue('manual')", "manual", id="inbox.manual", tooltip="Answer the question by hand"),
         Binding(
             "s",
             "rescue('skip')",
             "skip",
             id="inbox.skip",
-            tooltip="Skip it, or all of its cause, and document the gap",
+            tooltip="Skip the question, or all of its cause",
         ),
         Binding(
             "a", "rescue('another')", "another", id="inbox.another", tooltip="Ask another expert or model"
@@ -104,7 +104,8 @@ class Inbox(Rows[Line]):
         name = Content.assemble("  " * item.inside, (first.discussion, "$text-muted"), " ", label_of(first))
         word, style = _SEVERITIES[first.severity] if first.escalated else ("recovering", "$text-muted")
         about = Content(one_line(first.title)) if item.inside else fault + Content(one_line(first.title))
-        return cell(name, 20) + Content(" ") + cell(about, width - 32) + cell(word, 11, style, right=True)
+        weight = cell(word, 11 if width >= 60 else 0, style, right=True)
+        return Content.assemble(cell(name, 20), " ", cell(about, width - 21 - weight.cell_length), weight)
 
     def action_choose(self) -> None:
         if (line := self._target()) is None:

@@ -36,7 +36,11 @@ class Discussions(Rows[Summary]):
     BINDINGS = [
         Binding("enter", "choose", "open", id="home.open", tooltip="Open the discussion"),
         Binding(
-            "r", "resume", "resume", id="home.resume", tooltip="Resume it, or retry its failed questions"
+            "r",
+            "resume",
+            "resume",
+            id="home.resume",
+            tooltip="Resume the discussion, or retry its failed questions",
         ),
         Binding(
             "f",
@@ -45,7 +49,9 @@ class Discussions(Rows[Summary]):
             id="home.follow_up",
             tooltip="Start a follow-up that knows its verdict",
         ),
-        Binding("x,delete", "delete", show=False, id="home.delete", tooltip="Delete it, after asking"),
+        Binding(
+            "x,delete", "delete", show=False, id="home.delete", tooltip="Delete the discussion, after asking"
+        ),
         Binding("i", "screen.inbox", "inbox", id="home.inbox", tooltip="Go to the inbox"),
     ]
 
@@ -57,10 +63,10 @@ class Discussions(Rows[Summary]):
         return item.id
 
     def draw(self, item: Summary, width: int) -> Content:
-        verdict, roomy = item.verdict, width >= 70
-        waiting = f"! {item.open_questions} open" if item.open_questions else ""
+        verdict, roomy = item.verdict, width >= 68
+        waiting = f"! {item.open_questions}{' open' * roomy}" if item.open_questions else ""
         tail = [
-            cell(waiting, 10, "$text-warning" if item.needs_you else "$text-muted", right=True)
+            cell(waiting, len(waiting) + 2, "$text-warning" if item.needs_you else "$text-muted", right=True)
             if waiting
             else Content(),
             Content("  "),

@@ -36,10 +36,9 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
     AUTO_FOCUS = "#question"
     DEFAULT_CLASSES = "starting few-keys"
     DEFAULT_CSS = """
-    NewScreen #body { overflow-y: auto; }
-    NewScreen #form { height: 1fr; min-height: 11; }
-    NewScreen #question { height: 1fr; padding: 0 1; }
-    NewScreen Preview { height: auto; min-height: 5; max-height: 9; }
+    NewScreen #form { height: 1fr; overflow-y: auto; }
+    NewScreen #question { height: 1fr; min-height: 4; padding: 0 1; }
+    NewScreen Preview { height: auto; min-height: 4; max-height: 45%; }
     NewScreen.-narrow #seats { display: none; }
     NewScreen.-wide Preview > Static { margin-bottom: 1; }
     NewScreen.-wide #body { layout: horizontal; }
@@ -112,7 +111,7 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
             self._stale.set()
 
     def action_start(self) -> None:
-        if not self._starting:
+        if self._entries is not None and not self._starting:
             self._starting = True
             self._start()
 
