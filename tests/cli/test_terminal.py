@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from allheard.core.settings.presets import PRESETS
 from tests.support.command import allheard, on_terminal
 from tests.support.model_server import Hold, vote
 
@@ -61,3 +62,19 @@ def test_delete_asks_first(stuck):
             terminal.type(reply)
             assert terminal.wait() == code
         assert len(allheard("list", "--json").json) == left
+
+
+def test_init_asks_before_it_changes_a_file(home, server):
+    server.models = ["qwen3"]
+    # Every preset is moved to the loopback server, so that discovery looks nowhere else.
+    before = "".join(server.toml(name) for name in PRESETS)
+    (settings := home / "config.toml").write_text(before)
+    for reply, code in (("n\n", 1), ("y\n", 0)):
+        assert settings.read_text() == before
+        with on_terminal("init") as terminal:
+            terminal.wait_for(r"architect +leads(?s:.*)\[Y/n\]")
+            terminal.type(reply)
+            assert terminal.wait() == code
+
+    assert settings.read_text().startswith(before)
+    assert "[panels.default]" in settings.read_text()

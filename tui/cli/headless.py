@@ -1,9 +1,11 @@
 """Seeing a discussion through without a dashboard."""
 
 import asyncio
+import sys
 
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.api import Engine
+from allheard.tui.cli.output import is_terminal, tell
 from allheard.tui.cli.progress import tell_events
 from allheard.tui.cli.result import tell_interruption
 from allheard.tui.cli.running import tell_notices
@@ -21,6 +23,8 @@ async def watch(engine: Engine, name: str, known_events: int = 0) -> Discussion:
         return discussion
     except asyncio.CancelledError:
         narration.cancel()
+        if is_terminal(sys.stderr):
+            tell("")  # The terminal has echoed ^C.
         await engine.interrupt(name)
         tell_interruption(await engine.load(name))
         raise
