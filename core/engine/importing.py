@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -85,14 +85,15 @@ async def import_paths(engine: "Engine", paths: Sequence[str | Path]) -> list[Im
 
 
 def _files_in(given: Path) -> list[Path]:
-    return list(_walk(given)) if os.path.isdir(given) else [given]
-
-
-def _walk(top: Path) -> Iterator[Path]:
-    for folder, folders, names in os.walk(top):
+    """A folder that cannot be listed is among them, so that reading it says why."""
+    if not os.path.isdir(given):
+        return [given]
+    found: list[Path] = []
+    for folder, folders, names in os.walk(given, onerror=lambda error: found.append(Path(error.filename))):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
         paths = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
-        yield from (path for path in paths if path.suffix.lower() in _SUFFIXES and os.path.isfile(path))
+        found.extend(path for path in paths if path.suffix.lower() in _SUFFIXES and os.path.isfile(path))
+    return found
 
 
 async def _import_file(engine: "Engine", path: Path) -> list[Imported]:

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -53,6 +54,20 @@ async def test_findings_that_differ_in_one_sign_stay_apart(engine, server):
 
     assert [each.text[-13:] for each in found] == ["limit of > 5.", "limit of < 5.", "ged. Mask it."]
     assert digest.merged_findings(found) == []
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Use Postgres.",
+        "# Proposal\n\n```\ncode\n```\n**Recommendation**\nUse Postgres.",
+        "## Recommendation: Use Postgres",
+        "Sure! Here is my proposal for the queue.\n\nUse Postgres.",
+    ],
+)
+async def test_the_recommendation_is_the_first_thing_that_the_lead_says(engine, server, opening):
+    server.script("architect", f"{opening}\n\nIt is already there.\n\n[POSITION: PROPOSAL]")
+    assert digest.recommendation(await engine.ask("Which queue?")) == "Use Postgres."
 
 
 texts = st.lists(st.sampled_from(["", "a", "b", "c", "d e", "d f", "g", "h"]), max_size=20).map("\n".join)

@@ -1,11 +1,12 @@
 """Importing through the engine, on a real store."""
 
 import json
+import re
 from random import Random
 
 import pytest
 
-from allheard.core import as_json, commands, connect, verdict_of
+from allheard.core import Refused, as_json, commands, connect, verdict_of
 from allheard.core.engine.importing import import_paths
 from allheard.core.limits import TRANSCRIPT_BYTES
 from allheard.core.reports import digest
@@ -73,6 +74,11 @@ async def test_every_wording_of_a_failure_is_one(bring, layout):
     )
     wordings = {
         "": "bad_output",
+        "Response blocked by safety filters": "refused",
+        "Unknown error occurred": "unknown",
+        "No model loaded in local API.": "config",
+        "terminated": "network",
+        "write EPIPE": "network",
         "spawn claude ENOENT": "not_installed",
         "[Agent Error: fetch failed]": "network",
         "Gemini API error (429): Resource has been exhausted": "rate_limit",
@@ -158,6 +164,9 @@ async def test_bad_files_are_named_with_their_cause_and_the_others_import(engine
 async def test_answer_skip_and_another_model_close_imported_questions(engine, server, bring):
     name = (await bring(english([PROPOSAL, FAILED, FAILED]))).discussion.id
 
+    assert "--with" in (await engine.history.inbox())[0].explain().next_step
+    with pytest.raises(Refused, match="It was imported"):
+        await engine.send(name, commands.Retry("1.qa-review"))
     await engine.send(name, commands.Skip("1.qa-review", "Gone."))
     await engine.wait(name)
     await engine.send(name, commands.Retry("1.senior-developer", "work/big"))
@@ -247,3 +256,14 @@ async def test_a_file_cut_anywhere_never_gains_an_approval(bring, layout):
     for end in Random(1).sample(range(20, len(text)), 60):
         result = await bring(text[:end])
         assert "is cut short" in result.error if result.error else result.actual.startswith("No consensus")
+
+
+@both_layouts
+async def test_a_damaged_heading_does_not_hand_one_experts_vote_to_another(bring, layout):
+    text = layout([PROPOSAL, OBJECTION, SUPPORT])
+    assert "round 1" in (await bring(re.sub(r"### \[?QA", "QA", text))).error
+
+
+async def test_a_participant_who_never_spoke_is_missing_from_the_vote(bring):
+    text = re.sub(r"(?s)### \[QA.*?(?=\*\*Round Status)", "", english([PROPOSAL, SUPPORT, OBJECTION]))
+    assert verdict_of((await bring(text)).discussion).missing == ("qa-review",)

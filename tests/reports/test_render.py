@@ -77,6 +77,7 @@ async def test_a_report_tells_the_whole_result_in_order(contested):
         "Not heard: security",
         "rejected on",
         "Not before the load test.",
+        "Recommendation (not approved)",
         "> Move the queue to Postgres, using `SKIP LOCKED`, and keep Redis for a week [S1].",
         "Round 2: Keeps Redis for a week as a way back.",
         "reviewer, **objection**: Vacuum will not keep up",
@@ -207,3 +208,7 @@ def check_is_contained(text):
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_any_mix_of_markup_stays_inside_its_place(text):
     check_is_contained(text)
+
+
+def test_code_that_a_linked_address_would_swallow_is_not_trusted_to_be_code():
+    assert "<b>" not in as_markdown(d.Document("", [d.Quote("http://a.test/\u00a0`<b>`")]))

@@ -1,5 +1,6 @@
 """What a result opens with: the recommendation, and what the panel changed in it."""
 
+import re
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,6 +9,10 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.reports.digest.prose import paragraphs, whole_sentences
 
 _WIDTH = 1200
+_AS_A_HEADING = r"^(?:#{1,6} |\*\*)\W{0,4}recommendation: ([^*\n]{1,200}+)\**+$"
+_PREAMBLE = (
+    r"[^.:]{0,20}\b(?:here is|here's|hier ist)\b[^.:]{0,60}(?:proposal|recommendation|vorschlag)[^.:]*+[.:]?"
+)
 
 
 class Change(NamedTuple):
@@ -22,7 +27,10 @@ def recommendation(discussion: Discussion) -> str:
     if round_ is None or discussion.setup.mode == "review":
         return ""
     proposal = without_marker(discussion.proposal(round_) or "")
-    opening = list(islice(paragraphs(proposal), 2))
+    if heading := re.search(_AS_A_HEADING, proposal[:300], re.IGNORECASE | re.MULTILINE):
+        return whole_sentences(heading[1], _WIDTH)
+    telling = (each for each in paragraphs(proposal) if not re.fullmatch(_PREAMBLE, each, re.IGNORECASE))
+    opening = list(islice(telling, 2))
     introduces_the_next = opening and opening[0].rstrip("*_").endswith(":")
     text = "\n\n".join(opening if introduces_the_next else opening[:1])
     return text if 0 < len(text) <= _WIDTH else whole_sentences(text or proposal, _WIDTH)

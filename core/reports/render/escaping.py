@@ -11,10 +11,11 @@ from allheard.core.text import printable
 _MENTION = r"(?<![\w`/@])@[A-Za-z][\w/-]{0,80}+(?!`)"
 _MARKUP = r"<(?!\s)|&(?=#|\w{2,32};)|\][(:]|!\[|\[(?=[!^])"
 _PLAIN = re.compile(rf"{_MENTION}|{_MARKUP}|[\\`*|]|~(?!\$)|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*+\s*+$)")
-# An address is one token, since a renderer that links it swallows any backtick in it.
+# An address is one token, since a renderer that links it swallows any backtick up to an ASCII space.
 _INLINE = re.compile(
-    r"(?P<address>(?:://|www\.|@(?<=\w@))\S++)|(?P<code>(`{1,3}+)(?!`).{1,400}?(?<!`)\3(?!`))"
-    rf"|\\[!-;=-~]|\\|`++|\||{_MENTION}|{_MARKUP}",
+    r"(?=[:w@`\\|<&\]!\[])(?:(?P<address>(?:://|www\.|@(?<=\w@))[^ \t]++)"
+    r"|(?P<code>(`{1,3}+)(?!`).{1,400}?(?<!`)\3(?!`))"
+    rf"|\\[!-;=-~]|\\|`++|\||{_MENTION}|{_MARKUP})",
     re.IGNORECASE,
 )
 _IN_AN_ADDRESS = re.compile(rf"{_MARKUP}|[\\`|]")

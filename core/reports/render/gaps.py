@@ -84,20 +84,13 @@ def _grade(source: Source) -> d.Line:
 
 def _open_question(discussion: Discussion, failed: FailedQuestion) -> d.Facts:
     task, explanation = discussion.task(failed.id), failed.explain()
-    next_step = explanation.next_step
-    if discussion.setup.origin == "import":
-        position = "" if task.is_lead else " --position POSITION"
-        next_step = (
-            f"`allheard retry {task.id} --with PROVIDER/MODEL`, "
-            f"`allheard answer {task.id}{position} --text TEXT` or `allheard skip {task.id}`"
-        )
     kind = f"{failed.fault.code}, {failed.fault.kind}" if failed.fault.code else failed.fault.kind
     rows: list[tuple[str, d.Line]] = [
         ("Error", f"{explanation.sentence} ({kind})"),
         ("Attempts", str(failed.attempts)),
         ("Question", _in_brief(discussion, task)),
         ("Impact", _IMPACTS[failed.severity]),
-        ("To close it", d.Said(next_step)),
+        ("To close it", d.Said(explanation.next_step)),
     ]
     return d.Facts(rows, heading_of(task))
 

@@ -12,7 +12,7 @@ def report(discussion: Discussion, full: bool) -> Document:
     verdict = verdict_of(discussion)
     blocks: list[Block] = [
         result.banner(discussion, verdict, result.own_decision(discussion)),
-        *result.opening(discussion),
+        *result.opening(discussion, verdict),
         result.facts(discussion),
         *result.question(discussion, full),
         result.subject(discussion),
@@ -41,7 +41,7 @@ def decision_record(discussion: Discussion, full: bool) -> Document:
     advice = [votes.positions(discussion), votes.confidence(discussion, verdict), *gaps.sources(discussion)]
     decision = [
         result.banner(discussion, verdict, []),
-        *result.opening(discussion),
+        *result.opening(discussion, verdict),
         result.subject(discussion),
     ]
     blocks: list[Block] = [

@@ -6,6 +6,7 @@ from datetime import datetime
 from allheard.core.discussion.cost import cost_of
 from allheard.core.discussion.outcome import Decision, Verdict
 from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.setup import IMPORTED
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.wording import caveats, source_note, verdict_line
 from allheard.core.reports import digest
@@ -50,10 +51,11 @@ def own_decision(discussion: Discussion) -> list[d.Line]:
     ]
 
 
-def opening(discussion: Discussion) -> list[d.Block]:
+def opening(discussion: Discussion, verdict: Verdict) -> list[d.Block]:
     blocks: list[d.Block] = []
     if recommendation := digest.recommendation(discussion):
-        blocks.append(d.Section("Recommendation", [d.Quote(recommendation)], minor=True))
+        label = "Recommendation" if verdict.decision == "approved" else "Recommendation (not approved)"
+        blocks.append(d.Section(label, [d.Quote(recommendation)], minor=True))
     changes = [(f"Round {change.round}: ", d.Said(change.text)) for change in digest.changes(discussion)]
     blocks += d.bullets("What the panel changed", changes)
     if dissent := digest.strongest_dissent(discussion):
@@ -63,9 +65,9 @@ def opening(discussion: Discussion) -> list[d.Block]:
 
 def facts(discussion: Discussion) -> d.Section:
     setup, cost = discussion.setup, cost_of(discussion.tasks.values())
+    models = {name: seat.expert.model.removeprefix(f"{IMPORTED}/") for name, seat in discussion.seats.items()}
     participants = (
-        f"{name} ({'lead, ' if name == discussion.lead else ''}{seat.expert.model})"
-        for name, seat in discussion.seats.items()
+        f"{name} ({'lead, ' * (name == discussion.lead)}{model})" for name, model in models.items()
     )
     tokens = f" ({cost.input_tokens:,} tokens in, {cost.output_tokens:,} out)" if cost.input_tokens else ""
     kind = [setup.rules.name, *["review"] * (setup.mode == "review"), *["independent"] * setup.independent]
@@ -76,7 +78,7 @@ def facts(discussion: Discussion) -> d.Section:
             ("Participants", ", ".join(participants)),
             ("Rounds", f"{len(discussion.rounds)} of at most {discussion.rounds_allowed}"),
             ("Duration", duration(discussion.elapsed(discussion.updated))),
-            ("Cost", f"{cost}{tokens}"),
+            ("Cost", f"{cost}{tokens}".removeprefix("cost ")),
             ("Discussion", (d.Code(discussion.id), f" in allheard ({', '.join(kind)}){follows}")),
         ]
     )

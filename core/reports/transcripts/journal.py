@@ -10,7 +10,7 @@ from allheard.core.discussion.fold import fold
 from allheard.core.discussion.outcome import Answer, Limitation
 from allheard.core.discussion.positions import closing_marker
 from allheard.core.discussion.roles import find_role
-from allheard.core.discussion.setup import HUMAN, Expert, Seat, Setup, Text
+from allheard.core.discussion.setup import HUMAN, IMPORTED, Expert, Seat, Setup, Text
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.limits import MB, PANEL_SEATS, QUESTION_BYTES
 from allheard.core.recovery.faults import Fault
@@ -20,8 +20,6 @@ from allheard.core.reports.transcripts.judging import judge
 from allheard.core.reports.transcripts.record import Member, Record, Turn, Unreadable
 from allheard.core.text import count, one_line
 
-PROVIDER = "imported"
-"""Every seat's provider, so that a file can never choose where text is sent."""
 _UNRECORDED = Fault("stopped", "The file holds no answer.")
 
 
@@ -82,7 +80,7 @@ class _Writer:
         seats = tuple(Seat(expert, from_settings=True) for expert in self.experts.values())
         roles = tuple(self._line(role) for role in record.rules.critical_roles[:100])
         rules = replace(record.rules, name=self._line(record.rules.name), critical_roles=roles)
-        title = one_line(question.lstrip("# "), 160)
+        title = one_line(question.lstrip("# \n").partition("\n")[0], 160)
         setup = Setup(question, seats, rules, record.mode, title, record.strict)
         events: list[e.Event] = [
             e.Started(at, "", replace(setup, origin="import", claimed=record.claimed), Policy())
@@ -148,12 +146,12 @@ class _Writer:
     def _answered(self, turn: Turn, key: str, answer: Answer) -> Iterator[e.Event]:
         at, expert, model = self.at, self.experts[turn.expert], self._line(turn.model)
         if turn.fault:
-            yield e.AttemptStarted(at, key, e.Step(), expert.model.removeprefix(f"{PROVIDER}/"), Text(), ())
+            yield e.AttemptStarted(at, key, e.Step(), expert.model.removeprefix(f"{IMPORTED}/"), Text(), ())
             yield e.AttemptFailed(at, key, 1, self._stored(turn.fault))
         if turn.by_hand:
             yield e.Answered(at, key, answer)
             return
-        stand_in = replace(expert, model=f"{PROVIDER}/{model}") if turn.by_stand_in else None
+        stand_in = replace(expert, model=f"{IMPORTED}/{model}") if turn.by_stand_in else None
         yield e.AttemptStarted(
             at, key, e.Step(turn.recovered_in or "first", stand_in=stand_in), model, Text(), ()
         )
@@ -179,7 +177,7 @@ class _Writer:
         role, model = self._line(member.role, 60) or "expert", self._line(member.model)
         known = find_role(role)
         prompt = Text(known.prompt if known else f"You are an expert in the role of {role}.")
-        seated = model if model == HUMAN else f"{PROVIDER}/{model.removeprefix(f'{PROVIDER}/')}"
+        seated = model if model == HUMAN else f"{IMPORTED}/{model.removeprefix(f'{IMPORTED}/')}"
         return Expert(self._line(member.name).replace(".", "-") or "expert", role, prompt, seated)
 
     def _note(self, message: str) -> None:

@@ -5,8 +5,16 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from allheard.core.discussion.setup import Rules
-from allheard.core.reports.transcripts.openbotman_turns import BREAK, FLAGS, Said, cut_short, read_turns
+from allheard.core.reports.transcripts.openbotman_turns import (
+    BREAK,
+    FLAGS,
+    Said,
+    cut_short,
+    participants,
+    read_turns,
+)
 from allheard.core.reports.transcripts.record import Member, Record, Turn, Unreadable
+from allheard.core.text import printable
 
 CONSENSUS, NO_CONSENSUS = "consensus", "no consensus"
 
@@ -29,7 +37,7 @@ def read_openbotman(text: str) -> Record:
         if _number(fields.get("rounds") or fields.get("runden") or "1") == 0:
             raise Unreadable("holds no turns: its discussion failed before the first round.")
         raise cut_short("before its first round")
-    before, body = text[: header.start()], text[header.end() :]
+    before, body = printable(text[: header.start()]), text[header.end() :]
     is_english = body[:8].lower() == "## round"
     said = read_turns(body, fields, is_english)
     numbers = {each.round for each in said}
@@ -41,11 +49,14 @@ def read_openbotman(text: str) -> Record:
     claimed = NO_CONSENSUS if re.search(r"\b(?:no|kein) ", status) else CONSENSUS if agreed else None
     seconds = _number(fields.get("duration") or fields.get("dauer") or "")
     members, turns = _seated(said)
+    spoke = {each.member.name for each in said}
+    silent = [each for each in participants(fields) if each.name not in spoke]
+    members += [Member(_slug(each.name), each.role, each.model) for each in silent]
     return Record(question, members, turns, Rules(rounds=max(numbers)), claimed, _time(date), seconds)
 
 
 def _english_topic(before: str) -> str:
-    start = re.search(r"^# Discussion:", before, FLAGS)
+    start = re.search(r"^#\sDiscussion:", before, FLAGS)
     return before[start.end() if start else 0 :].strip()
 
 
@@ -55,23 +66,28 @@ def _german_topic(before: str) -> tuple[str, str]:
         r"^topic: .*+\n(?:.*+\n){0,200}?date: (.*+)\n(?:\w+: .*+\n){0,9}+---[ \t]*+$", before, FLAGS
     )
     start = front.end() if front else max(0, before.rfind("=" * 20 + "\n"))
-    title = re.compile(r"^# ", FLAGS).search(before, start)
+    title = re.compile(r"^#\s", FLAGS).search(before, start)
     return before[title.end() if title else start :].strip(), front[1] if front else ""
 
 
 def _seated(said: list[Said]) -> tuple[list[Member], list[Turn]]:
-    """Names become words that can be typed in a command, and two agents of one name stay two."""
+    """Two agents of one name stay two."""
     members: dict[tuple[str, int], Member] = {}
     seen = Counter[tuple[int, str]]()
     turns = []
     for each in said:
-        name = re.sub(r"[\W_]+", "-", each.member.name.lower())[:40].strip("-") or "expert"
+        name = _slug(each.member.name)
         seen[each.round, name] += 1
         nth = seen[each.round, name]
         seat = Member(f"{name}_{nth}" if nth > 1 else name, each.member.role, each.member.model)
         member = members.setdefault((name, nth), seat)
         turns.append(Turn(each.round, member.name, seat.model, each.text, each.is_error))
     return list(members.values()), turns
+
+
+def _slug(name: str) -> str:
+    """A word that can be typed in a command."""
+    return re.sub(r"[\W_]+", "-", name.lower())[:40].strip("-") or "expert"
 
 
 def _number(field: str) -> int:

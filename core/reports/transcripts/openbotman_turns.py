@@ -51,6 +51,12 @@ def read_turns(body: str, fields: dict[str, str], is_english: bool) -> list[Said
         raise first from None
 
 
+def participants(fields: dict[str, str]) -> list[Member]:
+    """The English header's list, which names no roles."""
+    listed = re.findall(r"(?:^|, ?)(.{1,100}?) \(([^()]{0,200}+)\)(?=,|$)", fields.get("participants", ""))
+    return [Member(name, "expert", model or "unknown") for name, model in listed]
+
+
 def _structure(pattern: str, body: str, outside_code: bool) -> Iterator[re.Match[str]]:
     fence = ""
     for match in re.finditer(pattern, body, FLAGS):
@@ -68,20 +74,22 @@ def _english(body: str, fields: dict[str, str], outside_code: bool) -> list[Said
     said: list[Said] = []
     number, closed_at = 0, 0
     heading = position = None
-    seen = Counter[str]()
+    seen, panel, positions = Counter[str](), len(participants(fields)), 0
     for match in _structure(_ENGLISH, body, outside_code):
         if match["position"]:
-            position = match
+            position, positions = match, positions + 1
         elif heading and (position is None or match["round"]):
             continue
         elif match["round"]:
-            number, closed_at, seen = _next_round(number, match), -1, Counter()
+            number, closed_at, seen, positions = _next_round(number, match), -1, Counter(), 0
         else:
             if heading and position:
                 text = body[heading.end() : position.start()]
                 said.append(Said(number, _english_member(heading), text, " - Agent error:" in position[0]))
             heading, position = match if match["name"] else None, None
             if heading is None:
+                if seen.total() < min(panel, positions):
+                    raise Unreadable(f"has lost the heading of a turn in round {number}. Restore it.")
                 closed_at = match.end()
                 continue
             seen[name := heading["name"]] += 1
