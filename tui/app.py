@@ -13,6 +13,7 @@ from textual.binding import Binding
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.theme import Theme
+from textual.worker import WorkerFailed
 
 from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError, InputError
@@ -63,7 +64,7 @@ class Dashboard(Navigation):
     def __init__(self, engine: Engine, **opening: Any) -> None:
         """`opening` is as for `Navigation`. Raises `InputError` for a mistake under `[dashboard]`."""
         super().__init__(engine, **opening)
-        self.crash: Exception | None = None
+        self.crash: BaseException | None = None
         self._attention = Attention(engine)
         self._rang = float("-inf")
         self._theme_in_force = themes.configured_theme(engine.settings.dashboard)
@@ -84,8 +85,8 @@ class Dashboard(Navigation):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._theme_changed)
-        self.set_interval(0.5, self._show_notices)
-        self._watch_history()
+        self.set_interval(0.5, self._tend)
+        self._watching = self._watch_history()
 
     async def on_event(self, event: events.Event) -> None:
         """A message covers the footer, so the next key clears it. An error waits for Esc."""
@@ -163,9 +164,11 @@ class Dashboard(Navigation):
             except AllheardError as error:
                 self.notify(f"The theme is not remembered. {error}", severity="error")
 
-    def _show_notices(self) -> None:
+    def _tend(self) -> None:
         while self.engine.notices:
             self.notify(self.engine.notices.pop(0), severity="error")
+        if self._watching.error and not self._notifications:  # The store may be readable again.
+            self._watching = self._watch_history()
 
     @work(group="history")
     async def _watch_history(self) -> None:
@@ -190,7 +193,10 @@ class Dashboard(Navigation):
             self.notify(alerts[0].sentence + more)
 
     def _handle_exception(self, error: Exception) -> None:
-        self.crash = self.crash or getattr(error, "error", error)  # A worker's comes wrapped.
+        if isinstance(error, WorkerFailed) and isinstance(error.error, AllheardError):
+            self.notify(str(error.error), severity="error")  # No reason to interrupt what is running.
+            return
+        self.crash = self.crash or (error.error if isinstance(error, WorkerFailed) else error)
         super()._handle_exception(error)
 
     def _print_error_renderables(self) -> None:

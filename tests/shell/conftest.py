@@ -33,7 +33,9 @@ class Lab:
 
     @asynccontextmanager
     async def dashboard(self, size=(80, 24), **opening):
-        async with Dashboard(self.engine, **opening).run_test(size=size, notifications=True) as pilot:
+        app = Dashboard(self.engine, **opening)
+        app.NOTIFICATION_TIMEOUT = 600  # However slow the machine, only a key clears a message.
+        async with app.run_test(size=size, notifications=True) as pilot:
             yield pilot
 
     async def ask(self, question, **replies):

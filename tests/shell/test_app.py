@@ -1,6 +1,7 @@
 import pytest
 
 from allheard.core import Fault, InputError
+from allheard.core.errors import StoreError
 from allheard.tui import keys
 from allheard.tui.app import Dashboard
 from allheard.tui.attention import Attention
@@ -104,3 +105,17 @@ def test_the_page_of_keys_is_current():
     assert (ROOT / "docs" / "keys.md").read_text().endswith(keys.page_of_keys()), (
         "Run: python scripts/keys.py"
     )
+
+
+async def test_a_store_that_cannot_be_read_is_told_and_watched_again(lab, monkeypatch):
+    async def fail(**_):
+        raise StoreError("Cannot read the store.")
+
+    async with lab.dashboard() as pilot:
+        await until_shown(pilot, "No discussions yet")
+        with monkeypatch.context() as patch:
+            patch.setattr(lab.engine.history, "summaries", fail)
+            await lab.ask("Move it?")
+            await until_shown(pilot, "Cannot read the store.")
+        await pilot.press("escape")
+        await until_shown(pilot, "Move it?")

@@ -9,7 +9,7 @@ async def test_home_at_each_size_and_opening_it_calls_no_model(lab, snapshot):
     await lab.fill()
     calls = len(lab.asked)
     async with lab.dashboard() as pilot:
-        await until_shown(pilot, "1 running", "2 questions")
+        await until_shown(pilot, "1 running", "2 questions", "So far")
         await assert_snapshot(pilot, snapshot, "narrow")
         await pilot.resize_terminal(140, 30)
         await pilot.press("G", "k")

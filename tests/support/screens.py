@@ -33,7 +33,13 @@ async def assert_snapshot(pilot, snapshot, name):
     """`snapshot` is the fixture. `pytest --snapshot-update` stores the pictures under __snapshots__."""
     for field in pilot.app.screen.query("Input, TextArea"):
         field.cursor_blink = False
-    picture = None
+    picture, footers = None, pilot.app.screen.query("Footer")
     while picture != (picture := pilot.app.export_screenshot(title="allheard")):
         await pilot.pause(0.05)
+        # A footer fills in a few frames after its screen.
+        await until_true(pilot, lambda: all(_is_filled(footer) for footer in footers))
     assert picture == snapshot(name=name, extension_class=SVGImageExtension), shown(pilot.app)
+
+
+def _is_filled(footer):
+    return not footer.region or (footer.children and footer.children[0].region)

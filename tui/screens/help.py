@@ -20,7 +20,7 @@ class HelpScreen(ModalScreen[None]):
     HelpScreen { align: center middle; }
     HelpScreen > VerticalScroll { width: 80; max-width: 100%; height: auto; max-height: 100%; padding: 0 1; }
     HelpScreen.-wide > VerticalScroll { width: 160; layout: horizontal; }
-    HelpScreen Static { width: 1fr; text-wrap: nowrap; text-overflow: ellipsis; }
+    HelpScreen Static { width: 1fr; padding-right: 1; }
     """
     BINDINGS = [
         Binding("escape,question_mark,f1,q", "dismiss", id="help.close", tooltip="Close the help"),

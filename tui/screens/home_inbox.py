@@ -9,6 +9,7 @@ from textual.content import Content
 
 from allheard.core.discussion.inbox import FailedQuestion, by_cause
 from allheard.core.engine.api import Engine
+from allheard.core.recovery.breaker import scope_for
 from allheard.core.text import count, one_line
 from allheard.tui import bulk, signs
 from allheard.tui.keys import key_for
@@ -99,7 +100,9 @@ class Inbox(Rows[Line]):
         if item.is_group:
             fold = "▾" if first.cause in self._unfolded else "+"
             discussions = count(len({each.discussion for each in item.questions}), "discussion")
-            where = Content.assemble(one_line(first.model), (f"  in {discussions}", "$text-muted"))
+            where = Content.assemble(
+                one_line(scope_for(first.model, first.fault)), (f"  in {discussions}", "$text-muted")
+            )
             return cell(f"{fold} {count(len(item.questions), 'question')}", 21, "bold") + fault + where
         name = Content.assemble("  " * item.inside, (first.discussion, "$text-muted"), " ", label_of(first))
         word, style = _SEVERITIES[first.severity] if first.escalated else ("recovering", "$text-muted")

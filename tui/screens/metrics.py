@@ -111,7 +111,7 @@ class MetricsScreen(Screen[None]):
         failures.border_title = f"Failures per {metrics.unit}, by {grouping}"
         failures.plot(labels, tables.failures_over_time(metrics, grouping), "No call failed.")
         spending.border_title = f"Known cost per {metrics.unit}"
-        spending.plot(labels, [[period.dollars for period in metrics.periods]], "No metered cost.")
+        spending.plot(labels, [[period.dollars for period in metrics.periods]], "No known cost.")
         for name, title, table in (
             ("groups", f"By {grouping}", tables.groups(metrics, grouping, wide)),
             ("stages", "Recovered, by stage", tables.stages(metrics, wide)),

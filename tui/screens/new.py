@@ -1,8 +1,6 @@
 """The form for a new discussion, a review or a follow-up."""
 
 import asyncio
-import dataclasses
-from time import monotonic
 
 from msgspec.structs import replace
 from textual import on, work
@@ -12,22 +10,22 @@ from textual.containers import Container, Vertical
 from textual.screen import Screen
 from textual.widgets import Footer, Input, TextArea
 
-from allheard.core.discussion.setup import HUMAN, Text
+from allheard.core.discussion.setup import HUMAN
 from allheard.core.engine.api import Engine
-from allheard.core.engine.brief import Brief, Prepared
+from allheard.core.engine.brief import Brief
 from allheard.core.engine.preflight import Preflight
 from allheard.core.errors import AllheardError
 from allheard.core.text import listed, printable
 from allheard.tui import editor
 from allheard.tui.keys import key_for
-from allheard.tui.screens.new_entries import OWN_SEATS, SOURCES, Entries, keep_entries, load_entries, seats_of
+from allheard.tui.screens.new_entries import OWN_SEATS, Entries, keep_entries, load_entries, seats_of
 from allheard.tui.screens.new_form import Options
 from allheard.tui.screens.new_preview import Preview
 from allheard.tui.screens.new_seats import model_picker, role_picker
 from allheard.tui.widgets.banner import Banner
 from allheard.tui.widgets.stepper import Stepper
 
-_PAUSE_SECONDS = 0.25
+_SAVE_SECONDS = 0.25
 
 
 class NewScreen(Screen[tuple[str, Preflight] | None]):
@@ -66,12 +64,12 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
         super().__init__()
         self._engine, self._given = engine, given
         self._question = TextArea(id="question", classes="pane", highlight_cursor_line=False)
-        self._options, self._preview = Options(classes="pane"), Preview(classes="pane")
+        self._options, self._preview = Options(classes="pane"), Preview(engine, given)
         self._entries: Entries | None = None
+        """None before the draft is read, and after the start."""
         self._settled = Entries()
         """Its sources are the ones to read: half a path, such as "/", must not be walked."""
-        self._shown: Preflight | None = None
-        self._unsaved, self._stale, self._reading = asyncio.Event(), asyncio.Event(), asyncio.Lock()
+        self._unsaved = asyncio.Event()
         self._starting = False
 
     def compose(self) -> ComposeResult:
@@ -85,12 +83,13 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
         self._question.insert(printable(entries.question))
         self._fill(entries)
         self._keep_saving()
-        self.call_after_refresh(self._keep_previewing)
 
     async def on_unmount(self) -> None:
-        await self._save()
+        if self._entries is not None:
+            await self._save(replace(self._entries, question=self._question.text))
 
     def settings_reloaded(self) -> None:
+        self._preview.forget()
         self._changed()
 
     @on(TextArea.Changed)
@@ -104,11 +103,9 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
     @on(Input.Blurred)
     @on(Input.Submitted)
     def _field_left(self) -> None:
-        if self._entries and any(
-            getattr(self._entries, name) != getattr(self._settled, name) for name in SOURCES
-        ):
-            self._settled = self._entries
-            self._stale.set()
+        if self._entries is not None:
+            self._settled = self._read()
+            self._changed()
 
     def action_start(self) -> None:
         if self._entries is not None and not self._starting:
@@ -117,26 +114,23 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
 
     @work
     async def _start(self) -> None:
-        self._settled = self._entries = entries = self._read()
-        seen = self._shown and (self._shown.sources, self._shown.left_out)
+        self._settled = entries = self._read()
         try:
-            prepared, preflight = await self._look(entries, for_real=True)
-            reviews_diff = entries.mode == "review" and entries.diff and not entries.question.strip()
-            if (preflight.sources or preflight.left_out or reviews_diff) and (
-                preflight.sources,
-                preflight.left_out,
-            ) != seen:
+            if (ready := await self._preview.ready_to_start(entries)) is None:
                 self.notify(f"Look over what will be sent, then press {key_for(self, 'new.start')} again.")
                 return
-            name = await self._engine.start(prepared)
+            name = await self._engine.start(ready.prepared)
+            self._entries = None
         except AllheardError as error:
-            self._complain(error)
+            self._preview.complain(str(error))
             return
         finally:
             self._starting = False
-        self._entries = Entries(panel=entries.panel, models=entries.models)
-        self._unsaved.set()
-        self.dismiss((name, preflight))
+        await self._save(Entries(panel=entries.panel, models=entries.models))
+        while self in self.app.screen_stack[:-1]:  # Help may have been opened meanwhile.
+            await self.app.pop_screen()
+        if self.app.screen is self:
+            self.dismiss((name, ready.preflight))
 
     @work(exclusive=True, group="dialog")
     async def action_edit(self) -> None:
@@ -173,45 +167,18 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
             if asks
             else "The text to put to the vote, unchanged. Or leave this empty and name a diff."
         )
-        self._stale.set()
+        self._preview.follow(replace(self._entries, **self._settled.sources))
 
     @work
     async def _keep_saving(self) -> None:
         while await self._unsaved.wait():
-            await asyncio.sleep(_PAUSE_SECONDS)
-            await self._save()
-
-    async def _save(self) -> None:
-        if self._unsaved.is_set() and self._entries is not None:
+            await asyncio.sleep(_SAVE_SECONDS)
             self._unsaved.clear()
-            try:
-                await keep_entries(self._engine, self._given, self._entries)
-            except AllheardError as error:
-                self.app.notify(f"The draft is not saved. {error}", severity="error")
+            if self._entries is not None:
+                await self._save(self._entries)
 
-    @work
-    async def _keep_previewing(self) -> None:
-        while await self._stale.wait():
-            self._stale.clear()
-            began, sources = monotonic(), {name: getattr(self._settled, name) for name in SOURCES}
-            try:
-                await self._look(replace(self._read(), **sources))
-            except AllheardError as error:
-                self._complain(error)
-            await asyncio.sleep(max(_PAUSE_SECONDS, min(monotonic() - began, 2)))
-
-    async def _look(self, entries: Entries, *, for_real: bool = False) -> tuple[Prepared, Preflight]:
-        """An empty text is no mistake until the start: the terms are shown without it."""
-        brief = entries.brief(self._given)
-        blank = not for_real and not brief.text.strip() and (brief.mode == "ask" or brief.diff is None)
-        async with self._reading:
-            prepared = await self._engine.prepare(dataclasses.replace(brief, text="?") if blank else brief)
-        if blank:
-            prepared = dataclasses.replace(prepared, setup=replace(prepared.setup, question=Text()))
-        self._shown = preflight = self._engine.preflight(prepared)
-        self._preview.show(prepared.setup, preflight)
-        return prepared, preflight
-
-    def _complain(self, error: AllheardError) -> None:
-        self._shown = None
-        self._preview.complain(str(error))
+    async def _save(self, entries: Entries) -> None:
+        try:
+            await keep_entries(self._engine, self._given, entries)
+        except AllheardError as error:
+            self.app.notify(f"The draft is not saved. {error}", severity="error")

@@ -22,7 +22,6 @@ from allheard.core.settings.schema import Settings
 OWN_SEATS = "/"
 """In place of a panel's name, which can hold no slash."""
 UNCOMMITTED = "."
-SOURCES = ("files", "diff", "urls", "tools")
 
 
 class Entries(Struct, frozen=True, omit_defaults=True):
@@ -40,6 +39,10 @@ class Entries(Struct, frozen=True, omit_defaults=True):
     diff: str = ""
     urls: str = ""
     tools: str = ""
+
+    @property
+    def sources(self) -> dict[str, str]:
+        return {"files": self.files, "diff": self.diff, "urls": self.urls, "tools": self.tools}
 
     @property
     def seats(self) -> list[str]:
@@ -95,7 +98,7 @@ async def keep_brief(engine: Engine, brief: Brief) -> None:
         type=brief.type,
         independent="yes" * brief.independent,
         strict="yes" * brief.strict,
-        files=shlex.join(brief.files),
+        files=shlex.join(map(str, brief.files)),
         diff=UNCOMMITTED if brief.diff == "" else brief.diff or "",
         urls=" ".join(brief.urls),
         tools=" ".join(brief.tools),
