@@ -7,6 +7,7 @@ python -m benchmarks.agenda length [ITEMS]    a tenth of the items, then all, 16
 """
 
 import asyncio
+import gc
 import json
 import os
 import resource
@@ -97,6 +98,8 @@ async def watch(path, is_over, *, runs_it=False):
     """How late a timer is on the event loop of a dashboard that shows the agenda, in milliseconds."""
     from allheard.tui.app import Dashboard
 
+    gc.set_threshold(50_000)  # As `run_dashboard` does, which needs a terminal.
+    gc.freeze()
     lags = []
     async with connect(path.parent, attended=True) as engine:
         agenda = await open_agenda(engine, path)

@@ -50,7 +50,8 @@ class Schedule:
 
     async def run(self, stay: bool) -> None:
         await self._board.refresh()
-        watching, writing = asyncio.create_task(self._board.watch()), self.outputs.start()
+        watching = asyncio.create_task(self._board.watch(unless=lambda: not stay and self._needs_no_news()))
+        writing = self.outputs.start()
         for helper in (watching, writing):
             helper.add_done_callback(lambda _: self._woken.set())
         try:
@@ -69,6 +70,12 @@ class Schedule:
             self.outputs.close()
             await asyncio.gather(*jobs, return_exceptions=True)
             await writing
+
+    def _needs_no_news(self) -> bool:
+        """Nothing that another process does could start a step."""
+        counts = self._board.counts
+        stuck = counts["incomplete"] + counts["interrupted"]
+        return self.leading and not (stuck and counts["waiting"]) and counts["running"] <= len(self._jobs)
 
     async def _step(self, stay: bool) -> bool:
         """Whether to go on."""

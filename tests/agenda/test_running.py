@@ -9,7 +9,8 @@ import pytest
 
 from allheard.core import commands, connect
 from allheard.core.engine import agenda_file, agenda_outputs
-from allheard.core.engine.agenda import open_agenda, recent_agendas
+from allheard.core.engine.agenda import is_being_run, open_agenda, recent_agendas
+from allheard.core.home import Home
 from allheard.core.store.locks import FileLock
 from tests.support.agendas import states, write_agenda
 from tests.support.command import allheard, finish, on_terminal, started
@@ -170,25 +171,25 @@ async def test_no_more_than_parallel_run_at_once(engine, server, path):
     assert agenda.board.tally == {"approved": 5}
 
 
-async def test_a_waiting_item_starts_once_another_process_resolves_its_dependency(engine, server, path):
+@pytest.mark.parametrize("stay", [True, False], ids=["in an idle dashboard", "while others run"])
+async def test_a_waiting_item_starts_once_its_dependency_is_resolved_elsewhere(engine, server, path, stay):
     server.script("security", on("schema", REFUSAL))
-    agenda = await open_agenda(
-        engine, write_agenda(path, {"id": "schema", "output": "decisions.md"}, ROLLOUT)
-    )
-    agenda.run(stay=True)
-    output = path.with_name("decisions.md")
-    await until(lambda: states(agenda) == {"schema": "incomplete", "rollout": "waiting"} and output.exists())
-    assert "Incomplete" in output.read_text()
-    await until(lambda: not agenda.runs_elsewhere)
+    server.script("coder", on("slow", Hold(vote())))
+    write_agenda(path, {"id": "schema", "output": "decisions.md"}, ROLLOUT, *([] if stay else ["slow"]))
+    agenda, output = await open_agenda(engine, path), path.with_name("decisions.md")
+    agenda.run(stay=stay)
+    await until(lambda: states(agenda)["schema"] == "incomplete" and output.exists())
+    assert "Incomplete" in output.read_text() and states(agenda)["rollout"] == "waiting"
+    await until(lambda: is_being_run(engine.home, path) != stay)
 
     async with connect() as other:
         (failed,) = await agenda.failed_questions()
         await other.send(failed.discussion, commands.AnswerByHand(failed.id, "Checked.", "SUPPORT"))
         await other.wait(failed.discussion)
-    await until(lambda: agenda.board.tally == {"approved": 2})
+    await until(lambda: agenda.board.counts["approved"] == 2)
     await agenda.stop()
 
-    assert (output.read_text().count("allheard begin"), output.read_text().count("by hand") > 0) == (2, True)
+    assert output.read_text().count("allheard begin") == output.read_text().count("**Approved") == 2
 
 
 async def test_a_run_retries_what_is_incomplete_behind_one_probe(engine, server, path):
@@ -264,8 +265,6 @@ async def test_an_item_whose_file_goes_meanwhile_fails_alone(engine, server, pat
 def test_a_locked_output_gets_three_retries_and_the_next_run_writes_it(
     panel, server, path, home, monkeypatch
 ):
-    from allheard.core.home import Home
-
     monkeypatch.setattr(agenda_file, "LOCK_PATIENCE", 0.001)
     lock = FileLock(agenda_file.own_file(Home.locate(), path.parent, ".output"))
     assert lock.acquire()
