@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint test-live
+.PHONY: run test lint test-live soak bench docs
 
 run: .venv/installed
 	$(BIN)/allheard
@@ -18,10 +18,22 @@ lint: .venv/installed-dev
 test-live: .venv/installed-dev
 	$(BIN)/pytest -m live -s tests/live
 
+soak: .venv/installed-dev
+	$(BIN)/python -m tests.simulation 100000
+
+bench: .venv/installed-dev
+	$(BIN)/python -m benchmarks $(SUITES)
+
+docs: .venv/installed-dev
+	$(BIN)/python -m scripts.command_reference
+	$(BIN)/python -m scripts.keys
+	$(BIN)/python -m scripts.screenshots
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
+	@echo "Setting up in .venv. This takes a minute, once."
 	$(BIN)/pip install -qq --editable .
 	touch $@
 

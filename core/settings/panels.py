@@ -70,7 +70,7 @@ def expert_named(settings: Settings, name: str) -> Expert:
     entry = settings.experts[name]
     role = find_role(entry.role or name)
     if role is None and not entry.prompt and entry.model != HUMAN:
-        advice = f"Or give the expert {name!r} a prompt of its own."
+        advice = f"Correct the role under [experts.{name}] in the settings, or give it a prompt of its own."
         raise InputError(f"{unknown('role', entry.role or name, roles())} {advice}")
     prompt = Text(entry.prompt or (role.prompt if role else ""))
     model = checked_model(settings, entry.model)

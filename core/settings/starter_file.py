@@ -1,14 +1,13 @@
 """Writing a first panel to `config.toml`."""
 
 import json
-import os
-import tempfile
 import tomllib
 from pathlib import Path
 
 import msgspec
 
 from allheard.core.errors import AllheardError, InputError
+from allheard.core.files import write_whole
 from allheard.core.home import Home
 from allheard.core.limits import SETTINGS_BYTES
 from allheard.core.recovery.policy import Limits
@@ -48,14 +47,14 @@ def write_settings(home: Home, panel: StarterPanel, *, force: bool = False) -> P
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not path.exists():
-            _put(path, _whole_file(panel))
+            write_whole(path, _whole_file(panel).encode())
         elif (kept := _text_without_panel(path)) is not None:
             if not force:
                 raise InputError(f"{home.config} exists. `allheard init --force` adds a panel to it.")
-            _put(path, f"{kept.rstrip()}\n{_panel_tables(panel)}")
+            write_whole(path, f"{kept.rstrip()}\n{_panel_tables(panel)}".encode())
         elif force:
-            _put(_unused_copy_name(path), path.read_bytes())
-            _put(path, _whole_file(panel))
+            write_whole(_unused_copy_name(path), path.read_bytes())
+            write_whole(path, _whole_file(panel).encode())
         else:
             advice = (
                 f"Edit it, or replace it with `allheard init --force`, which keeps a copy as {path.name}.old"
@@ -109,16 +108,3 @@ def _unused_copy_name(path: Path) -> Path:
         number += 1
         copy = path.with_name(f"{path.name}.old{number}")
     return copy
-
-
-def _put(path: Path, content: str | bytes) -> None:
-    """Whole or not at all, and private to the user."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

@@ -33,7 +33,7 @@ class TomlFile:
         except ValueError as error:
             last_line = f"line {self._text.rstrip().count(chr(10)) + 1}"
             cause = one_line(str(error).replace("end of document", last_line))
-            raise InputError(f"{path} is not valid TOML: {cause}. Correct that line.") from None
+            raise InputError(f"{path} is not valid TOML: {cause}. {self._advice(cause)}") from None
         except RecursionError:
             raise InputError(f"{path} nests its values too deeply. Flatten them.") from None
 
@@ -70,6 +70,17 @@ class TomlFile:
             )
             problem = problem.replace("Object missing required field", "Add the setting")
             raise self.mistake((*where, *re.findall(r"^\w+", path)), f"{one_line(problem)}.") from None
+
+    def _advice(self, cause: str) -> str:
+        """A curly quote or a no-break space from a web page looks right, so it is named."""
+        from unicodedata import name
+
+        if place := re.search(r"line (\d+), column (\d+)", cause):
+            line, column = map(int, place.groups())
+            culprit = self._text.split("\n")[line - 1][column - 1 : column]
+            if not culprit.isascii():
+                return f"Retype the {name(culprit, 'character').lower()} there."
+        return "Correct that line."
 
     def _line_of(self, where: Where) -> int | None:
         """Best effort: each name is looked for after the one before it."""

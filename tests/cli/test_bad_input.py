@@ -128,3 +128,9 @@ def test_an_unexpected_exception_is_one_redacted_line(home, server, monkeypatch)
     assert (code, out, err.count("\n")) == (1, "", 1)
     assert "Unexpected RuntimeError" in err
     assert "sent [redacted] and failed" in err
+
+
+def test_retrying_a_discussion_with_nothing_open_exits_by_its_verdict(panel, server):
+    result = allheard("retry", allheard("ask", "Move it?", "--json").json["id"], "--json")
+    assert (result.code, result.json["verdict"]["decision"], len(server.calls())) == (0, "approved", 4)
+    assert "Nothing is waiting" in result.err

@@ -37,6 +37,7 @@ def test_a_bom_and_crlf_read_like_a_clean_file(load):
     ("text", "expected"),
     [
         ("\n[limits\n", "line 2"),
+        ("[providers.a]\nkind = “openai”", "line 2.*left double quotation mark"),
         ("[limit]\nturn = 1", r"line 1 .*Did you mean 'limits'"),
         ("[limits]\n\nmax_wiat = 1", r"line 3 .*Did you mean 'max_wait'"),
         ('[limits]\nturn = "long"', r"line 2 .*Expected a number"),
