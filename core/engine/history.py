@@ -116,7 +116,7 @@ class History:
             view
             if (state := view.state_at(now)) == view.state
             else BreakerView(view.scope, state, None, None if state == "closed" else view.fault)
-            for view in await queries.breakers(self._store)
+            for view in await self._store.breakers.all()
         ]
 
     def log_recovery(self, subject: str, error: str, action: str, outcome: str | None = None) -> None:

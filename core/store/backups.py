@@ -58,13 +58,19 @@ class Backups:
 
     async def _copy_or_rebuild(self, now: float) -> None:
         while not self._abandoned:
-            await self._database.read(lambda _: None)  # in case another file has taken its place
-            generation = self._database.generation
+            generation = await self._generation()
             try:
                 await asyncio.to_thread(_copy, self._home, now, lambda: self._abandoned)
                 return
             except Damaged as damage:
                 self._database.found_damaged(generation, damage)
+            except StoreError:
+                if await self._generation() == generation:
+                    raise
+
+    async def _generation(self) -> int:
+        await self._database.read(lambda _: None)  # Another file may have taken the place of ours.
+        return self._database.generation
 
 
 def check(connection: sqlite3.Connection) -> None:

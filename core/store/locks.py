@@ -1,6 +1,7 @@
 """Locks that die with their process. SQLite's file locks do that on every system."""
 
 import asyncio
+import os
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -61,7 +62,7 @@ async def holding(path: Path, patience: float) -> AsyncIterator[None]:
                 raise Busy(path.parent.parent)
             await asyncio.sleep(0.01)
     except (OSError, sqlite3.Error) as error:
-        raise trouble_of(error, path.parent) from None
+        raise trouble_of(error, path.parent if os.path.exists(path.parent) else path.parent.parent) from None
     try:
         yield
     finally:

@@ -1,8 +1,8 @@
 """Opening the store: creating it, or rebuilding it first. The caller holds the store's lock."""
 
-import os
 import sqlite3
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,13 +69,16 @@ def _look_at(home: Home, finding: Finding | None) -> None:
 
 
 def _connect(path: Path) -> Opened:
-    status, writing = path.stat(), connect(path)
+    status = path.stat()
+    # A copy from elsewhere may be open to all, and a file that was read-only leaves such companions.
+    for each in (with_suffix(path, suffix) for suffix in ("", "-wal", "-shm") if status.st_mode & 0o200):
+        with suppress(OSError):
+            if each.stat().st_mode & 0o777 != 0o600:
+                each.chmod(0o600)
+    writing = connect(path)
     try:
         if not version_of(writing, path):
             raise Damaged("it is no allheard store")
-        if status.st_mode & 0o077 and os.access(path, os.W_OK):  # as a copy from elsewhere may be
-            for each in path.parent.glob(f"{path.name}*"):
-                each.chmod(0o600)
         writing.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
         )

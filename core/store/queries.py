@@ -13,7 +13,6 @@ from allheard.core.discussion.fold import fold
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.summary import Summary
-from allheard.core.recovery.breaker import BreakerView
 from allheard.core.store.checksums import verified
 from allheard.core.store.codec import Codec
 from allheard.core.store.connections import AMONG, array
@@ -78,8 +77,9 @@ async def matching(store: Store, words: str, limit: int | None) -> list[Listed]:
         name = " ".join(terms)
         found = _list(condition, (" ".join(quoted), limit, name), connection) if limit else []
         if not limit or len(found) < limit:
-            query = " AND ".join([*quoted[:-1], _starting_with(terms[-1], connection)])
-            found += _list(condition, (query, limit or -1, name), connection)
+            last = _starting_with(terms[-1], connection)
+            if not limit or last != f"({quoted[-1].lower()})":
+                found += _list(condition, (" AND ".join([*quoted[:-1], last]), limit or -1, name), connection)
         return list({each.summary.id: each for each in found}.values())[:limit]
 
     return await store.query(search) if terms else []
@@ -136,10 +136,6 @@ async def inbox(store: Store, limit: int | None) -> list[FailedQuestion]:
         return _INBOX.decode(f"[{bodies or ''}]")
 
     return await store.query(read)
-
-
-async def breakers(store: Store) -> list[BreakerView]:
-    return await store.breakers.all()
 
 
 async def outlines(store: Store, since: float) -> AsyncIterator[Discussion]:

@@ -16,46 +16,60 @@ from allheard.core.store.opening import REPAIRING, backups_of
 from allheard.core.store.salvage import Loss, Salvage
 from allheard.core.text import count, one_line
 
-_NAMED_IN_NOTICE = 10
+_REPORT = "report.txt"
+_LINES_IN_NOTICE = 10
 _DISCUSSIONS_AT_ONCE = 100
 
 
 def repair(home: Home, cause: str, in_hand: Collection[str]) -> str:
     """Returns what to tell the user."""
-    folder = home.data / REPAIRING
-    damaged, report = folder / home.database.name, folder / "report.txt"
-    final = _free_name(home)
-    if home.database.exists() and (report.exists() or damaged.exists()):  # Only the last step is left.
-        notice = f"A damaged store was set aside in {final}. Any report.txt there says what is missing."
-    else:
+    folder, final = home.data / REPAIRING, _free_name(home)
+    damaged = folder / home.database.name
+    if not (home.database.exists() and (damaged.exists() or (folder / _REPORT).exists())):
         make_folder(folder)
         for suffix in ("", "-wal", "-shm"):
             if (path := with_suffix(home.database, suffix)).exists():
                 path.replace(with_suffix(damaged, suffix))
-        with (
-            closing(sqlite3.connect("", isolation_level=None)) as scratch,
-            creating(home.database) as rebuilt,
-        ):
-            salvage = Salvage(scratch)
-            whole = salvage.read(damaged)
-            backup = _read_backups(home, salvage)
-            with transaction(rebuilt):
-                kept, losses = _fill(rebuilt, salvage, in_hand)
-                _carry_on(rebuilt, salvage, home)
-            source = f"the backup of {backup} and all that" if backup else "all that"
-            opening = (
-                f"The store was damaged ({cause}). It was rebuilt from {source} could still be read"
-                f"{'' if backup else ', as there is no backup'}, and holds {count(kept, 'discussion')}."
-            )
-            lines, doubts = [_in_words(loss) for loss in losses], _doubts(whole, backup, bool(losses))
-            ending = f"What was left of the damaged store is kept in {final}, with a report.txt."
-            with open(report, "w", encoding="utf-8", errors="replace", opener=private) as file:
-                file.write("\n".join([opening, *lines, *doubts, ending, ""]))
-        if more := len(lines[_NAMED_IN_NOTICE:]):
-            lines[_NAMED_IN_NOTICE:] = [f"The report names {more:,} more."]
-        notice = " ".join([opening, *lines, *doubts, ending])
+        with creating(home.database) as rebuilt:
+            report = f"The store was damaged ({cause}). {_rebuild(rebuilt, home, damaged, in_hand)}\n"
+            with open(folder / _REPORT, "w", encoding="utf-8", errors="replace", opener=private) as file:
+                file.write(report)
     folder.rename(final)
-    return notice
+    return _notice(final)
+
+
+def repaired_since(home: Home, since: float) -> str:
+    """What to tell the user when another process has put a new file in the place of ours."""
+    with suppress(OSError, ValueError):
+        made, folder = max(
+            (path.stat().st_mtime, path.parent) for path in home.data.glob(f"damaged-*/{_REPORT}")
+        )
+        if made >= since - 2:  # File times are coarse.
+            return _notice(folder)
+    return f"Another program has replaced {home.database}."
+
+
+def _notice(folder: Path) -> str:
+    lines = []
+    with suppress(OSError):
+        lines = (folder / _REPORT).read_text(encoding="utf-8", errors="replace").splitlines()
+    if (more := len(lines[_LINES_IN_NOTICE:-1])) > 1:
+        lines[_LINES_IN_NOTICE:-1] = [f"The report names {more:,} more."]
+    return " ".join([*lines, f"The damaged store and this report are kept in {folder}."])
+
+
+def _rebuild(rebuilt: sqlite3.Connection, home: Home, damaged: Path, in_hand: Collection[str]) -> str:
+    """Returns what came of it, with a line for each discussion that lacks something."""
+    with closing(sqlite3.connect("", isolation_level=None)) as scratch, transaction(rebuilt):
+        salvage = Salvage(scratch)
+        whole = salvage.read(damaged)
+        backup = _read_backups(home, salvage)
+        kept, losses = _fill(rebuilt, salvage, in_hand)
+        _carry_on(rebuilt, salvage, home)
+    readable = "all that could still be read"
+    source = f"the backup of {backup} and {readable}" if backup else f"{readable}, as there is no backup"
+    opening = f"It was rebuilt from {source}, and holds {count(kept, 'discussion')}."
+    return "\n".join([opening, *losses, " ".join(_doubts(whole, backup, bool(losses)))])
 
 
 def _free_name(home: Home) -> Path:
@@ -75,7 +89,7 @@ def _read_backups(home: Home, salvage: Salvage) -> str | None:
     return made
 
 
-def _fill(rebuilt: sqlite3.Connection, salvage: Salvage, in_hand: Collection[str]) -> tuple[int, list[Loss]]:
+def _fill(rebuilt: sqlite3.Connection, salvage: Salvage, in_hand: Collection[str]) -> tuple[int, list[str]]:
     batch, losses, keys, kept = Batch(0), [], set[str | None](), set(in_hand)
     for number, found in enumerate(salvage.discussions(), 1):
         if record := found.record:
@@ -84,7 +98,7 @@ def _fill(rebuilt: sqlite3.Connection, salvage: Salvage, in_hand: Collection[str
             record.add_rows(batch)
             kept.add(found.name)
         if (not record or len(record.bodies) < found.events or found.texts) and found.name not in in_hand:
-            losses.append(found)
+            losses.append(_in_words(found))
         if number % _DISCUSSIONS_AT_ONCE == 0:
             batch.write(rebuilt)
             batch = Batch(0)

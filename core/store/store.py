@@ -1,6 +1,7 @@
 """The store as one process holds it: its database, backups and log, and news of changes."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -18,10 +19,6 @@ from allheard.core.store.trouble import Full
 from allheard.core.store.writer import Pending, Writer
 
 _LOOKS_FOR_DRIVERS = 100
-_REBUILT_ELSEWHERE = (
-    "Another process has replaced the store. If it was damaged, the latest folder named damaged-* in {} "
-    "says in report.txt what is missing."
-)
 
 
 class Store:
@@ -40,6 +37,7 @@ class Store:
         self._kept: dict[Pending, str | None] = {}
         self._change = asyncio.Event()
         self._others_version = (0, 0)
+        self._opened = 0.0
 
     @classmethod
     async def open(cls, home: Home) -> "Store":
@@ -136,7 +134,10 @@ class Store:
 
     def _reopened(self, reports: list[str]) -> None:
         if not reports and self.generation > 1:
-            reports = [_REBUILT_ELSEWHERE.format(self.home.data)]
+            from allheard.core.store.repair import repaired_since
+
+            reports = [repaired_since(self.home, self._opened)]
+        self._opened = time.time()
         for report in reports:
             self.tell(report)
         for pending in self._kept:

@@ -89,7 +89,7 @@ async def test_a_file_that_is_cut_off_or_gone_is_rebuilt(home, stored, experts, 
     (folder,) = home.glob("damaged-*")
     assert "rebuilt from the backup of" in notice
     assert str(folder) in notice
-    assert (folder / "report.txt").read_text().split() == notice.split()
+    assert notice.startswith(" ".join((folder / "report.txt").read_text().splitlines()))
     assert "Nothing is missing" not in notice
     assert all(not each.stat().st_mode & 0o077 for each in home.rglob("*"))
 
@@ -159,6 +159,7 @@ async def test_a_running_discussion_is_stored_again_and_keeps_its_one_driver(hom
         while watched.state != "finished":
             await asyncio.wait_for(anext(following), 30)
         assert as_json(watched) == result
+        assert damage == "all gone" or engine.notices == other.notices != []
     async with experts.connect() as engine:
         assert await everything(engine) == {name: result}
     assert (result["verdict"]["support"], len(experts.calls)) == (3, 4)

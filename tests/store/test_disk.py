@@ -164,6 +164,14 @@ async def test_a_missing_folder_is_made_and_all_is_private(tmp_path, experts):
         assert not [path for path in (folder, *folder.rglob("*")) if path.stat().st_mode & 0o077]
 
 
+async def test_files_with_other_permissions_are_made_ours_alone(home, experts):
+    async with experts.connect() as engine:
+        (home / "allheard.db").chmod(0o644)
+        (home / "allheard.db-shm").chmod(0o400)
+        async with experts.connect():
+            assert {path.stat().st_mode & 0o777 for path in engine.home.data.glob("allheard.db*")} == {0o600}
+
+
 def test_a_folder_that_cannot_be_made_is_named(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("ALLHEARD_HOME", str(tmp_path / "file" / "home"))
