@@ -13,6 +13,12 @@ from textual.widgets import Static
 from allheard.tui.keys import group_of, keys_of, on_screen
 
 _KEY_COLUMN = 14
+_LAST = ("view.", "panes.", "reader.", "lists.", "app.")
+
+
+def _rank(binding: Binding) -> int:
+    """What a screen is for comes before the ways of moving about in it."""
+    return next((rank for rank, group in enumerate(_LAST) if (binding.id or "").startswith(group)), -1)
 
 
 class HelpScreen(ModalScreen[None]):
@@ -31,7 +37,7 @@ class HelpScreen(ModalScreen[None]):
     def __init__(self, about: Screen[Any], keymap: Mapping[str, str]) -> None:
         super().__init__()
         self._groups: dict[str, list[Content]] = {}
-        for _, binding in on_screen(about):
+        for _, binding in sorted(on_screen(about), key=lambda each: _rank(each[1])):
             group = group_of(binding)
             keys = " ".join(keys_of(binding, keymap))
             self._groups.setdefault(group, [Content.styled(group, "bold")]).append(
