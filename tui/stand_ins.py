@@ -61,7 +61,7 @@ def _health(breakers: Sequence[BreakerView], model: str, now: float) -> signs.Si
     for breaker in breakers:
         if breaker.scope in scopes_of(model) and breaker.state_at(now) != "closed":
             return signs.of_breaker(breaker, now)
-    return signs.Sign("✓", "no faults", "good")
+    return signs.Sign("✓", "no outage", "good")
 
 
 def _line(name: str, health: signs.Sign, about: str) -> Content:

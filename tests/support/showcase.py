@@ -100,7 +100,7 @@ class Showcase:
         )
         async for update in self.engine.follow(self.id):
             review, test = update.streams.get("2.reviewer"), update.streams.get("2.tester")
-            if review and "Both belong" in review.text and test and "reach?" in test.thinking:
+            if review and "belong in the " in review.text and test and "reach?" in test.thinking:
                 break
         self.now += 12
 

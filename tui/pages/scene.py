@@ -25,11 +25,14 @@ class Scene:
     verdict: Verdict = field(init=False)
     inbox: list[FailedQuestion] = field(init=False)
     intents: dict[str, Intent] = field(init=False)
+    sources: dict[str, Source] = field(init=False)
+    """By place. A place is what the cursor rests on: a task's key, or "S1" for a source without a task."""
 
     def __post_init__(self) -> None:
         self.verdict = verdict_of(self.discussion)
         self.inbox = inbox_of(self.discussion, self.verdict)
         self.intents = next_attempts(self.discussion, self.now)
+        self.sources = {each.task or f"S{each.number}": each for each in self.discussion.sources.values()}
 
     @property
     def causes(self) -> list[list[str]]:
@@ -39,11 +42,3 @@ class Scene:
 
     def sign(self, task: Task) -> signs.Sign:
         return signs.of_task(task, self.now, self.streams.get(task.key), self.intents.get(task.key))
-
-    def source_at(self, place: str | None) -> Source | None:
-        return next((each for each in self.discussion.sources.values() if place_of(each) == place), None)
-
-
-def place_of(source: Source) -> str:
-    """What the cursor calls it. A place is a task's key, or this for a source that needed no task."""
-    return source.task or f"S{source.number}"

@@ -6,8 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from allheard.core.discussion.outcome import Judgement
-from allheard.core.discussion.positions import _outside_reasoning as outside_reasoning
-from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.positions import outside_reasoning, without_marker
 from allheard.core.discussion.state import Source
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.wording import source_note, task_label

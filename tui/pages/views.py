@@ -8,7 +8,7 @@ from allheard.core.text import one_line
 from allheard.tui.pages.course import diff_page, timeline_page
 from allheard.tui.pages.question import question_page
 from allheard.tui.pages.result import result_page, votes_page
-from allheard.tui.pages.scene import Scene, place_of
+from allheard.tui.pages.scene import Scene
 from allheard.tui.pages.tasks import answer_page, attempts_page, prompt_page, source_page
 from allheard.tui.reading.page import Page, note
 
@@ -38,10 +38,10 @@ def page_for(scene: Scene, view: View, place: str | None) -> Page:
         case "votes":
             return votes_page(scene)
         case "diff":
-            return diff_page(scene.discussion, task and task.round)
+            return diff_page(scene.discussion, task.round if task else None)
         case "timeline":
             return timeline_page(scene.discussion)
-    source = None if task and task.purpose != "fetch" else scene.source_at(place)
+    source = scene.sources.get(place or "")
     if source and source.text is not None and (view == "answer" or not task):
         return source_page(source)
     if task is None:
@@ -58,7 +58,7 @@ def searchable(scene: Scene) -> list[tuple[View, str | None, Page]]:
     for task in discussion.tasks.values():
         views: tuple[View, ...] = ("answer", "attempts") if task.failures else ("answer",)
         places += ((view, task.key) for view in views)
-    places += (("answer", place_of(each)) for each in discussion.sources.values() if not each.task)
+    places += (("answer", place) for place, source in scene.sources.items() if not source.task)
     return [(view, place, page_for(scene, view, place)) for view, place in places]
 
 

@@ -17,13 +17,37 @@ if TYPE_CHECKING:
 _EMPHASIS = {"strong": "bold", "em": "italic", "s": "strike", "a": "underline"}
 _BAR = Content.styled("│ ", MUTED)
 _NARROWEST = 8
+_DEEPEST = 20
+_MOST_COLUMNS = 40
 
 
 def markdown_lines(text: str, width: int) -> list[Content]:
+    """Where formatting would hide some of the text, it is shown as it was written."""
+    source = text.split("\n")
+    too_wide = any(line.count("|") > _MOST_COLUMNS for line in source)
+    if too_wide or _drops_text(tokens := _parser().parse(text), source):
+        return Content(text).wrap(width)
     writer = _Writer(width)
-    for token in _parser().parse(text):
+    for token in tokens:
         writer.take(token)
     return writer.lines
+
+
+def _drops_text(tokens: list["Token"], source: list[str]) -> bool:
+    """The parser leaves out what is nested too deeply, and the cells of a row that its header lacks."""
+    columns = 0
+    for token in tokens:
+        if token.level >= _DEEPEST - 2:
+            return True
+        if token.type == "thead_open":
+            columns = 0
+        elif token.type == "th_open":
+            columns += 1
+        elif token.type == "tr_open" and token.map and columns:
+            row = source[token.map[0]].replace("\\|", "").strip(" \t>|")
+            if row.count("|") >= columns:
+                return True
+    return False
 
 
 @cache
@@ -31,7 +55,7 @@ def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # A link's definition may be in another piece of the text, and would vanish from this one.
-    return MarkdownIt("js-default").disable("reference")
+    return MarkdownIt("js-default", {"maxNesting": _DEEPEST}).disable("reference")
 
 
 class _Writer:

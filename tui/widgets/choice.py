@@ -17,7 +17,14 @@ class Choice(Widget, can_focus=True):
     ALLOW_SELECT = False
     DEFAULT_CSS = "Choice { height: auto; }"
     BINDINGS = [
-        Binding("right,l,space", "step(1)", "choose", False, id="dialog.next", tooltip="Choose the next"),
+        Binding(
+            "right,l,space",
+            "step(1)",
+            "choose",
+            key_display="←→",
+            id="dialog.next",
+            tooltip="Choose the next",
+        ),
         Binding("left,h", "step(-1)", "choose", False, id="dialog.previous", tooltip="Choose the one before"),
     ]
 
@@ -31,13 +38,19 @@ class Choice(Widget, can_focus=True):
         self.value = value if value in options else None
 
     def render(self) -> Content:
-        parts = [Content.styled(self._label, f"bold reverse {ACCENT}" if self.has_focus else MUTED)]
+        lines = [Content.styled(self._label, f"bold reverse {ACCENT}" if self.has_focus else MUTED)]
         for number, (value, words) in enumerate(self._options.items()):
             chosen = value == self.value
             option = Content(f"{'●' if chosen else '○'} {one_line(words)}")
             option = option.stylize(Style.from_meta({"option": number}))
-            parts.append(option.stylize(f"bold {ACCENT}") if chosen else option)
-        return Content("  ").join(parts)
+            option = option.stylize(f"bold {ACCENT}") if chosen else option
+            if lines[-1].cell_length + 2 + option.cell_length > (self.size.width or self.app.size.width):
+                lines.append(Content.blank(len(self._label)))
+            lines[-1] += Content("  ") + option
+        return Content("\n").join(lines)
+
+    def on_resize(self) -> None:
+        self.refresh(layout=True)
 
     def on_focus(self) -> None:
         self.refresh()

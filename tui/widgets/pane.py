@@ -5,6 +5,7 @@ from collections.abc import Callable
 from textual.binding import Binding
 from textual.content import Content
 from textual.geometry import Size
+from textual.style import Style
 
 from allheard.tui.widgets.lines import Lines
 
@@ -34,10 +35,10 @@ class Pane(Lines):
         self.pick = pick
 
     def with_cursor(self, content: Content) -> Content:
-        return content.stylize_before(self.get_visual_style("pane--cursor", partial=True))
+        return content.stylize_before(Style.from_styles(self.get_component_styles("pane--cursor")))
 
     def hold(self, lines: int, cursor: int | None, *, fixed: int = 0) -> None:
-        """The pane has so many lines now. With `cursor`, scroll to that one, clear of the `fixed` top lines."""
+        """It has so many lines now. With `cursor`, scroll to that one, clear of the `fixed` top lines."""
         self.virtual_size = Size(0, lines)
         if cursor is not None:
             self.call_after_refresh(self._bring_into_view, cursor, fixed)

@@ -8,11 +8,10 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.strip import Strip
 
-from allheard.core.discussion.state import Source
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import task_label
 from allheard.core.text import byte_count, one_line, size
-from allheard.tui.pages.scene import Scene, place_of
+from allheard.tui.pages.scene import Scene
 from allheard.tui.reading.page import MUTED, WARNING
 from allheard.tui.widgets.pane import Pane, stepped
 from allheard.tui.widgets.rows import cell
@@ -38,7 +37,6 @@ class Positions(Pane):
         super().__init__(pick, id="positions")
         self.rows: list[_Row] = []
         self._turns: dict[tuple[str, int], Task] = {}
-        self._sources: dict[str, Source] = {}
         self._place: str | None = None
         self._round = self._last_round = 1
         self._shown = range(1, 2)
@@ -47,7 +45,6 @@ class Positions(Pane):
     def show(self, scene: Scene, place: str | None, width: int) -> None:
         self._scene, discussion = scene, scene.discussion
         self._turns = {(turn.expert, each.number): turn for each in discussion.rounds for turn in each.turns}
-        self._sources = {place_of(source): source for source in discussion.sources.values()}
         self._last_round = max(1, len(discussion.rounds))
         task = discussion.tasks.get(place or "")
         if task and task.purpose == "turn":
@@ -64,7 +61,7 @@ class Positions(Pane):
 
     def _fit(self, width: int) -> None:
         """As many rounds as there is room for, with the cursor's among them."""
-        longest = max(Content(one_line(name)).cell_length for name in self._scene.discussion.seats) + 1
+        longest = max(Content(one_line(name)).cell_length for name in self._scene.discussion.seats) + 2
         self._name_width = min(longest, max(_SHORTEST_NAME, width - 2 - CELL * min(self._last_round, 2)), 24)
         fitting = max(1, min(self._last_round, (width - 2 - self._name_width) // CELL))
         first = min(
@@ -80,7 +77,7 @@ class Positions(Pane):
             if any(self._label(name, number) for number in self._shown):
                 rows.append(_Row("labels", name))
         others = [key for key, task in discussion.tasks.items() if task.purpose not in ("turn", "fetch")]
-        for title, places in (("Also asked", others), ("Sources", list(self._sources))):
+        for title, places in (("Also asked", others), ("Sources", list(self._scene.sources))):
             if places:
                 rows += [_Row("title", title), *(_Row("other", place) for place in places)]
         return rows
@@ -156,7 +153,7 @@ class Positions(Pane):
         return self.with_cursor(shown) if turn.key == self._place else shown
 
     def _other(self, place: str) -> Content:
-        task, source = self._scene.discussion.tasks.get(place), self._sources.get(place)
+        task, source = self._scene.discussion.tasks.get(place), self._scene.sources.get(place)
         name = f"S{source.number} {source.name}" if source else task_label(task) if task else ""
         if source and source.text is not None:
             state = f"grade {source.grade.letter}" if source.grade else size(byte_count(source.text)), MUTED

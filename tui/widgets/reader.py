@@ -3,10 +3,11 @@
 import re
 
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.selection import Selection
 from textual.strip import Strip
+from textual.style import Style
 
 from allheard.core.text import printable
 from allheard.tui.reading.layout import Layout
@@ -67,6 +68,11 @@ class Reader(Lines):
         top = self.scroll_offset.y
         self._place(top if self.room == self._lines.width else self._lines.resize(self.room, top))
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self.room != self._lines.width:  # The first frame at a size comes before the news of it.
+            self.on_resize()
+        return super().render_lines(crop)
+
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         if self._placing:
@@ -115,7 +121,8 @@ class Reader(Lines):
         if self._marked:
             line = line.highlight_regex(self._marked, style=f"reverse {WARNING}")
         if (selection := self.text_selection) and (span := selection.get_span(y)):
-            line = line.stylize(self.selection_style, span[0], None if span[1] < 0 else span[1])
+            style = Style.from_styles(self.screen.get_component_styles("screen--selection"))
+            line = line.stylize(style, span[0], None if span[1] < 0 else span[1])
         if self.page.rest == "end" and y == self._lines.height - 1:
             line = line.append_text("▌", ACCENT)
         return self.paint(line).apply_offsets(0, y)

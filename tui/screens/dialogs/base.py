@@ -8,13 +8,20 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Footer, Input, Static
 
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line, printable
 
 Result = TypeVar("Result")
 Given = TypeVar("Given")
+
+
+class Field(Input):
+    """Leaves Enter to the dialog. A priority binding would overtake the keys that were typed before it."""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "submit" and super().check_action(action, parameters)
 
 
 class Dialog(ModalScreen[Result | None]):
@@ -40,7 +47,8 @@ class Dialog(ModalScreen[Result | None]):
             border: round $border-blurred;
         }
         Input:focus, TextArea:focus { border: round $border; }
-        Footer { dock: none; padding-left: 0; }
+        Footer { dock: none; }
+        Choice, #problem, #message { padding-left: 1; }
     }
     """
     BINDINGS = [Binding("escape", "close", "back", id="dialog.close", tooltip="Close the dialog")]

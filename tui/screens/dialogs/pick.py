@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Input
 
 from allheard.tui.reading.page import MUTED
-from allheard.tui.screens.dialogs.base import Dialog
+from allheard.tui.screens.dialogs.base import Dialog, Field
 from allheard.tui.widgets.rows import Rows
 
 Value = TypeVar("Value")
@@ -43,7 +43,7 @@ class Pick(Dialog[Value]):
     }
     """
     BINDINGS = [
-        Binding("enter", "pick", "choose", priority=True, id="dialog.pick", tooltip="Take the marked row"),
+        Binding("enter", "pick", "choose", id="dialog.pick", tooltip="Take the marked row"),
         Binding("down", "move(1)", "down", False, id="dialog.down", tooltip="Mark the next row"),
         Binding("up", "move(-1)", "up", False, id="dialog.up", tooltip="Mark the row before"),
     ]
@@ -65,7 +65,7 @@ class Pick(Dialog[Value]):
         self._rows_for, self._nothing, self._submit = rows, nothing, submit
         self.typed: str | None = None
         self._first_marked = marked
-        self.field = Input(typed, placeholder)
+        self.field = Field(typed, placeholder)
         self.list = _Offers[Value](classes="")
 
     def fields(self) -> ComposeResult:

@@ -8,14 +8,14 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
-from textual.widgets import Input, TextArea
+from textual.widgets import TextArea
 
 from allheard.core.engine.history import Draft, History
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line, printable
 from allheard.tui.editor import edit_text
 from allheard.tui.reading.page import Page
-from allheard.tui.screens.dialogs.base import Dialog
+from allheard.tui.screens.dialogs.base import Dialog, Field
 from allheard.tui.widgets.choice import Choice
 from allheard.tui.widgets.reader import Reader
 
@@ -49,7 +49,7 @@ class _Form(Dialog[Reply]):
 
 
 class AskLine(_Form):
-    BINDINGS = [Binding("enter", "send", "ok", priority=True, id="dialog.accept", tooltip="Accept the line")]
+    BINDINGS = [Binding("enter", "send", "ok", id="dialog.accept", tooltip="Accept the line")]
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class AskLine(_Form):
         submit: Submit | None = None,
     ) -> None:
         super().__init__(title, message, choice, submit)
-        self.field = Input(printable(value), placeholder)
+        self.field = Field(printable(value), placeholder)
 
     def fields(self) -> ComposeResult:
         if self._choice:

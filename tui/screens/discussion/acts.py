@@ -7,7 +7,7 @@ from textual.binding import Binding
 from allheard.core.discussion import commands
 from allheard.core.discussion.cost import dollars
 from allheard.core.discussion.wording import verdict_line
-from allheard.core.errors import Refused
+from allheard.core.errors import InputError, Refused
 from allheard.core.text import one_line
 from allheard.tui import rescue
 from allheard.tui.navigation import navigation_of
@@ -77,12 +77,23 @@ class Acts(Stage):
         discussion = self.scene.discussion
         if discussion.state != "interrupted":
             raise Refused(f"There is nothing to resume: the discussion is {discussion.state}.")
-        if discussion.stopped_by == "budget":
-            spent, budget = dollars(discussion.spent), dollars(discussion.policy.limits.budget)
-            allows = f"It has cost {spent} so far. Resuming allows its budget, {budget}, once more."
-            if not await self._agreed(commands.Resume(), "Resume past the budget?", allows):
-                return
-        await self._send(commands.Resume())
+        if discussion.stopped_by != "budget":
+            await self._resume(None)
+            return
+
+        async def send(reply: Reply) -> None:
+            try:
+                budget = float(reply.text.removeprefix("$"))
+            except ValueError:
+                raise InputError("Write the dollars as a number, such as 2.50.") from None
+            await self._resume(budget)
+
+        allows = f"It has cost {dollars(discussion.spent)} so far. Resuming allows this many dollars more:"
+        budget = f"{discussion.policy.limits.budget:g}"
+        self.app.push_screen(AskLine("Resume past the budget", allows, value=budget, submit=send))
+
+    async def _resume(self, budget: float | None) -> None:
+        await self._send(commands.Resume(budget))
         self.action_follow()
 
     async def _act_retry_all(self) -> None:
@@ -151,11 +162,11 @@ class Acts(Stage):
         self.app.push_screen(
             AskLine(
                 "Your decision",
-                f"{verdict_line(self.scene.verdict)}\nYour decision is stored beside this, and never replaces it.",
+                f"{verdict_line(self.scene.verdict)}\nYours is stored beside it, and never replaces it.",
                 value=earlier.reason if earlier else "",
                 placeholder="Reason (optional)",
                 choice=Choice(
-                    "Decision", {"accept": "accept", "reject": "reject"}, earlier and earlier.choice
+                    "Decision", {"accept": "accept", "reject": "reject"}, earlier.choice if earlier else None
                 ),
                 submit=send,
             )

@@ -32,7 +32,7 @@ def top_line(scene: Scene, width: int) -> Content:
     left = Content.assemble(
         ("allheard  ", "bold $accent") if width >= 100 else "", (f"{discussion.id}  ", MUTED)
     )
-    if width >= 100 or (width >= 70 and discussion.state == "interrupted"):
+    if width >= 90 or (width >= 70 and discussion.state == "interrupted"):
         right = Content.assemble("  ", state, right)
     title = cell(one_line(discussion.setup.title), width - left.cell_length - right.cell_length, "bold")
     return left + title + right
@@ -51,13 +51,14 @@ def tabs(current: View, width: int) -> Content:
             for number, view in enumerate(VIEWS, 1)
         )
 
-    ways = line("   ", True), line("  ", True), line(" ", True), line("  ", False)
+    ways = line("  ", True), line(" ", True), line("  ", False)
     return next((each for each in ways if each.cell_length <= width), ways[-1])
 
 
 def verdict_notes(scene: Scene, resume_key: str) -> list[Content]:
     discussion, verdict = scene.discussion, scene.verdict
-    if discussion.state == "running" and not verdict.support + verdict.oppose and len(discussion.rounds) < 2:
+    quiet = not (verdict.support or verdict.oppose or scene.inbox)
+    if discussion.state == "running" and quiet and len(discussion.rounds) < 2:
         return _terms(scene)
     sign = signs.of_verdict(verdict)
     notes = [Content.styled(f"{sign.symbol} {verdict_line(verdict)}", f"bold {sign.textual[1]}")]
@@ -82,13 +83,10 @@ def next_step(scene: Scene, target: Task | None) -> list[Content]:
     if not target or not failure or not failure.fault:
         return []
     told = explain(failure.fault, failure.model, keys=True)
-    recovering = target.running or target.key in scene.intents
-    step = (
-        Content.assemble(scene.sign(target).textual)
-        if recovering
-        else Content(one_line(told.next_step, _SENTENCE))
-    )
-    return [Content.styled(one_line(told.sentence, _SENTENCE), MUTED) + " " + step]
+    sentence = Content.styled(one_line(told.sentence, _SENTENCE), MUTED)
+    if target.running or target.key in scene.intents:
+        return [sentence, Content.assemble(scene.sign(target).textual)]
+    return [sentence + f" {one_line(told.next_step, _SENTENCE)}"]
 
 
 def breakers_of(discussion: Discussion, known: Sequence[BreakerView], now: float) -> list[BreakerView]:

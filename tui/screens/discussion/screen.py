@@ -67,7 +67,9 @@ class DiscussionScreen(Acts):
         if target and target.skipped:
             offered, more = {"unskip", "retry", "manual", "another"}, {"search"}
         elif target and (target.failures or self.cursor.picked):
-            offered, more = _RESCUE, {"retry_all", "error", "search"}
+            offered, more = _RESCUE, {"retry_all", "search"}
+            if target.failures and state != "interrupted":
+                offered = offered | {"error"}
         elif state == "finished":
             undo = "unskip" if self.cursor.skipped(self.scene) else "round"
             offered, more = {"decide", "export", "copy", "follow_up", undo}, {"side", "search"}

@@ -43,7 +43,11 @@ class Side(Vertical):
         & > * { box-sizing: content-box; height: 1; border-title-color: $text-muted; }
         & > Note { padding: 0 1; text-wrap: nowrap; }
         & > .titled { border-top: solid $border-blurred; }
-        & > .titled:focus { border-top: heavy $border; border-title-color: $primary; border-title-style: bold; }
+        & > .titled:focus {
+            border-top: heavy $border;
+            border-title-color: $primary;
+            border-title-style: bold;
+        }
         &.airy > .titled { margin-top: 1; }
         &.airy > #positions { margin-top: 0; }
     }
@@ -63,12 +67,17 @@ class Side(Vertical):
     def show(self, scene: Scene, cursor: Cursor, breakers: Sequence[BreakerView], room: Size) -> None:
         target = cursor.target(scene)
         self.positions.show(scene, cursor.place, room.width)
-        self.failed.show(scene, target and target.key)
+        self.failed.show(scene, target.key if target else None)
         _entitle(self._verdict, "Verdict so far" if scene.discussion.state == "running" else "Verdict")
         _entitle(self.failed, "Failed questions" + f" ({len(scene.inbox):,})" * bool(scene.inbox))
+        if self.failed.has_focus and not scene.inbox:
+            self.positions.focus()
+        self.show_notes(scene, cursor, breakers, room)
+
+    def show_notes(self, scene: Scene, cursor: Cursor, breakers: Sequence[BreakerView], room: Size) -> None:
         texts = {
             self._verdict: notes.verdict_notes(scene, key_for(self, "discussion.resume")),
-            self._step: notes.next_step(scene, target),
+            self._step: notes.next_step(scene, cursor.target(scene)),
             self._breakers: notes.breaker_notes(breakers, scene.now),
         }
         width = max(4, room.width - 2)
@@ -85,14 +94,14 @@ class Side(Vertical):
         for note, lines in wrapped.items():
             shown = lines[: heights[note]]
             if 0 < len(shown) < len(lines):
-                shown[-1] = shown[-1].truncate(width - 2).rstrip() + " …"
+                shown[-1] = shown[-1].wrap(width - 2)[0].rstrip() + " …"
             note.say(Content("\n").join(shown))
 
     def _shared(self, wanted: dict[Widget, int], rows: int) -> dict[Widget, int]:
-        """A row at a time to each part that wants more, and two to the positions."""
+        """A row at a time to each part that wants more, and two to the positions and the next step."""
         given = dict.fromkeys(wanted, 0)
         while rows > 0 and given != wanted:
-            for part in (self.positions, *wanted):
+            for part in (self.positions, *wanted, self._step):
                 if rows > 0 and given[part] < wanted[part]:
                     given[part] += 1
                     rows -= 1

@@ -27,7 +27,7 @@ from allheard.tui.screens.discussion.side import Note, Side
 from allheard.tui.widgets.positions import CELL
 from allheard.tui.widgets.reader import Reader
 
-_TICK_SECONDS = 0.5
+_TICK_SECONDS = 1
 _BREAKER_SECONDS = 0.2
 _TWO_COLUMNS = 72
 
@@ -110,18 +110,23 @@ class Stage(Screen[None]):
             self.dismiss()
 
     def _take(self, update: Update) -> None:
-        if update.events:
+        # One with neither events nor new text says that the discussion was read afresh.
+        changed = bool(update.events) or not self.loaded or update.streams == self.scene.streams
+        if changed:
             self.scene = Scene(update.discussion, self.engine.now(), self._preflight)
             self.cursor.skips += (event.task for event in update.events if isinstance(event, Skipped))
         before = self.cursor.view, self.cursor.place
         self.scene.streams = update.streams
         self.cursor.follow(self.scene)
-        if update.events or before != (self.cursor.view, self.cursor.place):
+        if changed or before != (self.cursor.view, self.cursor.place):
             self.redraw()
         elif self.cursor.view == "answer" and self.cursor.place in update.streams:
             self._show_page()
 
     def _tick(self) -> None:
+        if self.scene.discussion.state != "running":  # Only a breaker's countdown moves.
+            self.side.show_notes(self.scene, self.cursor, self._catch_up_with_the_clock(), self._room)
+            return
         task = self.scene.discussion.tasks.get(self.cursor.place or "")
         self.redraw(page=self.cursor.view == "answer" and task is not None and not task.closed)
 
@@ -144,6 +149,7 @@ class Stage(Screen[None]):
         self.redraw()
 
     def on_resize(self) -> None:
+        self.zoomed = self.zoomed or (self.one_column and self.focused is self.reader)
         self.redraw(page=False)
 
     def on_click(self, event: events.Click) -> None:
@@ -154,26 +160,32 @@ class Stage(Screen[None]):
         if not self.loaded or not self.is_attached:
             return
         scene, (width, height) = self.scene, self.app.size
-        scene.now = self.engine.now()
-        running = scene.discussion.state == "running"
-        breakers = notes.breakers_of(scene.discussion, self._breakers, scene.now)
-        if running or any((each.until or 0) > scene.now for each in breakers):
-            self._clock.resume()
-        else:
-            self._clock.pause()
+        breakers = self._catch_up_with_the_clock()
         self._top.say(notes.top_line(scene, width - 2))
-        self._tabs.say(notes.tabs(self.cursor.view, width - 2))
-        room = Size(self._side_width(width), height - 3 - self._show_drill(width - 2))
+        room = self._room = Size(self._side_width(width), height - 3 - self._show_drill(width - 2))
+        tabs = notes.tabs(self.cursor.view, width - 2)
+        over_reader = 0 if self.zoomed else max(0, min(room.width + 1, width - 2 - tabs.cell_length))
+        self._tabs.say(tabs.pad_left(over_reader))
         self.side.display, self.reader.display = not self.zoomed, self.zoomed or not self.one_column
         self.side.styles.width = room.width
         self.side.show(scene, self.cursor, breakers, room)
-        paused = running and not self.cursor.following
+        paused = scene.discussion.state == "running" and not self.cursor.following
         hint = Content(f"{key_for(self, 'view.follow')} follow" if paused else "")
         if (self.reader.border_subtitle or "") != hint.markup:
             self.reader.border_subtitle = hint
         if page:
             self._show_page()
         self.offer_keys()
+
+    def _catch_up_with_the_clock(self) -> list[BreakerView]:
+        """Returns the breakers to show. The timer runs only while something on the screen counts."""
+        now = self.scene.now = self.engine.now()
+        breakers = notes.breakers_of(self.scene.discussion, self._breakers, now)
+        if self.scene.discussion.state == "running" or any((each.until or 0) > now for each in breakers):
+            self._clock.resume()
+        else:
+            self._clock.pause()
+        return breakers
 
     def offer_keys(self) -> None:
         """Choose the keys for the footer."""
@@ -183,7 +195,7 @@ class Stage(Screen[None]):
             return width
         discussion = self.scene.discussion
         wanted = 4 + max(map(len, discussion.seats)) + CELL * discussion.rounds_allowed
-        return max(40, min(max(wanted, width * 35 // 100), width * 42 // 100))
+        return max(40, min(max(wanted, width * 38 // 100), width * 42 // 100))
 
     def _show_drill(self, width: int) -> int:
         """Returns the rows that it takes."""
