@@ -94,6 +94,8 @@ class Dashboard(Navigation):
             for message in list(self._notifications):
                 if message.severity != "error" or event.key == "escape":
                     self._unnotify(message)
+        elif isinstance(event, events.Paste):
+            event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
         await super().on_event(event)
 
     def notify(
@@ -189,7 +191,9 @@ class Dashboard(Navigation):
             self.bell()
             if self._driver:
                 self._driver.write(f"\x1b]9;allheard: {alerts[0].sentence}{more}\x1b\\")
-        if not isinstance(self.screen, HomeScreen) and not self.is_showing(alerts[0].discussion):
+        if not self.screen.query("#inbox") and not self.is_showing(alerts[0].discussion):
+            for earlier in [each for each in self._notifications if each.severity == "information"]:
+                self._unnotify(earlier)
             self.notify(alerts[0].sentence + more)
 
     def _handle_exception(self, error: Exception) -> None:
