@@ -59,7 +59,7 @@ class AgentAccess:
         return sorted(found, key=lambda summary: -summary.updated)
 
     async def load(self, name: str) -> Discussion:
-        if all(summary.id != name for summary in await self.summaries()):
+        if not (await self._engine.history.key_of(name)).startswith(self._prefix):
             raise InputError(
                 f"No discussion {one_line(name, 40)!r} was started by an agent in this folder. "
                 "`discussions` lists those that were."

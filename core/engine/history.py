@@ -55,6 +55,10 @@ class History:
             for each in await self._truthful(page):
                 yield each.key or "", each.summary
 
+    async def key_of(self, name: str) -> str:
+        """Empty if it has none, or if there is no such discussion."""
+        return "".join(each.key or "" for each in await queries.named(self._store, [name]))
+
     async def as_json(self, names: Sequence[str]) -> list[dict[str, Any]]:
         """The JSON of each, without rounds."""
         stored = await queries.listings(self._store, names)
