@@ -3,7 +3,7 @@
 import sys
 import time
 from importlib import import_module
-from subprocess import TimeoutExpired
+from traceback import format_exc
 
 import click
 
@@ -46,8 +46,8 @@ def main(suites, quick, write):
                     (targets if isinstance(result, Target) else tables).append(result)
                     if isinstance(result, Table):
                         print(f"{result}\n", flush=True)
-            except (Broken, TimeoutExpired) as error:
-                print(f"No figures: {error}")
+            except Exception as error:  # The other suites are still worth their minutes.
+                print(f"No figures: {error if isinstance(error, Broken) else format_exc()}")
                 broken.append(name)
                 continue
             print(f"({time.monotonic() - began:.0f} s)")

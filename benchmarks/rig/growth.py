@@ -7,7 +7,7 @@ from benchmarks.interfaces import command, dashboard, mcp, python
 from benchmarks.rig.figures import Table, duration
 
 _INTERFACES = {"dashboard": dashboard, "command line": command, "Python": python, "MCP": mcp}
-_NOISE = 1.3
+_NOISE_SECONDS = 0.005
 
 
 class Feature(NamedTuple):
@@ -20,8 +20,8 @@ class Feature(NamedTuple):
     large: int
 
 
-def growth(rig, features, repeats):
-    """The table, and the names of the cells that grew faster than their input."""
+def growth(rig, features, allowed):
+    """The table, and the names of the cells whose time grew over `allowed` times."""
     rows, too_fast = [], []
     for feature in features:
         row = [feature.name, f"{feature.small:,} → {feature.large:,} {feature.unit}"]
@@ -29,9 +29,9 @@ def growth(rig, features, repeats):
             if (timed := getattr(module, feature.function, None)) is None:
                 row.append("")
                 continue
-            small, large = _seconds(rig, timed, feature, repeats)
+            small, large = _seconds(rig, timed, feature)
             cell = f"{duration(small)} → {duration(large)}"
-            if large / small > _NOISE * feature.large / feature.small:
+            if large > allowed * small + _NOISE_SECONDS:
                 too_fast.append(f"{feature.name} ({interface})")
                 cell = f"**{cell}**"
             row.append(cell)
@@ -39,7 +39,7 @@ def growth(rig, features, repeats):
     return Table(("feature", "input", *_INTERFACES), rows), too_fast
 
 
-def _seconds(rig, timed, feature, repeats):
+def _seconds(rig, timed, feature):
     def measure(size):
         given = feature.make(rig, size)
         seconds = timed(given)
@@ -47,6 +47,4 @@ def _seconds(rig, timed, feature, repeats):
         given.trial.discard()
         return {"seconds": seconds}
 
-    return [
-        each["seconds"] for each in rig.medians(measure, (feature.small, feature.large), repeats).values()
-    ]
+    return [each["seconds"] for each in rig.medians(measure, (feature.small, feature.large), 3).values()]

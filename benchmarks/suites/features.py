@@ -20,7 +20,7 @@ _FEATURES = (
 
 
 def run(rig):
-    table, too_fast = growth(rig, [Feature(*each, each[-1] * 10) for each in _FEATURES], 3)
+    table, too_fast = growth(rig, [Feature(*each, each[-1] * 10) for each in _FEATURES], allowed=13)
     yield table
     measured = f"faster: {', '.join(too_fast)}" if too_fast else "none does"
     yield Target("ten times the input", "no feature's time grows faster", measured, not too_fast)

@@ -5,7 +5,7 @@ from benchmarks.rig.figures import Table, Target, duration, megabytes, times
 
 
 def run(rig):
-    found = rig.medians(lambda name: compete(rig, name, "whole"), EVERYONE, 5)
+    found = rig.medians(lambda name: compete(rig, name, "whole"), EVERYONE, 7)
     ratios = {name: each["process"] / found[OURS]["process"] for name, each in found.items()}
     yield Table(
         ("program", "time", "against allheard", "CPU", "peak memory"),

@@ -1,6 +1,7 @@
 """What should not depend on the size of the store, with 10 and with 10,000 discussions in it."""
 
 from benchmarks.rig import inputs
+from benchmarks.rig.figures import Target
 from benchmarks.rig.growth import Feature, growth
 
 _FEATURES = {
@@ -13,4 +14,13 @@ _FEATURES = {
 
 def run(rig):
     sizes = inputs.stored, "discussions", 10, rig.size(10_000, 1000)
-    yield growth(rig, [Feature(name, function, *sizes) for name, function in _FEATURES.items()], 3)[0]
+    features = [Feature(name, function, *sizes) for name, function in _FEATURES.items()]
+    table, slower = growth(rig, features, allowed=2)
+    yield table
+    measured = f"slower: {', '.join(slower)}" if slower else "none is slower"
+    yield Target(
+        "10,000 stored discussions",
+        "start-up, search and show at most 2x as long as with 10",
+        measured,
+        not slower,
+    )
