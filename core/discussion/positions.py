@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 import msgspec
 
+from allheard.core.discussion.own_words import own_lines, without_quoted_words
 from allheard.core.errors import unknown
 from allheard.core.text import one_line
 
@@ -15,21 +16,16 @@ VOTES: tuple[Vote, ...] = get_args(Vote)
 
 _BY_LETTERS: dict[str, Position] = {name.replace("_", ""): name for name in get_args(Position)}
 _MARKER = re.compile(r"\[[\s*_]{0,8}position[\s*_]{0,8}[:：]([^\[\]\n]{0,160})\]", re.IGNORECASE)
-_FENCE = re.compile(r"[ \t]*(?:[-*+] +|\d{1,3}[.)] +)?(`{3,}|~{3,})")
-_REASONING_TAG = re.compile(
-    r"^[ \t]*<(?:think|thinking|reasoning)>|(?<![`\"'])</(?:think|thinking|reasoning)>", re.I | re.M
+_HEDGE = re.compile(
+    r"n['’]t\b|\b(?:not?|cannot|never|would|will|if|than|said|says|wrote|gave|voted|like|nicht|kein\w*)\b",
+    re.IGNORECASE,
 )
-_QUOTATION = re.compile(r"\s*(?:[-*+] +|\d{1,3}[.)] +)?>")
-# Words that make a marker in a sentence a mention: "I cannot give [...]", "[...] would be wrong".
-_HEDGE_BEFORE = re.compile(
-    r"n['’]t\b|\b(?:not|cannot|never|would|could|if|unless|than|instead|said|wrote|gave|like|nicht|kein\w*)\b",
-    re.I,
-)
-_HEDGE_AFTER = re.compile(r"(?:would|could|might|is|was|means|wäre)\b")
-_QUOTED = re.compile(r'`[^`]{0,2000}`|"[^"]{0,2000}"|[“„][^“”„]{0,2000}[“”]|«[^«»]{0,2000}»')
+_SENTENCE_END = re.compile("[.!?。！？]")
 _DECORATION = " \t*_#-+•"
 _SEPARATORS = "-–—:"
 _REASON_WIDTH = 2000
+_LONGEST_JOINER = 5
+"""A line such as "or" between two markers leaves them side by side."""
 
 
 class Marker(NamedTuple):
@@ -52,22 +48,28 @@ def vote_named(words: str) -> Vote:
 
 
 def closing_marker(text: str) -> Marker | None:
-    """The expert's own last marker, unless it is one of several that disagree side by side."""
+    """The expert's own last marker. None where there is any doubt which position it gives."""
     last: tuple[Position, int, re.Match[str]] | None = None
-    run: set[Position | None] = set()
-    for offset, line in _own_lines(text):
-        matches = list(_unquoted_markers(line)) if "[" in line else []
-        if not matches:
-            run.clear()
-            continue
-        named = [position_named(match[1]) for match in matches]
-        run.update(named)
-        if len(run) > 1 or (position := named[-1]) is None:
-            last = None
-        elif _stands_alone(line, matches[0]):
-            last = position, offset, matches[-1]
-        elif last and last[0] != position:
-            last = None  # It names another position in passing, after the one it gave.
+    side_by_side: set[Position | None] = set()
+    given: set[Position] = set()
+    must_close = introduced = False
+    for offset, line in own_lines(text):
+        if matches := list(_unquoted_markers(line)) if "[" in line else []:
+            named = [position_named(match[1]) for match in matches]
+            side_by_side.update(named)
+            if len(side_by_side) > 1 or (position := named[-1]) is None:
+                last = None
+            elif _is_given(position, line, matches[0]):
+                given.add(position)
+                # It may be quoted without quote marks, unless the answer ends with it.
+                last, must_close = (position, offset, matches[-1]), introduced or len(given) > 1
+            elif last and last[0] != position:
+                last = None  # It names another position in passing, after the one it gave.
+        elif line:
+            last = None if must_close else last
+            if not line.startswith("  ") and len(line.strip(_DECORATION)) > _LONGEST_JOINER:
+                side_by_side.clear()
+        introduced = line.rstrip(" \r*_").endswith(":")
     if last is None:
         return None
     position, offset, match = last
@@ -95,54 +97,24 @@ def without_marker(text: str) -> str:
     return text[: marker.start].rstrip(_DECORATION + "\n").strip()
 
 
-def _own_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines with their offsets, but for blank ones. Code, quotations and reasoning read as empty."""
-    start, end = outside_reasoning(text)
-    fence = ""
-    for line in text[start:end].split("\n"):
-        offset, start = start, start + len(line) + 1
-        if not (bare := line.strip()):
-            continue
-        opening = _FENCE.match(line) if "```" in line or "~~~" in line else None
-        if fence:
-            if bare.startswith(fence) and not bare.strip(fence[0]):
-                fence = ""
-        elif opening and opening[1] not in line[opening.end() :]:
-            fence = opening[1]
-        elif not _QUOTATION.match(line) and not line.startswith(("    ", "\t")):
-            yield offset, line
-            continue
-        yield offset, ""
-
-
-def outside_reasoning(text: str) -> tuple[int, int]:
-    start, end = 0, len(text)
-    if "<" in text:
-        for tag in _REASONING_TAG.finditer(text):
-            if tag[0].startswith("</"):
-                start, end = tag.end(), len(text)
-            else:
-                end = min(end, tag.start())
-    return start, end
-
-
 def _unquoted_markers(line: str) -> Iterator[re.Match[str]]:
-    if not _MARKER.search(line):
-        return
-    blanked = _QUOTED.sub(lambda quoted: " " * len(quoted[0]), line)
-    for match in _MARKER.finditer(blanked):
-        if line[match.start() - 1 : match.start()] not in ("'", "‘", '"', "“", "„", "`"):
-            yield match
+    if _MARKER.search(line):
+        for match in _MARKER.finditer(without_quoted_words(line)):
+            if line[match.start() - 1 : match.start()] not in ("'", "‘", '"', "“", "„", "`"):
+                yield match
 
 
-def _stands_alone(line: str, match: re.Match[str]) -> bool:
-    """Whether the marker is given, rather than mentioned in the middle of a sentence."""
-    before = line[: match.start()].rstrip(_DECORATION)
-    after = line[match.end() :].lstrip(" \t*_.\r")
-    if not any(map(str.isalpha, before)):
-        return not _HEDGE_AFTER.match(after)
-    sentence = re.split("[.!?。！？]", before[-300:])[-1]
-    return (not after or after[0] in _SEPARATORS) and not _HEDGE_BEFORE.search(sentence)
+def _is_given(position: Position, line: str, match: re.Match[str]) -> bool:
+    """Whether the marker is given, rather than mentioned in a sentence."""
+    sentence = _SENTENCE_END.split(line[max(0, match.start() - 300) : match.start()])[-1].strip(_DECORATION)
+    after = line[match.end() :].strip(" \t*_.\r")
+    if after[:1].islower() or after.upper().replace("_", " ").startswith("WITH CONDITIONS"):
+        return False
+    if not any(map(str.isalpha, sentence)):
+        return True
+    set_apart = sentence[-1] in ":：" or after.startswith(tuple(_SEPARATORS))
+    # "I cannot give [POSITION: SUPPORT] - it leaks" has the form, and would do the most harm.
+    return set_apart and not (position.startswith("SUPPORT") and _HEDGE.search(sentence))
 
 
 def _reason(text: str, marker_end: int) -> str:

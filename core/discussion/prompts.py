@@ -135,7 +135,10 @@ def _reviews(round_: Round, compact: bool) -> _Parts:
     for turn in round_.votes.values():
         if answer := turn.answer:
             brief = f"{answer.position}: {answer.reason or one_line(answer.text, 400)}"
-            yield from _tagged("earlier_review", brief if compact else answer.text)
+            if compact:
+                yield from _tagged("earlier_review", brief)
+            else:  # An answer by hand has no marker.
+                yield from _tagged("earlier_review", answer.text, f"Voted {answer.position}")
 
 
 def _for_the_lead(discussion: Discussion, task: Task, compact: bool) -> _Parts:

@@ -86,6 +86,8 @@ def _on_the_missing(discussion: Discussion, round_: Round, verdict: Verdict) -> 
         ]
     if verdict.reason in ("threshold_met", "cannot_pass", "round_due"):
         return [f"Not heard: {names}, who could not change it."]
+    if verdict.reason == "too_few" and verdict.support >= verdict.needs:
+        return [f"Too few voters, or too few critical ones, were heard to decide. Missing: {names}."]
     if verdict.support + len(verdict.missing) == verdict.needs or len(verdict.missing) == 1:
         return [f"It cannot pass without {names}."]
     return [f"Not heard: {names}. Their votes decide it."]

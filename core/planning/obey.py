@@ -160,6 +160,10 @@ def _answer(discussion: Discussion, command: c.AnswerByHand, now: float) -> list
                 "A vote needs a position: SUPPORT, SUPPORT_WITH_CONDITIONS, CONCERN or OBJECTION."
             )
         vote = vote_named(position)
+        if marker and marker.position != vote:
+            raise InputError(
+                f"The text says {marker.position}, but the position is {vote}. Change one of them."
+            )
         reason = marker.reason if marker else one_line(command.text, 2000)
         return [e.Answered(now, task.key, Answer(Text(command.text.strip()), vote, reason))]
     try:

@@ -11,7 +11,14 @@ from allheard.core.discussion.verdict import verdict_of
 from allheard.core.planning.actions import Busy, Call, Health, Intent, Plan, model_for
 from allheard.core.planning.condensing import read_in_parts
 from allheard.core.planning.rounds import progress
-from allheard.core.planning.stages import EARLY_STAGES, early_intent, is_wanted, later_intents, reset_time
+from allheard.core.planning.stages import (
+    EARLY_STAGES,
+    critical_first,
+    early_intent,
+    is_wanted,
+    later_intents,
+    reset_time,
+)
 from allheard.core.recovery.faults import Fault
 
 _USER_CODES = {"0.user.scope": "E002", "0.user.sources": "E402"}
@@ -85,7 +92,9 @@ def _intents(
 ) -> tuple[dict[str, Intent], Busy]:
     intents: dict[str, Intent] = {}
     busy: dict[str, e.Step] = {}
-    standing_in = _standing_in(discussion) if any(task.failures for task in unanswered) else set()
+    standing_in: set[tuple[int, str]] = set()
+    if any(task.failures for task in unanswered):
+        standing_in, unanswered = _standing_in(discussion), critical_first(discussion, unanswered)
     for task in unanswered:
         if intent := early_intent(discussion, task, standing_in):
             intents[task.key], busy[task.key] = intent, intent.step

@@ -106,14 +106,18 @@ def reset_time(discussion: Discussion, task: Task) -> float | None:
     return None if used or not is_wanted(discussion, task, "final") else fault.reset_at
 
 
+def critical_first(discussion: Discussion, tasks: list[Task]) -> list[Task]:
+    return sorted(
+        tasks, key=lambda task: not (task.purpose == "turn" and is_critical(discussion, task.expert))
+    )
+
+
 def later_intents(
     discussion: Discussion, verdict: Verdict, idle: list[Task], now: float
 ) -> dict[str, Intent]:
-    """The pass at the end of a round and the final one, critical voters first."""
+    """The pass at the end of a round and the final one."""
     intents = {}
-    for task in sorted(
-        idle, key=lambda task: not (task.purpose == "turn" and is_critical(discussion, task.expert))
-    ):
+    for task in idle:
         if intent := _later_intent(discussion, verdict, task, now):
             intents[task.key] = intent
     return intents

@@ -113,7 +113,8 @@ class Breaker:
         elif self.state == "half_open":
             self._change("open", now + OPEN_SECONDS, fault)
         elif began >= self.last_counted + DISTINCT_FAILURE_GAP:
-            self.failures, self.last_counted = self.failures + 1, now
+            # A time-out is retried at once, and what went wrong went wrong when its call began.
+            self.failures, self.last_counted = self.failures + 1, began if fault.kind == "timeout" else now
             if self.failures >= FAILURES_TO_OPEN:
                 self._change("open", now + OPEN_SECONDS, fault)
 

@@ -128,6 +128,9 @@ def _particular(row: Row, fault: Fault, provider: str, name: str) -> Row:
                 sentence=f"The answer from {model} was cut off at the output limit.",
                 advice=f"Raise `max_output` under `[providers.{provider}]`, or choose another model.",
             )
+        case "bad_output" if fault.detail and not fault.code:
+            said = one_line(fault.detail, 160).rstrip(".")
+            return row._replace(sentence=f"The answer from {model} cannot be used. {said}.")
     return row
 
 
@@ -166,7 +169,7 @@ def _config(row: Row, fault: Fault, provider: str, name: str) -> Row:
     row = row._replace(label="unknown model", sentence=f"{provider} has no model named {name}.")
     if provider == "ollama" or "ollama pull" in fault.detail:
         return row._replace(advice=f"Get it with `ollama pull {name}`, or correct the name.")
-    return row._replace(advice="Correct the model's name in the settings.")
+    return row._replace(advice="Correct the model's name in the settings, or name another.")
 
 
 def _actions(fault: Fault, task_id: str | None, keys: bool, is_source: bool) -> str:
@@ -194,4 +197,6 @@ def _actions(fault: Fault, task_id: str | None, keys: bool, is_source: bool) -> 
         return f"Answer with `allheard answer {task_id} --position POSITION --text TEXT`."
     if elsewhere:
         return f"Or ask someone else with `allheard retry {task_id} --with PROVIDER/MODEL`."
+    if fault.kind == "config":
+        return f"Retry with `allheard retry {task_id}`, adding `--with PROVIDER/MODEL` for another."
     return f"Retry with `allheard retry {task_id}`."

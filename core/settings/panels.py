@@ -38,6 +38,11 @@ def seats_for(settings: Settings, panel: str | None, models: Sequence[str]) -> t
         raise unknown("panel", panel, panels)
     names = settings.panels[panel].experts if settings.panels else tuple(settings.experts)
     _check_size(len(names), f"Change the experts of the panel {panel!r}.")
+    if undefined := [name for name in names if name not in settings.experts]:
+        raise InputError(
+            f"{unknown('expert', undefined[0], settings.experts)} The panel {panel!r} seats it, so give it "
+            "a table under [experts] in the settings, with its model."
+        )
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"The panel {panel!r} seats {twice[0]!r} twice. Each expert has one vote.")
     return _with_chains(settings, [Seat(expert_named(settings, name), from_settings=True) for name in names])

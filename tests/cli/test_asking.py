@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.support.command import allheard
-from tests.support.model_server import case, hang, vote
+from tests.support.model_server import Raw, case, hang, vote
 from tests.support.panels import PROPOSAL
 
 QUESTION = "Move the job queue to Postgres?"
@@ -219,3 +219,11 @@ def test_model_text_reaches_no_terminal_as_a_control_sequence_and_cannot_pass_fo
     assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]", "".join(everything))
     assert "\nApproved" not in plain.out
     assert nasty in shown.json["rounds"][0]["turns"][0]["text"]
+
+
+def test_a_long_wait_and_a_stop_at_the_deadline_are_told(panel, server):
+    panel(limits={"max_wait": 90}, more="[recovery.rate_limit]\nretries = 0\nwaits = [60]")
+    server.script("security", Raw(429))
+    result = allheard("ask", "Move it?", "--deadline", "1", "--json")
+    assert "R1 security: the verdict depends on it, so a last try waits up to 1:2" in result.err
+    assert "Interrupted at its deadline." in result.err

@@ -60,11 +60,18 @@ async def test_a_late_objection_makes_a_round_due_and_the_discussion_goes_on():
     world = await without("security")
     world.script("security", vote())
     discussion = await world.do(commands.AnswerByHand("1.security", "Keys leak.", "OBJECTION"))
-    assert "Keys leak." in world.calls("architect")[1].prompt
+    assert "Voted OBJECTION\nKeys leak." in world.calls("architect")[1].prompt
     assert [(given.verdict.decision, given.verdict.round) for given in discussion.verdicts] == [
         ("incomplete", 1),
         ("approved", 2),
     ]
+
+
+@virtual
+async def test_an_answer_by_hand_cannot_contradict_its_own_marker():
+    world = await without("security")
+    with pytest.raises(Refused, match="says SUPPORT, but the position is OBJECTION"):
+        await world.send(commands.AnswerByHand("1.security", vote("SUPPORT"), "OBJECTION"))
 
 
 @virtual

@@ -129,6 +129,14 @@ async def test_no_response_times_out_and_a_retry_gets_twice_as_long():
 
 
 @virtual
+async def test_three_timeouts_in_a_row_open_the_breaker():
+    world = World(settings_for(policy=NO_LATER_PASS))
+    world.script("coder", Reply(vote(), delay=10_000))
+    await world.ask()
+    assert (len(world.calls("coder")), states(world)) == (3, {"coder/m": "open"})
+
+
+@virtual
 async def test_silence_after_content_times_out_sooner_in_a_fast_type():
     world = World()
     world.script("coder", Reply("The first risk", delay=5, pause=1000), vote())

@@ -35,13 +35,13 @@ async def test_a_stand_in_votes_for_the_seat_and_is_labelled():
 
 
 @virtual
-async def test_one_unseated_expert_never_fills_two_seats():
+async def test_one_unseated_expert_fills_one_seat_and_the_critical_one_first():
     bench = {"bench": {"role": "coder"}} | {name: {"fallback": ("bench", "coder")} for name in SEATS[2:]}
     world = World(settings_for(experts=bench))
     world.script("reviewer", fail("auth"))
     world.script("security", fail("auth"))
     verdict = verdict_of(await world.ask())
-    assert (verdict.support, len(world.calls("bench")), len(world.calls("coder"))) == (2, 1, 1)
+    assert (verdict.missing, len(world.calls("bench")), len(world.calls("coder"))) == (("reviewer",), 1, 1)
 
 
 @pytest.mark.parametrize(("kind", "slack"), [("auth", 0.6), ("quota", 0.6), ("server_error", 4)])

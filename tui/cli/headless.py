@@ -6,7 +6,7 @@ import sys
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.api import Engine
 from allheard.tui.cli.output import is_terminal, tell
-from allheard.tui.cli.progress import tell_events
+from allheard.tui.cli.progress import tell_events, tell_waits
 from allheard.tui.cli.result import tell_interruption
 from allheard.tui.cli.running import tell_notices
 
@@ -35,8 +35,10 @@ async def watch(engine: Engine, name: str, known_events: int = 0) -> Discussion:
 
 
 async def _narrate(engine: Engine, name: str, known_events: int) -> None:
+    waits_told: set[str] = set()
     async for update in engine.follow(name, text=False):
         tell_events(update.discussion, update.events[known_events:])
+        tell_waits(update.discussion, waits_told, engine.now())
         known_events = 0
         if update.discussion.state != "running":
             return

@@ -8,6 +8,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import POSITION_WORDS, source_note, task_label
 from allheard.core.engine.preflight import Preflight
+from allheard.core.planning.plan import next_attempts
 from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.text import count, duration, listed, one_line, size
@@ -48,6 +49,17 @@ def tell_events(discussion: Discussion, events: Sequence[e.Event]) -> None:
             tell(fitted(f"{clock:>5}  ", one_line(line, 400), sys.stderr), _COLOURS.get(type(event), ""))
 
 
+def tell_waits(discussion: Discussion, told: set[str], now: float) -> None:
+    """The wait before a last try is long and has no event. `told` keeps it to once a task."""
+    if any(task.standing == "open" for task in discussion.tasks.values()):
+        for key, intent in next_attempts(discussion, now).items():
+            if intent.patience and key not in told:
+                told.add(key)
+                label, most = task_label(discussion.tasks[key]), duration(intent.patience - now)
+                news = f"{label}: the verdict depends on it, so a last try waits up to {most}."
+                tell(f"{duration(now - discussion.run_began):>5}  {one_line(news)}", "yellow")
+
+
 def _lines(discussion: Discussion, event: e.Event) -> Iterator[str]:
     match event:
         case e.Started() | e.Resumed():
@@ -57,6 +69,8 @@ def _lines(discussion: Discussion, event: e.Event) -> Iterator[str]:
             yield from _opening(discussion, discussion.tasks[event.task])
         case e.Continued():
             yield f"Going on without the missing in round {event.round}."
+        case e.Stopped(reason="deadline" | "budget"):
+            yield f"Interrupted at its {event.reason}. {event.detail}"
         case e.Slept():
             yield f"The machine slept for {duration(event.seconds)}. Unfinished calls are made again."
         case e.LimitationNoted() if event.limitation.code or event.at > discussion.started:
@@ -82,7 +96,7 @@ def _news(task: Task, event: e.Event) -> str:
         case e.AttemptFailed():
             sentence = explain(event.fault, task.attempts[event.attempt - 1].model).sentence
             return f"failed ({event.fault.code or event.fault.kind}). {sentence}"
-        case e.TaskHeld() if event.fault.kind not in ("human", "stopped"):
+        case e.TaskHeld() if event.fault.kind not in ("human", "stopped", "context_overflow"):
             return f"not asked, since the breaker is open. {_fault(event.fault, event.model)}"
         case e.TaskHeld():
             return _fault(event.fault, event.model)

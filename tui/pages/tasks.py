@@ -1,12 +1,12 @@
 """One task: its answer as it arrives, its attempts, and its prompt."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
 
 from allheard.core.discussion.outcome import Judgement
-from allheard.core.discussion.positions import outside_reasoning, without_marker
+from allheard.core.discussion.own_words import REASONING_TAG, outside_reasoning
+from allheard.core.discussion.positions import without_marker
 from allheard.core.discussion.state import Source
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.wording import source_note, task_label
@@ -30,7 +30,6 @@ from allheard.tui.reading.page import (
     verbatim,
 )
 
-_TAG = re.compile(r"\A\s*<\w+>|</\w+>\s*\Z")
 _without_marker = lru_cache(maxsize=4)(without_marker)
 
 
@@ -122,7 +121,7 @@ def _asked(task: Task) -> Iterator[Block]:
 
 def _spoken(text: str, thinking: str = "") -> Iterator[Block]:
     start, end = outside_reasoning(text)
-    thoughts = (thinking, _TAG.sub("", text[:start]), _TAG.sub("", text[end:]))
+    thoughts = (thinking, REASONING_TAG.sub("", text[:start]), REASONING_TAG.sub("", text[end:]))
     if thought := "\n\n".join(filter(None, map(str.strip, thoughts))):
         yield from (note("thinking"), verbatim(thought, f"italic {MUTED}"))
     if said := text[start:end].lstrip("\n"):
