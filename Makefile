@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint test-live soak bench docs
+.PHONY: run test lint test-live test-install soak bench docs
 
 run: .venv/installed
 	$(BIN)/allheard
@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 
 test-live: .venv/installed-dev
 	$(BIN)/pytest -m live -s tests/live
+
+test-install: .venv/installed-dev
+	$(BIN)/python -m scripts.check_install
 
 soak: .venv/installed-dev
 	$(BIN)/python -m tests.simulation 100000

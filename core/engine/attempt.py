@@ -48,6 +48,7 @@ class RunningAttempt:
     ) -> None:
         self.call, self.route, self.ticket = call, route, ticket
         self.number = len(call.task.attempts) + 1
+        self.size = prompt.size
         self.ceiling = ceiling
         """The most that it could cost, held against the budget while it runs."""
         self.began: float | None = None
@@ -93,7 +94,7 @@ class RunningAttempt:
                 return None
             written = sum(map(len, stream.pieces)) + sum(map(len, stream.thoughts))
             usage = Usage(
-                pricing.estimate_tokens(self._prompt.size), pricing.estimate_tokens(written), estimated=True
+                pricing.estimate_tokens(self.size), pricing.estimate_tokens(written), estimated=True
             )
         return pricing.priced(self.route.settings, self.call.model.partition("/")[2], usage)
 

@@ -104,7 +104,7 @@ class Calls:
     async def _carry_out(self, attempt: RunningAttempt) -> None:
         gate, route = self._runtime.gate, attempt.route
         await self._stored()  # The question is on disk before the call.
-        async with gate.slots(route.name, route.max_parallel), gate.machine:
+        async with gate.slots(route.name, route.max_parallel), gate.memory_for(attempt.size), gate.machine:
             await self._runtime.observer.until_room()
             if not gate.still_holds(attempt.ticket):
                 self.drop(attempt.call.task.key, attempt.number, "breaker", self._runtime.clock.now())

@@ -2,15 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import NamedTuple
 
 from allheard.core.engine.slots import Slots
+from allheard.core.limits import MB
 from allheard.core.recovery.breaker import Block, Breaker, BreakerView, scope_for, scopes_of
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import BreakerEffect
 
 CALLS_AT_ONCE = 512
 """Half of the usual limit on open files."""
+HUGE_PROMPT = 8 * MB
+_HUGE_AT_ONCE = 2
+"""Sending a prompt takes several copies of it, and a panel may have 32 seats."""
 
 
 class Ticket(NamedTuple):
@@ -21,6 +26,7 @@ class Ticket(NamedTuple):
 class Gate:
     def __init__(self, on_change: Callable[[BreakerView], None]) -> None:
         self.machine = Slots(CALLS_AT_ONCE)
+        self._huge = Slots(_HUGE_AT_ONCE)
         self._on_change = on_change
         self._breakers: dict[str, Breaker] = defaultdict(Breaker)
         self._slots: dict[str, Slots] = {}
@@ -30,6 +36,9 @@ class Gate:
             self._slots[provider] = Slots(max_parallel)
         self._slots[provider].resize(max_parallel)
         return self._slots[provider]
+
+    def memory_for(self, prompt_bytes: int) -> AbstractAsyncContextManager[None]:
+        return self._huge if prompt_bytes > HUGE_PROMPT else nullcontext()
 
     def adopt(self, views: Iterable[BreakerView]) -> None:
         """Take over what other processes learned, so that a known outage meets one probe."""

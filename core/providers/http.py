@@ -148,11 +148,13 @@ class HttpProvider(Provider):
         url = self._url(path)
         headers = {"Content-Type": "application/json", "User-Agent": "allheard", **self.headers(self._key())}
         try:
-            data = None if body is None else msgspec.json.encode(body)
+            data: bytes | BytesIO | None = None if body is None else msgspec.json.encode(body)
+            if isinstance(data, bytes) and len(data) > MB:
+                data = BytesIO(data)  # With a second reference to the bytes, aiohttp would copy them.
             async with (self._session or self._connect(url)).request(
                 "GET" if body is None else "POST",
                 url,
-                data=BytesIO(data) if data and len(data) > MB else data,
+                data=data,
                 headers=headers,
                 allow_redirects=False,
             ) as response:

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from allheard.core import as_json, commands, verdict_of
+from allheard.core.engine import gate
 from tests.support.model_server import vote
 from tests.support.virtual import Reply, World, fail, settings_for, virtual
 
@@ -161,6 +162,14 @@ async def test_time_in_the_queue_is_not_counted():
     world.script("coder", Reply(vote(), delay=250))
     assert as_json(await world.ask())["failed_questions"] == []
     assert world.gaps("coder") == pytest.approx([250, 250])
+
+
+@virtual
+async def test_huge_prompts_go_two_at_a_time(monkeypatch):
+    monkeypatch.setattr(gate, "HUGE_PROMPT", 5000)
+    world = World()
+    await world.ask("x" * 5000, mode="review")
+    assert [round(asked.at) for asked in world.asked] == [0, 0, 1, 1]
 
 
 @virtual
