@@ -8,6 +8,7 @@ from traceback import format_exc
 import click
 
 from benchmarks.rig import page
+from benchmarks.rig.environments import compile_ours
 from benchmarks.rig.figures import TARGET_HEADER, Table, Target
 from benchmarks.rig.rig import open_rig
 from benchmarks.rig.trial import Broken
@@ -22,7 +23,10 @@ SUITES = (
     "faults",
     "features",
     "history",
+    "agendas",
     "evidence",
+    "transcripts",
+    "parsers",
 )
 
 
@@ -36,6 +40,7 @@ def main(suites, quick, write):
         raise click.UsageError("The figures of --quick mean little, so they are not written.")
     all_targets, broken = [], []
     print(page.machine())
+    compile_ours()
     with open_rig(quick) as rig:
         for name in suites or SUITES:
             suite, began = import_module(f"benchmarks.suites.{name}"), time.monotonic()

@@ -45,6 +45,8 @@ class Script(NamedTuple):
     pause: float = 0
     """Seconds between chunks."""
     fault: str = ""
+    failing: float = 0
+    """The share of all calls that get a 500 or are cut off."""
 
 
 def panel_of(size):

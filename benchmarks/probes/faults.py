@@ -1,6 +1,7 @@
-"""The eight faults, as the server plays them. Each begins with the holdout's call in round 2."""
+"""The faults, as the server plays them. Each of the eight begins with the holdout's call in round 2."""
 
 import math
+from random import Random
 from typing import NamedTuple
 
 from benchmarks.job import HOLDOUT
@@ -22,6 +23,8 @@ def _error(message, kind, code):
     return {"message": message, "type": kind, "param": None, "code": code}
 
 
+_SERVER_ERROR = _error("The server had an error.", "server_error", None)
+_CUT = Reply(share=0.5, finish=None)
 KILL = "`kill -9`"
 FAULTS = {
     "429 with `Retry-After`, three times": (
@@ -38,24 +41,27 @@ FAULTS = {
         math.inf,
         Reply(401, error=_error("Incorrect API key provided.", "invalid_request_error", "invalid_api_key")),
     ),
-    "stream cut in half": (1, Reply(share=0.5, finish=None)),
+    "stream cut in half": (1, _CUT),
     "error event after a 200": (
         1,
-        Reply(error=_error("The server had an error.", "server_error", None), share=0.5, finish=None),
+        Reply(error=_SERVER_ERROR, share=0.5, finish=None),
     ),
     "output limit reached": (1, Reply(share=0.5, finish="length")),
     "empty answer": (1, Reply(share=0)),
     KILL: (1, Reply(hangs=True)),
 }
 """Each with the number of calls that it hits."""
-_HEALTHY = Reply()
+HEALTHY = Reply()
+_RANDOM = Random(1)
 
 
-def reply_to(fault, turn, calls):
+def reply_to(script, turn, calls):
     def hit(call):
         return call[1] >= ROUND and call[2] == HOLDOUT
 
-    if not fault or not hit(turn):
-        return _HEALTHY
-    times, reply = FAULTS[fault]
-    return reply if sum(map(hit, calls)) < times else _HEALTHY
+    if script.failing and _RANDOM.random() < script.failing:
+        return _RANDOM.choice((Reply(500, error=_SERVER_ERROR), _CUT))
+    if not script.fault or not hit(turn):
+        return HEALTHY
+    times, reply = FAULTS[script.fault]
+    return reply if sum(map(hit, calls)) < times else HEALTHY

@@ -91,9 +91,9 @@ class Connection(asyncio.Protocol):
     def _answer(self, script, calls, body):
         prompt = "".join(message["content"] for message in body["messages"])
         turn = job.turn_of(body["model"], prompt)
-        reply = faults.reply_to(script.fault, turn, calls)
+        reply = faults.reply_to(script, turn, calls)
         informed = _informed(script, prompt, *turn) and body.get("stream", False)
-        calls.append((*turn, len(prompt.encode()), informed, time.monotonic()))
+        calls.append((*turn, len(prompt.encode()), informed, reply is faults.HEALTHY, time.monotonic()))
         if reply.status != 200:
             self._json({"error": reply.error}, reply.status, reply.headers)
         elif not reply.hangs:

@@ -20,6 +20,10 @@ class Feature(NamedTuple):
     large: int
 
 
+def grew_over(allowed, small, large):
+    return large > allowed * small + _NOISE_SECONDS
+
+
 def growth(rig, features, allowed):
     """The table, and the names of the cells whose time grew over `allowed` times."""
     rows, too_fast = [], []
@@ -31,7 +35,7 @@ def growth(rig, features, allowed):
                 continue
             small, large = _seconds(rig, timed, feature)
             cell = f"{duration(small)} → {duration(large)}"
-            if large > allowed * small + _NOISE_SECONDS:
+            if grew_over(allowed, small, large):
                 too_fast.append(f"{feature.name} ({interface})")
                 cell = f"**{cell}**"
             row.append(cell)

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.job import Script
-from benchmarks.rig.environments import compile_ours, scrubbed
+from benchmarks.rig.environments import scrubbed
 from benchmarks.rig.trial import Trial, probe
 
 _OPEN_FILES = 8192
@@ -46,13 +46,13 @@ class Rig:
 
 
 @contextmanager
-def open_rig(quick):
-    compile_ours()
+def open_rig(quick, parent=None):
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft < _OPEN_FILES:
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(_OPEN_FILES, hard), hard))
     # /tmp may be memory, where a flush to disk costs nothing.
-    with tempfile.TemporaryDirectory(prefix="allheard-", dir=os.environ.get("TMPDIR", "/var/tmp")) as name:
+    parent = parent or os.environ.get("TMPDIR", "/var/tmp")
+    with tempfile.TemporaryDirectory(prefix="allheard-", dir=parent) as name:
         folder, pipe = Path(name), subprocess.PIPE
         with subprocess.Popen(probe("server"), stdin=pipe, stdout=pipe, env=scrubbed(folder)) as server:
             yield Rig(folder, int(server.stdout.readline()), quick)

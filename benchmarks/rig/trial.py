@@ -34,6 +34,7 @@ class Call(NamedTuple):
     prompt_bytes: int
     informed: bool
     """It asked for a stream, and its prompt held the answers that it replies to."""
+    healthy: bool
     at: float
 
 

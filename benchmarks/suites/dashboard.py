@@ -2,7 +2,6 @@
 
 import re
 import time
-from statistics import quantiles
 
 from benchmarks import job
 from benchmarks.interfaces import dashboard
@@ -10,6 +9,7 @@ from benchmarks.job import STREAMS
 from benchmarks.rig import inputs
 from benchmarks.rig.environments import COMMAND
 from benchmarks.rig.figures import Table, Target, duration, percent, times
+from benchmarks.rig.lag import lags_of
 from benchmarks.rig.terminal import on_terminal
 from benchmarks.rig.trial import probe, require
 
@@ -44,7 +44,8 @@ def _first_frame(rig):
 
 
 def _streaming(rig):
-    found = rig.medians(lambda name: _lag(rig, name, rig.size(6, 3)), (_OURS, _STOCK, _STOCK_ONE), 3)
+    repeats = {_OURS: 3, _STOCK: 3, _STOCK_ONE: 1}
+    found = rig.medians(lambda name: _lag(rig, name, rig.size(6, 3)), repeats, repeats)
     yield Table(
         ("8 streams", "median lag", "p99 lag", "longest", "CPU"),
         [
@@ -80,10 +81,7 @@ def _lag(rig, name, seconds):
         require(drawn > 2 * seconds, f"{name} did not draw the text as it came: {terminal.text[-1500:]}")
         terminal.seconds_until("rollback plan|POSITION|Approved")
     require(len(trial.calls()) == STREAMS, f"{name} did not read {STREAMS} streams.")
-    ticks = [[*map(float, line.split())] for line in (trial.home / "lag.txt").read_text().split("\n")[:-1]]
-    lags = [late for due, late in ticks if began <= due <= began + seconds]
-    shares = quantiles(lags, n=100, method="inclusive")
-    return {"median": shares[49], "p99": shares[98], "longest": max(lags), "cpu": cpu}
+    return lags_of(trial, began, began + seconds) | {"cpu": cpu}
 
 
 def _opening(rig):
