@@ -1,5 +1,5 @@
 import pytest
-from textual.events import Paste
+from textual.events import Key, Paste
 
 from allheard.core import Brief, InputError
 from allheard.tui.screens.new_entries import Entries, load_entries
@@ -121,3 +121,14 @@ def test_typed_sources_become_a_brief():
     assert brief.tools == ['docs:find={"q": "a b:c=d"}', "docs:list", 'docs:bad={"q": x y']
     with pytest.raises(InputError, match="quote under Files"):
         Entries(files='"a').brief(None)
+
+
+async def test_a_paste_loses_its_escapes_and_keys_typed_just_before_the_start_arrive(lab):
+    async with lab.dashboard() as pilot:
+        await open_form(pilot)
+        await fill_in(pilot, question="Move\x1b[2J it?\r\nSay\x07\rwhy")
+        for key in (*"now", "ctrl+s"):
+            pilot.app.post_message(Key(key, key if len(key) == 1 else None))
+        await until_true(pilot, lambda: not pilot.app.screen.has_class("starting"))
+    (summary,) = await lab.engine.history.summaries()
+    assert (await lab.engine.load(summary.id)).question == "Move it?\nSay\nwhynow"

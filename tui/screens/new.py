@@ -44,15 +44,12 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
     NewScreen.-wide Preview { width: 2fr; height: 1fr; max-height: 100%; }
     """
     BINDINGS = [
-        Binding("ctrl+s", "start", "start", priority=True, id="new.start", tooltip="Start the discussion"),
-        Binding(
-            "ctrl+o", "edit", "$EDITOR", priority=True, id="new.editor", tooltip="Write the text in $EDITOR"
-        ),
+        Binding("ctrl+s", "start", "start", id="new.start", tooltip="Start the discussion"),
+        Binding("ctrl+o", "edit", "$EDITOR", id="new.editor", tooltip="Write the text in $EDITOR"),
         Binding(
             "ctrl+r",
             "seat",
             "add a role",
-            priority=True,
             id="new.seat",
             tooltip="Look up a role, and give it a seat",
         ),

@@ -45,6 +45,7 @@ class Positions(Pane):
     def show(self, scene: Scene, place: str | None, width: int) -> None:
         self._scene, discussion = scene, scene.discussion
         self._turns = {(turn.expert, each.number): turn for each in discussion.rounds for turn in each.turns}
+        self._proposed = {each.number for each in discussion.rounds if discussion.proposal(each) is not None}
         self._last_round = max(1, len(discussion.rounds))
         task = discussion.tasks.get(place or "")
         if task and task.purpose == "turn":
@@ -86,6 +87,8 @@ class Positions(Pane):
         turn = self._turns.get((expert, round_))
         if turn and (running := turn.running) and running[-1].step.stand_in:
             return _LABELS["stand_in"]
+        if turn and turn.position and round_ not in self._proposed:  # Only an import has such turns.
+            return "↳ not a vote"
         return _LABELS[turn.source] if turn else ""
 
     def _place_in(self, row: _Row, round_: int) -> str | None:

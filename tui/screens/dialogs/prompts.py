@@ -78,7 +78,7 @@ class AskText(_Form):
     AUTO_FOCUS = "TextArea"
     DEFAULT_CSS = """
     AskText {
-        TextArea { height: 10; max-height: 50vh; }
+        TextArea { height: 10; max-height: 50vh; min-width: 10; }
         Reader { height: 3fr; padding-left: 1; }
         &.with-page > #frame { width: 120; height: 44; }
         &.with-page TextArea { height: 2fr; }

@@ -145,7 +145,12 @@ class Stage(Screen[None]):
             self.cursor.following = False
             self.redraw(page=False)
 
+    def on_screen_suspend(self) -> None:
+        """A dialog has keys of its own."""
+        self.query(Footer).set(visible=False)
+
     def on_screen_resume(self) -> None:
+        self.query(Footer).set(visible=True)
         self.redraw()
 
     def on_resize(self) -> None:
@@ -162,7 +167,7 @@ class Stage(Screen[None]):
         scene, (width, height) = self.scene, self.app.size
         breakers = self._catch_up_with_the_clock()
         self._top.say(notes.top_line(scene, width - 2))
-        room = self._room = Size(self._side_width(width), height - 3 - self._show_drill(width - 2))
+        room = self._room = Size(self._side_width(width), height - 3 - self._show_drill(max(4, width - 2)))
         tabs = notes.tabs(self.cursor.view, width - 2)
         over_reader = 0 if self.zoomed else max(0, min(room.width + 1, width - 2 - tabs.cell_length))
         self._tabs.say(tabs.pad_left(over_reader))
