@@ -36,7 +36,7 @@ _KEYS = [
     for start, rest in _KEY_SHAPES.items()
 ]
 _URL_PASSWORD = r"(://[^\s/:@\"'<>]{0,128}+:)([^\s/?#\"'<>]{1,256})(?=@)"
-_PRIVATE_KEY = r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)((?:[^-]|-(?!----)){0,20000}+)"
+_PRIVATE_KEY = r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)((?>(?:[^-]|-(?!----)){0,20000}))"
 _ERROR_SECRETS = [
     (r"(?<=://)[^\s/\"'<>]{1,512}(?=@)", MASK),
     (r"(?i)([?&][\w-]{0,24}(?:key|token|secret|password|sig|signature|credential)=)[^\s&\"']+", rf"\1{MASK}"),

@@ -35,6 +35,9 @@ async def run_dashboard(
         engine, discussion=discussion, preflight=preflight, agenda=agenda, brief=brief, greet=True
     )
     gc.freeze()  # Modules last for ever, and walking them is most of a collection's pause.
+    # From Python 3.12 Textual makes the loop's tasks start eagerly. One order on every version is safer.
+    loop = asyncio.get_running_loop()
+    loop.call_soon(loop.set_task_factory, loop.get_task_factory())
     with _ending_on_signals(app.exit):
         await app.run_async()
     if isinstance(app.crash, AllheardError):

@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from allheard.core.background import start_soon
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.engine.agenda_board import Board, Row
 from allheard.core.engine.agenda_file import own_file
@@ -118,7 +119,7 @@ class AgendaRun:
 
     def _launch(self, stay: bool) -> asyncio.Task[None]:
         if self._run is None or self._run.done():
-            self._run = asyncio.create_task(self._work(stay))
+            self._run = start_soon(self._work(stay))
             if stay:
                 self._run.add_done_callback(self._tell_failure)
         return self._run

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from allheard.core.agenda.sections import Section, section_name, spool_section
+from allheard.core.background import start_soon
 from allheard.core.engine.agenda_board import Row
 from allheard.core.engine.agenda_file import FileConflict, Written, relative, write_sections
 from allheard.core.engine.agenda_plan import Plan
@@ -40,7 +41,7 @@ class Outputs:
 
     def start(self) -> asyncio.Task[None]:
         self._closing.clear()
-        return asyncio.create_task(self._run())
+        return start_soon(self._run())
 
     def close(self) -> None:
         """The task writes what is due, and ends."""

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from heapq import heappop, heappush
 
+from allheard.core.background import start_soon
 from allheard.core.discussion.commands import Resume
 from allheard.core.discussion.summary import summary_of
 from allheard.core.discussion.verdict import verdict_of
@@ -50,7 +51,7 @@ class Schedule:
 
     async def run(self, stay: bool) -> None:
         await self._board.refresh()
-        watching = asyncio.create_task(self._board.watch(unless=lambda: not stay and self._needs_no_news()))
+        watching = start_soon(self._board.watch(unless=lambda: not stay and self._needs_no_news()))
         writing = self.outputs.start()
         for helper in (watching, writing):
             helper.add_done_callback(lambda _: self._woken.set())
@@ -100,7 +101,7 @@ class Schedule:
                 heappop(self._ready)
             elif self.leading:
                 self._allowed.remove(row)
-                self._jobs[row] = job = asyncio.create_task(self._carry_out(row))
+                self._jobs[row] = job = start_soon(self._carry_out(row))
                 job.add_done_callback(lambda _: self._woken.set())
             elif self._lock.acquire():
                 self.leading = True

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Literal, Protocol
 
+from allheard.core.background import start_soon
 from allheard.core.discussion import events as e
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompts import prompt_for
@@ -91,7 +92,7 @@ class Calls:
         return discussion.policy.limits.budget - spent - sum(each.ceiling for each in self.running.values())
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        self._jobs.add(job := asyncio.create_task(work))
+        self._jobs.add(job := start_soon(work))
         job.add_done_callback(self._job_ended)
         return job
 

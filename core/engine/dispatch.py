@@ -5,6 +5,7 @@ from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from allheard.core.background import start_soon
 from allheard.core.discussion.commands import Command, WakeAtReset
 from allheard.core.discussion.events import Started
 from allheard.core.discussion.fold import crashed
@@ -97,7 +98,7 @@ class Dispatch:
 
     def _errand(self, work: Coroutine[Any, Any, _Result]) -> asyncio.Task[_Result]:
         """Work that `close` ends."""
-        self._errands.add(errand := asyncio.create_task(work))
+        self._errands.add(errand := start_soon(work))
         errand.add_done_callback(self._errands.discard)
         errand.add_done_callback(lambda done: done.cancelled() or done.exception())
         if self._closing:
@@ -143,7 +144,7 @@ class Dispatch:
         name = journal.discussion.id
         self.journals[name] = journal
         self.drivers[name] = driver = Driver(self._runtime, journal)
-        self._runs[name] = run = asyncio.create_task(self._run(driver))
+        self._runs[name] = run = start_soon(self._run(driver))
         run.add_done_callback(self._report)
         if self._listening is None or self._listening.done():
             self._listening = self._errand(self._listen())

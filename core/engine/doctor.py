@@ -8,6 +8,7 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
+from allheard.core.background import start_soon
 from allheard.core.discussion.setup import HUMAN, Expert
 from allheard.core.discussion.wording import shared_model_note
 from allheard.core.engine.pool import Pool
@@ -133,7 +134,7 @@ class _Calls:
         if expert.model == HUMAN:
             return Check(name, True, "A person answers for this seat.")
         if (call := (expert.model, expert.temperature)) not in self._results:
-            self._results[call] = asyncio.create_task(self._examine(*call))
+            self._results[call] = start_soon(self._examine(*call))
         return replace(await self._results[call], name=name)
 
     async def close(self) -> None:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from allheard.core.background import start_soon
 from allheard.core.discussion.events import Event
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.clock import Clock, SleepWatch
@@ -85,7 +86,7 @@ class Runtime:
     async def check_health(self, route: Route, model: str) -> Fault | None:
         """Failures that come together share one check."""
         if model not in self._checks:
-            self._checks[model] = check = asyncio.create_task(self._check(route, model))
+            self._checks[model] = check = start_soon(self._check(route, model))
             check.add_done_callback(lambda _: self._checks.pop(model))
         return await asyncio.shield(self._checks[model])
 

@@ -45,6 +45,7 @@ class Child(asyncio.SubprocessProtocol):
         self._limit = limit
         self._stdout = asyncio.StreamReader(limit)
         self._stderr = b""
+        self._paused = False
         self._exited = asyncio.Event()
         self._closed = asyncio.Event()
 
@@ -101,7 +102,16 @@ class Child(asyncio.SubprocessProtocol):
         self._transport = cast(asyncio.SubprocessTransport, transport)
         self._stdin = cast(asyncio.WriteTransport, self._transport.get_pipe_transport(0))
         self._output = cast(asyncio.ReadTransport, self._transport.get_pipe_transport(1))
-        self._stdout.set_transport(self._output)
+        self._stdout.set_transport(cast(asyncio.ReadTransport, self))
+
+    # The reader pauses the pipe through us, since a pipe has no `is_reading` in early releases of 3.11.
+    def pause_reading(self) -> None:
+        self._paused = True
+        self._output.pause_reading()
+
+    def resume_reading(self) -> None:
+        self._paused = False
+        self._output.resume_reading()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 1:
@@ -123,7 +133,7 @@ class Child(asyncio.SubprocessProtocol):
         self._closed.set()
 
     def _stop_reading(self) -> None:
-        if self._output.is_closing() or self._output.is_reading():
+        if self._output.is_closing() or not self._paused:
             self._transport.close()
         else:  # paused for a slow reader, with output still in the pipe
             asyncio.get_running_loop().call_later(2 * GRACE, self._stop_reading)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
+from allheard.core.background import start_soon
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
 from allheard.core.store.checksums import verified
@@ -33,7 +34,7 @@ class Backups:
     def make_if_due(self, now: float) -> None:
         """Returns at once."""
         if _is_due(self._latest, now) and (self._making is None or self._making.done()):
-            self._making = asyncio.create_task(self._make(now))
+            self._making = start_soon(self._make(now))
 
     async def close(self) -> None:
         """Lets a backup finish, unless this is cancelled."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 
+from allheard.core.background import start_soon
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
 from allheard.core.store.connections import Link, Result, Work
@@ -42,7 +43,7 @@ class Database:
             if self._closed:
                 raise StoreError("The store is closed.")
             if self._opening is None or self._opening.done():
-                self._opening = asyncio.create_task(self._open())
+                self._opening = start_soon(self._open())
                 self._opening.add_done_callback(lambda task: task.cancelled() or task.exception())
             await asyncio.shield(self._opening)
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
+from allheard.core.background import start_soon
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
 from allheard.core.store.connections import replacing
@@ -27,14 +28,18 @@ class LogFile:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._entries: list[str] = []
+        self._unwritten = b""
+        """It goes with the next entry: a shortage that makes calls fail can keep the log from opening too."""
         self._writing: asyncio.Task[None] | None = None
 
     def append(self, entries: str) -> None:
         self._entries.append(entries)
         if self._writing is None or self._writing.done():
-            self._writing = asyncio.create_task(self._write())
+            self._writing = start_soon(self._write())
 
     async def flush(self) -> None:
+        if self._unwritten:
+            self.append("")
         if self._writing:
             await asyncio.wait([self._writing])
 
@@ -50,10 +55,12 @@ class LogFile:
 
     async def _write(self) -> None:
         while self._entries:
-            data, self._entries = "".join(self._entries).encode(errors="replace"), []
+            data = self._unwritten + "".join(self._entries).encode(errors="replace")
+            self._entries, self._unwritten = [], data if len(data) < ROTATE_BYTES else b""
             with suppress(OSError, StoreError):
                 async with holding(self._home.locks / "log", _LOCK_SECONDS):
                     await asyncio.to_thread(self._append, data)
+                    self._unwritten = b""
 
     def _append(self, data: bytes) -> None:
         log = self._home.log

@@ -8,6 +8,7 @@ from random import Random
 
 import msgspec
 
+from allheard.core.background import start_soon
 from allheard.core.store import queries
 from allheard.core.store.batch import Batch, Statement
 from allheard.core.store.connections import Work
@@ -184,7 +185,7 @@ class Ownership:
             self._rest()
 
         self._lock = self._lock or self._new_lock()
-        self._asking.add(asking := asyncio.create_task(ask()))
+        self._asking.add(asking := start_soon(ask()))
         asking.add_done_callback(answered)
         return asking
 

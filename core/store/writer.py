@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, Generic, Protocol
 
+from allheard.core.background import start_soon
 from allheard.core.errors import AllheardError, StoreError
 from allheard.core.store.batch import Batch
 from allheard.core.store.connections import Result, Work
@@ -72,7 +73,7 @@ class Writer:
     def include(self, pending: Pending) -> None:
         self._pending[pending] = None
         if self._task is None:
-            self._task = asyncio.create_task(self._run())
+            self._task = start_soon(self._run())
 
     async def transact(self, work: Work[Result]) -> Result:
         """Run `work` in the next commit, again after a rollback. It is never held: it fails instead."""

@@ -20,7 +20,7 @@ _INLINE = re.compile(
 )
 _IN_AN_ADDRESS = re.compile(rf"{_MARKUP}|[\\`|]")
 _REPLACEMENTS = {"<": "&lt;", "&": "&amp;", "](": "] (", "]:": "]\\:", "![": "!\\["}
-_CONTAINERS = re.compile(r"(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+")
+_CONTAINERS = re.compile(r"(?>(?:[ \t>]++|[-*+][ \t]|\d{1,9}[.)][ \t])*)")
 _HEADING = re.compile(r"#{1,6}+(?:[ \t]|$)")
 _FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}+)[ \t]*+([\w+#-]{0,20})")
 _OPENS_A_BLOCK = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=[-+>#=~]|\*(?:\s|[*\s]*$)|_[_\s]*$)")

@@ -15,7 +15,8 @@ from allheard.core.text import one_line, printable
 # OpenBotMan's own words around a provider's error. Whatever stands inside them is one.
 _FRAMES = (
     r"\S{0,12}\s*+\*\*Agent konnte nicht antworten\*\*\s++(?:\*\*Grund:\*\*)?(.*?)(?:\n\n\*[^*]*+\*)?",
-    r"((?:[^\n]|\n(?!\s*\n))*+)\s++\S{0,12} ?Troubleshooting \(local API at [^\n]*+(?:\n[ \t]++[^\n]*+)*+",
+    r"((?>(?:[^\n]++|\n(?!\s*\n))*))\s++\S{0,12} ?"
+    r"Troubleshooting \(local API at [^\n]*+(?>(?:\n[ \t]++[^\n]*+)*)",
 )
 
 

@@ -20,7 +20,7 @@ CONSENSUS, NO_CONSENSUS = "consensus", "no consensus"
 
 _FIELD = r"\*\*(?:Date|Participants|Rounds|Status|Duration|Runden|Dauer):\*\*"
 _HEADER = (
-    rf"^(?P<fields>(?:{_FIELD}.{{0,8000}}+{BREAK}){{2,8}}+)(?:---{BREAK})?"
+    rf"^(?P<fields>(?>(?:{_FIELD}.{{0,8000}}+{BREAK}){{2,8}}))(?:---{BREAK})?"
     r"(?:(?=## (?:Round|Runde) \d)|(?P<end>.{0,40}+\s*+\Z|---\s++\*Generated))"
 )
 
@@ -63,7 +63,7 @@ def _english_topic(before: str) -> str:
 def _german_topic(before: str) -> tuple[str, str]:
     """The topic and the date. An editor's log, with headings of its own, may stand before them."""
     front = re.search(
-        r"^topic: .*+\n(?:.*+\n){0,200}?date: (.*+)\n(?:\w+: .*+\n){0,9}+---[ \t]*+$", before, FLAGS
+        r"^topic: .*+\n(?:.*+\n){0,200}?date: (.*+)\n(?>(?:\w+: .*+\n){0,9})---[ \t]*+$", before, FLAGS
     )
     start = front.end() if front else max(0, before.rfind("=" * 20 + "\n"))
     title = re.compile(r"^#\s", FLAGS).search(before, start)

@@ -22,7 +22,8 @@ _ENGLISH = (
     rf"^(?:{_FENCE}|## Round (?P<round>\d{{1,6}})(?:/\d{{1,6}})?"
     r"|### \[(?P<name>.{1,100}?)\] (?P<role>[^(\n]{0,100}+)\((?P<model>.{1,200})\)"
     r"|(?P<position>\*\*Position:\*\* .{0,24}?\b(?-i:PROPOSAL|SUPPORT\w*+|CONCERN|OBJECTION|ERROR)\b.*+)"
-    rf"|(?P<status>\*\*Round Status:\*\*(?:{BREAK}- (?:Positions|Consensus|Objections):.*+){{1,3}}+))[ \t]*+$"
+    rf"|(?P<status>\*\*Round Status:\*\*(?>(?:{BREAK}- (?:Positions|Consensus|Objections):.*+){{1,3}})))"
+    r"[ \t]*+$"
 )
 _GERMAN = (
     rf"^(?:{_FENCE}|## Runde (?P<round>\d{{1,6}}){BREAK}\*\*Positionen:\*\*(?P<counts>.{{0,400}}+)"
