@@ -217,3 +217,9 @@ async def test_a_new_server_goes_on_with_what_the_last_one_left(panel, server, p
         assert left["state"] == "interrupted"
         await agent.call("retry", id=left["id"])
         assert (await agent.call("wait", id=left["id"]))["verdict"]["decision"] == "approved"
+
+
+def test_an_endless_message_is_refused(panel):
+    with open("/dev/zero", "rb") as endless:
+        result = spawn("mcp", stdin=endless)
+    assert result.code == 2 and "over the limit of 7 MB" in result.err

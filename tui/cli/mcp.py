@@ -31,11 +31,15 @@ async def _serve(folder: Path | None) -> None:
 
     from allheard.core.engine.agent import AgentAccess
     from allheard.tui.cli.running import opened
+    from allheard.tui.mcp.messages import limit_messages
     from allheard.tui.mcp.server import Server
 
+    limit_messages()
     try:
         async with opened() as engine:
             await asyncio.shield(Server(engine, AgentAccess(engine, folder)).run_stdio_async())
     except asyncio.CancelledError:
         # The store is closed. The SDK's thread would wait for standard input for ever.
         os._exit(exits.INTERRUPTED)
+    except ExceptionGroup as group:  # The SDK reads in a task group.
+        raise group.exceptions[0] from None
