@@ -18,7 +18,7 @@ _FATES = ("answered", "caught up", "in the inbox", "lost")
 
 def run(rig):
     yield _at_once(rig, rig.size(1000, 100))
-    yield _in_a_row(rig, rig.size(5000, 200))
+    yield _in_a_row(rig, rig.size(3000, 200))
 
 
 def run_headless(trial):

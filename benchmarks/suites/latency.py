@@ -20,7 +20,7 @@ def run(rig):
     )
     ours, priced = (found[name]["wall"] / path for name in (OURS, PRICED))
     yield Target(
-        "time to the verdict, with models that take 1 s",
+        f"time to the verdict, with models that take {delay} s",
         "at most 1.05x the critical path",
         f"{ours:.3f}x; looking up prices {priced:.3f}x",
         ours <= 1.05,
