@@ -10,7 +10,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Standing, Task
 from allheard.core.discussion.verdict import is_critical, verdict_of
 from allheard.core.recovery.breaker import scope_for
-from allheard.core.recovery.catalog import Explanation, explain
+from allheard.core.recovery.catalog import Explanation, Keys, explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage
 
@@ -41,7 +41,7 @@ class FailedQuestion(Struct, frozen=True):
     imported: bool = False
     """Its seat came from a transcript, and has no model to ask."""
 
-    def explain(self, *, keys: bool = False) -> Explanation:
+    def explain(self, *, keys: Keys | None = None) -> Explanation:
         return explain(self.fault, self.model, task_id=self.id, keys=keys, imported=self.imported)
 
     @property

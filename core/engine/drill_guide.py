@@ -11,25 +11,26 @@ _RESCUED = {
 
 
 def hint(discussion: Discussion) -> str:
-    """One or two sentences that fit on two lines of a small terminal."""
+    """One or two sentences that fit two lines of a small terminal. "{retry}" stands for that key."""
     if discussion.voted_round is None:
         return "These experts are scripted: no model is called, and nothing is kept. Three things will fail."
     turn, verdict = discussion.tasks.get("2.reviewer"), verdict_of(discussion)
     if turn is None or turn.status == "pending":
         return _before_the_rescue(discussion)
     if turn.answer:
-        return f"{_RESCUED[turn.source] if turn.failures else ''} That is the drill: q leaves it.".strip()
+        rescued = f"{_RESCUED[turn.source]} " if turn.failures else ""
+        return f"{rescued}That is the drill: {{quit}} leaves it."
     if turn.running:
         return "Only the failed question is asked again."
     if verdict.provisional:
-        return "Approved, but only provisionally: reviewer was not heard. Press r to ask it, or q to leave."
+        return "Approved, but only provisionally: reviewer was not heard. {retry} asks it, and {quit} leaves."
     if turn.skipped:
-        return "Skipped: the gap is on record, and the vote stays missing. Press c to go on, or u to undo."
+        return "Skipped: the vote stays missing, on record. Press {continue} to go on, or {unskip} to undo."
     if len(discussion.rounds) > turn.round:
-        return "The discussion has moved on, and reviewer's new turn takes the missed one along. q leaves it."
+        return "It has moved on, and reviewer's new turn takes the missed one along. {quit} leaves."
     return (
-        "Your turn: a filter stopped reviewer, whose vote decides. Try r to retry, a to ask another, "
-        "m to answer yourself, s to skip or c to continue."
+        "Your turn: a filter stopped reviewer, whose vote decides. Try {retry} to retry, {another} to ask "
+        "another, {manual} to answer yourself, {skip} to skip or {continue} to continue."
     )
 
 
@@ -37,7 +38,7 @@ def _before_the_rescue(discussion: Discussion) -> str:
     if len(discussion.rounds) > 1:
         return "The proposal was opposed, so the lead revises it. The new version gets a new vote."
     if discussion.state == "finished":
-        return "The discussion has ended. q leaves the drill."
+        return "The discussion has ended. {quit} leaves the drill."
     faults = [task.own_failure for task in discussion.tasks.values() if task.own_failure]
     latest = max(faults, key=lambda attempt: attempt.ended or 0, default=None)
     if latest is None or latest.fault is None:

@@ -56,11 +56,12 @@ class Pool:
         if name in self.plugged:
             return Route(name, self.plugged[name], settings)
         if (name, settings) not in self._made:
-            self._made[name, settings] = registry.create(name, settings)
+            # The form's preview asks from a thread, and must not replace one that is in use.
+            self._made.setdefault((name, settings), registry.create(name, settings))
         return Route(name, self._made[name, settings], settings)
 
     async def close(self) -> None:
-        for provider in self._made.values():
+        for provider in list(self._made.values()):
             await provider.close()
 
     def _fetcher(self, model: str, public_only: bool) -> Provider:

@@ -1,6 +1,7 @@
 """What a fault means and what to do about it, in plain words."""
 
 import re
+from collections.abc import Mapping
 from datetime import datetime
 from typing import get_args
 
@@ -11,6 +12,9 @@ from allheard.core.recovery.catalog_table import CODES, KINDS, Row
 from allheard.core.recovery.faults import Fault, Kind
 from allheard.core.recovery.policy import RULES, Policy
 from allheard.core.text import one_line
+
+Keys = Mapping[str, str]
+"""The dashboard's key for each act, such as "retry", as the user has mapped it."""
 
 _LOG_IN = {
     "claude": "Log in with `claude auth login`.",
@@ -69,7 +73,7 @@ def entry(name: str) -> Entry:
 
 
 def explain(
-    fault: Fault, model: str, *, task_id: str | None = None, keys: bool = False, imported: bool = False
+    fault: Fault, model: str, *, task_id: str | None = None, keys: Keys | None = None, imported: bool = False
 ) -> Explanation:
     """The next step names dashboard keys if `keys`, else commands if there is a `task_id`."""
     provider, _, name = model.partition("/")
@@ -87,9 +91,8 @@ def explain(
     actions = _actions(fault, task_id, keys, is_source)
     if imported:
         command = f"`allheard retry {task_id} --with PROVIDER/MODEL`, or `allheard answer {task_id}`"
-        actions = (
-            "Press a to ask someone, m to answer, or s to skip." if keys else f"Close it with {command}."
-        )
+        pressed = "Press {another} to ask someone, {manual} to answer, or {skip} to skip."
+        actions = pressed.format_map(keys) if keys else f"Close it with {command}."
         row = row._replace(advice="")
     advice = "" if actions and fault.kind in ("human", "stopped", "unclear") else row.advice
     return Explanation(row.label or row.title.lower(), row.sentence, f"{advice} {actions}".strip())
@@ -172,21 +175,22 @@ def _config(row: Row, fault: Fault, provider: str, name: str) -> Row:
     return row._replace(advice="Correct the model's name in the settings, or name another.")
 
 
-def _actions(fault: Fault, task_id: str | None, keys: bool, is_source: bool) -> str:
+def _actions(fault: Fault, task_id: str | None, keys: Keys | None, is_source: bool) -> str:
     by_hand = fault.kind in ("human", "unclear")
     elsewhere = fault.kind in ("quota", "refused", "context_overflow")
     if keys:
+        r, m, s, a = (keys[act] for act in ("retry", "manual", "skip", "another"))
         if fault.kind == "inaccessible":
-            return "Or press a to look for an archived copy, or s to go on without it."
+            return f"Or press {a} to look for an archived copy, or {s} to go on without it."
         if is_source:
-            return "Press r to try again, or s to go on without it."
+            return f"Press {r} to try again, or {s} to go on without it."
         if fault.kind == "human":
-            return "Press m to answer, or s to skip."
+            return f"Press {m} to answer, or {s} to skip."
         if by_hand:
-            return "Press m to enter the position yourself, or r to ask again."
+            return f"Press {m} to enter the position yourself, or {r} to ask again."
         if elsewhere:
-            return "Or press a to ask someone else, m to answer yourself, or s to skip."
-        return "Press r to retry, or a to ask someone else."
+            return f"Or press {a} to ask someone else, {m} to answer yourself, or {s} to skip."
+        return f"Press {r} to retry, or {a} to ask someone else."
     if task_id is None:
         return ""
     if fault.kind == "inaccessible":

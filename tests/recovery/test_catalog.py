@@ -27,10 +27,11 @@ def test_lookup():
 @pytest.mark.parametrize("kind", get_args(Kind))
 def test_every_fault_has_a_sentence_and_a_step_for_its_interface(kind):
     fault = Policy().settle(Fault(kind, "{odd}"), NOW)
-    on_screen = explain(fault, "work/big", task_id="k3f9.1.coder", keys=True)
+    keys = {"retry": "F1", "manual": "F2", "skip": "F3", "another": "F4"}
+    on_screen = explain(fault, "work/big", task_id="k3f9.1.coder", keys=keys)
     headless = explain(fault, "work/big", task_id="k3f9.1.coder")
     assert on_screen.sentence.endswith(".") and 0 < len(on_screen.label) <= 24
-    assert "press" in on_screen.next_step.lower() and "k3f9" not in on_screen.next_step
+    assert "press f" in on_screen.next_step.lower() and "k3f9" not in on_screen.next_step
     assert "k3f9.1.coder" in headless.next_step and "press" not in headless.next_step.lower()
 
 
