@@ -19,6 +19,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("", text)
 
 
+def is_blank(text: str) -> bool:
+    """Nothing in it would show."""
+    return not re.search(r"[^\s\u200b-\u200d\ufeff]", printable(text.lstrip()[:4000]))
+
+
 def one_line(text: str, width: int = 200) -> str:
     """The start of a text as one printable line, with an ellipsis where it was cut."""
     text = text.lstrip()

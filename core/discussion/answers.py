@@ -12,14 +12,16 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.limits import EVIDENCE_BYTES, MB
 from allheard.core.recovery.faults import Fault, FaultError
-from allheard.core.text import byte_count, printable
+from allheard.core.text import byte_count, is_blank, printable
 
 
 def read_answer(discussion: Discussion, task: Task, text: str, step: Step, marks_end: bool) -> Answer:
     """The answer in a reply that arrived whole. Raises `FaultError` where there is none."""
     text = text.strip()
-    if not printable(text[:4000]).strip(" \t\n\u200b\ufeff"):
+    if is_blank(text):
         raise FaultError(Fault("bad_output", "The answer is empty."))
+    if "\x1b" in text and task.purpose == "turn" and closing_marker(text) is None:
+        text = printable(text)  # A program may colour its marker.
     if task.is_lead:
         return _proposal(discussion, text, marks_end)
     if task.purpose == "turn":

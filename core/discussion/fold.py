@@ -35,6 +35,7 @@ def fold(events: Iterable[e.Event]) -> Discussion:
         first.at,
         first.setup.limits,
     )
+    discussion.settings_file = first.settings_file
     for event in remaining:
         apply(discussion, event)
     return discussion
@@ -70,6 +71,7 @@ def _resumed(discussion: Discussion, event: e.Resumed) -> None:
     discussion.stopped_by, discussion.stop_detail = None, ""
     discussion.policy, discussion.attended = event.policy, event.attended
     discussion.own_limits = discussion.own_limits | event.limits
+    discussion.settings_file = event.settings_file or discussion.settings_file
     if event.afresh:
         discussion.windows.clear()
     if event.new_allowance:

@@ -103,9 +103,11 @@ Your answer above has the flaws listed. Write it out again whole with only those
 really says it, or remove the statement. Change nothing else, and keep your position.""")
 
 CONDENSE = """
-This is one part of material that is too long to read at once. Write the notes that you will need in its \
-place, in at most {words} words: the facts, figures, code and faults that bear on the question. Keep each \
-source's label, such as [S1], beside what comes from it, and copy quotations exactly. Give no position."""
+This is one part of material that is too long to read at once, and your notes will take its place. Note the \
+facts, figures and faults that bear on the question. Keep each source's label beside what comes from it, and \
+quote only the few words that matter, exactly. Do not copy the part, and give no position.
+
+Summarize this part in plain sentences, in at most {words} words."""
 
 CONDENSED = Text(
     "The material was too long for you to read at once. These are your own notes on all of it.\n"

@@ -35,7 +35,9 @@ def _of_the_vote(discussion: Discussion, verdict: Verdict) -> Iterator[Limitatio
         yield Limitation("E303", f"The panel did not agree within {count(round_.number, 'round')}.")
     if discussion.setup.mode == "ask" or verdict.support:
         against = listed([turn.expert for turn in opposing(discussion, round_)])
-        yield Limitation("E204", f"The conflict is unresolved: {against} still oppose. Both sides are shown.")
+        yield Limitation(
+            "E204", f"The conflict is unresolved: it is still opposed by {against}. Both sides are shown."
+        )
 
 
 def _of_the_sources(discussion: Discussion) -> Iterator[Limitation]:

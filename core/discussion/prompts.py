@@ -1,8 +1,10 @@
 """The prompt for an attempt, as parts that the journal stores once. What never changes comes first."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from zlib import crc32
 
 from allheard.core.discussion import instructions
 from allheard.core.discussion.citations import CITATION_RULE
@@ -10,7 +12,7 @@ from allheard.core.discussion.events import Step
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion, Round, Source
 from allheard.core.discussion.tasks import Attempt, Task
-from allheard.core.text import byte_count, one_line
+from allheard.core.text import byte_count, count, one_line
 
 LONG_QUESTION = 2000
 """A longer question is condensed with the sources, where a model cannot read it all."""
@@ -75,7 +77,10 @@ def _joined(parts: _Parts) -> tuple[Text, ...]:
     return (*joined, Text(glue)) if glue else tuple(joined)
 
 
-def _tagged(tag: str, text: str, label: str = "") -> _Parts:
+def tagged(tag: str, text: str, label: str = "") -> _Parts:
+    """Text cannot close its own tag and speak as us: the tag is then one that it does not hold."""
+    while re.search(f"</(?i: ?{tag})", text):
+        tag = f"{tag}-{crc32(text.encode()):x}"
     yield f"<{tag}>\n{label}\n" if label else f"<{tag}>\n"
     yield text
     yield f"\n</{tag}>\n"
@@ -84,7 +89,7 @@ def _tagged(tag: str, text: str, label: str = "") -> _Parts:
 def _position_alone(unclear: Attempt) -> _Parts:
     yield from unclear.prompt_parts
     yield "\n\n"
-    yield from _tagged("your_answer", unclear.partial or "")
+    yield from tagged("your_answer", unclear.partial or "")
     yield instructions.POSITION_ALONE
 
 
@@ -93,7 +98,7 @@ def _whole(discussion: Discussion, task: Task, step: Step, notes: Sequence[Text]
     late = step.stage in ("round_end", "final", "user") and bool(task.failures)
     for first_round, note in discussion.notes:
         if first_round <= task.round or (late and task.is_lead):
-            yield from _tagged("note_from_user", note.text)
+            yield from tagged("note_from_user", note.text)
     compact = step.remedy in ("compact", "condensed")
     if task.purpose != "turn":
         yield from _beside_the_vote(discussion, task)
@@ -110,24 +115,28 @@ def _material(discussion: Discussion, notes: Sequence[Text]) -> _Parts:
     question: str = setup.question
     if notes and len(question) > LONG_QUESTION:
         question = f"{setup.title}\n(The rest is in your notes.)"
-    yield from _tagged("submission" if setup.mode == "review" else "question", question)
+    yield from tagged("submission" if setup.mode == "review" else "question", question)
     sources = [source for source in discussion.sources.values() if source.text is not None]
     if notes:
         yield instructions.CONDENSED
         for note in notes:
-            yield from _tagged("notes", note)
+            yield from tagged("notes", note)
     else:
         if setup.background:
-            yield from _tagged("earlier_decisions", setup.background)
+            yield from tagged("earlier_decisions", setup.background)
         for source in sources:
-            yield from _tagged("source", source.text or "", source_label(source))
+            yield from tagged("source", source.text or "", source_label(source))
+    if unread := [f"S{each.number}" for each in discussion.sources.values() if each.text is None]:
+        yield f"Named by the user, but could not be read: {', '.join(unread)}. Do not guess what they say.\n"
+    if setup.unseen:
+        yield f"Left out of the diff, as binary or secret: {count(setup.unseen, 'file')}.\n"
     if sources:
         yield f"{CITATION_RULE}\n"
     if discussion.refined_question:
-        yield from _tagged("question_as_refined", discussion.refined_question)
+        yield from tagged("question_as_refined", discussion.refined_question)
     for asked in discussion.tasks.values() if setup.rules.checks.brief else ():
         if asked.key == "0.user.scope" and asked.answer:
-            yield from _tagged("scope_from_user", asked.answer.text)
+            yield from tagged("scope_from_user", asked.answer.text)
 
 
 def _reviews(round_: Round, compact: bool) -> _Parts:
@@ -136,9 +145,9 @@ def _reviews(round_: Round, compact: bool) -> _Parts:
         if answer := turn.answer:
             brief = f"{answer.position}: {answer.reason or one_line(answer.text, 400)}"
             if compact:
-                yield from _tagged("earlier_review", brief)
+                yield from tagged("earlier_review", brief)
             else:  # An answer by hand has no marker.
-                yield from _tagged("earlier_review", answer.text, f"Voted {answer.position}")
+                yield from tagged("earlier_review", answer.text, f"Voted {answer.position}")
 
 
 def _for_the_lead(discussion: Discussion, task: Task, compact: bool) -> _Parts:
@@ -147,13 +156,13 @@ def _for_the_lead(discussion: Discussion, task: Task, compact: bool) -> _Parts:
         for opening in discussion.tasks.values():
             if opening.purpose == "opening" and opening.answer:
                 text = opening.answer.text
-                yield from _tagged("independent_answer", one_line(text, 600) if compact else text)
+                yield from tagged("independent_answer", one_line(text, 600) if compact else text)
         yield instructions.PROPOSE
         return
-    yield from _tagged("your_proposal", discussion.proposal(earlier[-1]) or "")
+    yield from tagged("your_proposal", discussion.proposal(earlier[-1]) or "")
     yield from _reviews(earlier[-1], compact)
     if task.question:
-        yield from _tagged("quality_check", task.question)
+        yield from tagged("quality_check", task.question)
     yield instructions.REVISE
 
 
@@ -166,12 +175,12 @@ def _for_a_voter(discussion: Discussion, task: Task, compact: bool, late: bool) 
         yield from _reviews(discussion.rounds[task.round - 2], compact)
     if missed := [round_ for key in task.carries if (round_ := discussion.tasks[key].round)]:
         if not compact:
-            yield from _tagged("missed_version", discussion.proposal(discussion.rounds[missed[-1] - 1]) or "")
+            yield from tagged("missed_version", discussion.proposal(discussion.rounds[missed[-1] - 1]) or "")
         yield instructions.MISSED
-    yield from _tagged("proposal", discussion.proposal(discussion.rounds[task.round - 1]) or "")
+    yield from tagged("proposal", discussion.proposal(discussion.rounds[task.round - 1]) or "")
     latest = discussion.voted_round
     if latest and latest.number > task.round and not compact:
-        yield from _tagged("later_version", discussion.proposal(latest) or "")
+        yield from tagged("later_version", discussion.proposal(latest) or "")
         yield instructions.MOVED_ON
     elif late:
         yield instructions.LATE
@@ -183,19 +192,19 @@ def _beside_the_vote(discussion: Discussion, task: Task) -> _Parts:
     if task.purpose == "mend":
         flawed = discussion.tasks[task.subject or ""].answer
         flaw = next(a.fault for a in reversed(task.failures) if a.fault and a.fault.code in ("E203", "E401"))
-        yield from _tagged("your_answer", flawed.text if flawed else "")
-        yield from _tagged("flaws", task.question or "")
+        yield from tagged("your_answer", flawed.text if flawed else "")
+        yield from tagged("flaws", task.question or "")
         if flaw is not task.failures[0].fault:
-            yield from _tagged("flaws_in_your_last_correction", flaw.detail)
+            yield from tagged("flaws_in_your_last_correction", flaw.detail)
         yield instructions.MEND
         return
     if round_ and discussion.setup.mode == "ask" and (proposal := discussion.proposal(round_)):
-        yield from _tagged("proposal", proposal)
+        yield from tagged("proposal", proposal)
     if task.purpose == "side":
         own = round_.votes.get(task.expert) if round_ else None
         if own and own.answer:
-            yield from _tagged("your_vote", own.answer.text)
-        yield from _tagged("side_question", task.question or "")
+            yield from tagged("your_vote", own.answer.text)
+        yield from tagged("side_question", task.question or "")
         yield instructions.SIDE
     else:
         yield _FIXED_INSTRUCTIONS[task.purpose]

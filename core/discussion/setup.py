@@ -101,3 +101,5 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     claimed: str | None = None
     """The result that an imported transcript claims."""
     search_tool: str | None = None
+    unseen: int = 0
+    """Files that were left out although git does not ignore them, in a review of a diff."""

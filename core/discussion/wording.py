@@ -8,7 +8,7 @@ from allheard.core.discussion.setup import Setup
 from allheard.core.discussion.state import Discussion, Round
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.verdict import is_critical, supports, votes_needed
-from allheard.core.text import listed
+from allheard.core.text import count, listed
 
 POSITION_WORDS: dict[Position, str] = {
     "PROPOSAL": "proposal",
@@ -25,6 +25,7 @@ _INTERRUPTIONS = {
     "budget": "It reached its budget",
     "error": "It stopped on an error",
 }
+_CHECKS = ("brief", "grade", "claims", "score")
 _PURPOSES = {
     "opening": "own answer",
     "side": "side question",
@@ -65,12 +66,25 @@ def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
         if against and verdict.decision != "approved":
             sentences.append(f"Opposed by {listed(against)}.")
         sentences += [f"{turn.expert}: {note}." for turn in round_.turns if (note := source_note(turn))]
+    sentences += _on_the_evidence(discussion)
     if verdict.another_round_due:
         sentences.append("Another round is due.")
     if discussion.stopped_by in _INTERRUPTIONS:
         detail = f" {discussion.stop_detail}" if discussion.stop_detail else ""
         sentences.append(f"{_INTERRUPTIONS[discussion.stopped_by]}, and can be resumed.{detail}")
     return sentences
+
+
+def _on_the_evidence(discussion: Discussion) -> list[str]:
+    gaps = [
+        task for task in discussion.tasks.values() if task.failures and not (task.answer or task.withdrawn)
+    ]
+    counted = (
+        (sum(task.purpose == "fetch" for task in gaps), "source", "could not be read"),
+        (sum(task.purpose in _CHECKS for task in gaps), "check", "could not be made"),
+        (discussion.setup.unseen, "changed file", "went unseen by the panel"),
+    )
+    return [f"{count(number, noun)} {fate}." for number, noun, fate in counted if number]
 
 
 def _on_the_missing(discussion: Discussion, round_: Round, verdict: Verdict) -> list[str]:

@@ -57,8 +57,13 @@ async def connect(
     pool = Pool(load_settings(where), own)
     store = await Store.open(where)
     observer = StoreObserver(store)
+
+    def read_settings(file: str) -> Settings:
+        return load_settings(Home(Path(file), where.data, config_named=True) if file else where)
+
+    named_file = str(where.config) if where.config_named else ""
     runtime = Runtime(
-        pool, lambda: load_settings(where), observer, clock or Clock(), random or Random(), attended
+        pool, read_settings, observer, clock or Clock(), random or Random(), attended, named_file
     )
     dispatch = Dispatch(runtime, store)
     try:

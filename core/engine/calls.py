@@ -46,7 +46,8 @@ class Calls:
     def start(self, call: Call, now: float) -> Literal["started", "blocked", "over_budget"]:
         runtime, discussion, key = self._runtime, self._discussion, call.task.key
         try:
-            route = runtime.pool.route(call.model, public_only=discussion.setup.origin == "agent")
+            file, by_agent = runtime.file_for(discussion), discussion.setup.origin == "agent"
+            route = runtime.pool.route(call.model, file=file, public_only=by_agent)
         except FaultError as error:
             self._record(e.TaskHeld(now, key, call.step, call.model, error.fault))
             return "started"

@@ -47,7 +47,9 @@ class Dispatch:
         await self._adopt_breakers()
         if (name := await self.ownership.reserve(runtime.random, key)) is None:
             return None
-        started = Started(runtime.clock.now(), name, prepared.setup, prepared.policy, runtime.attended)
+        started = Started(
+            runtime.clock.now(), name, prepared.setup, prepared.policy, runtime.attended, runtime.named_file
+        )
         try:
             self._require_open()
             journal = Journal.begin(self.ownership, started, key)

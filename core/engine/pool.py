@@ -38,19 +38,25 @@ class Pool:
     def __init__(self, settings: Settings, plugged: Mapping[str, Provider]) -> None:
         self.plugged = plugged
         self._made: dict[object, Provider] = {}
+        self.by_file: dict[str, Settings] = {}
+        """This process's settings under "", and those of discussions that were started with another file."""
         self.use(settings)
 
-    def use(self, settings: Settings) -> None:
-        plugged = {name: settings.providers.get(name, _PLUGGED) for name in self.plugged}
-        self.settings = replace(settings, providers=settings.providers | plugged)
-        self.redactor = redactor_for(settings)
+    @property
+    def settings(self) -> Settings:
+        return self.by_file[""]
 
-    def route(self, model: str, *, public_only: bool = False) -> Route:
+    def use(self, settings: Settings, file: str = "") -> None:
+        plugged = {name: settings.providers.get(name, _PLUGGED) for name in self.plugged}
+        self.by_file[file] = replace(settings, providers=settings.providers | plugged)
+        self.redactor = redactor_for(*self.by_file.values())
+
+    def route(self, model: str, *, file: str = "", public_only: bool = False) -> Route:
         """Raises `FaultError` if the settings no longer have its provider."""
         name = provider_of(model)
         if name in ("web", "tool"):
-            return Route(name, self._fetcher(model, public_only), _FETCHING)
-        settings = self.settings.providers.get(name)
+            return Route(name, self._fetcher(model, self.by_file[file], public_only), _FETCHING)
+        settings = self.by_file[file].providers.get(name)
         if settings is None:
             raise FaultError(Fault("config", f"The settings have no provider named {name!r}."))
         if name in self.plugged:
@@ -64,20 +70,23 @@ class Pool:
         for provider in list(self._made.values()):
             await provider.close()
 
-    def _fetcher(self, model: str, public_only: bool) -> Provider:
+    def _fetcher(self, model: str, settings: Settings, public_only: bool) -> Provider:
         from allheard.core.evidence.tools import ToolProvider
         from allheard.core.evidence.web import ArchiveProvider, WebProvider
 
         if model.startswith("tool/"):
-            return ToolProvider(self.settings.mcp_servers)
+            return ToolProvider(settings.mcp_servers)
         if model == "web/archive":
-            return ArchiveProvider(self.settings.evidence.archive_url)
+            return ArchiveProvider(settings.evidence.archive_url)
         return WebProvider(public_only=public_only)
 
 
-def redactor_for(settings: Settings) -> Redactor:
+def redactor_for(*all_settings: Settings) -> Redactor:
     """It knows every key that the settings name."""
-    passed = [name for each in settings.providers.values() for name in each.pass_env]
-    passed += [name for each in settings.mcp_servers.values() for name in each.pass_env]
-    named = [each.api_key_env for each in settings.providers.values() if each.api_key_env]
+    providers = [each for settings in all_settings for each in settings.providers.values()]
+    passed = [name for each in providers for name in each.pass_env]
+    passed += [
+        name for settings in all_settings for each in settings.mcp_servers.values() for name in each.pass_env
+    ]
+    named = [each.api_key_env for each in providers if each.api_key_env]
     return Redactor(os.environ.get(name, "") for name in [*named, *filter(_SECRET_NAME.search, passed)])

@@ -17,7 +17,7 @@ from allheard.core.limits import QUESTION_BYTES, ROUNDS, too_large
 from allheard.core.redact import Redactor
 from allheard.core.settings.panels import seats_for
 from allheard.core.settings.types import given_limits, policy_for, rules_for
-from allheard.core.text import count, one_line, printable
+from allheard.core.text import count, is_blank, one_line
 
 if TYPE_CHECKING:
     from allheard.core.evidence.documents import Gathered
@@ -38,7 +38,7 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
     what = "question" if brief.mode == "ask" else "text to review"
     text, masked = checked_text(brief.text, what, pool.redactor)
     reviews_diff = brief.mode == "review" and brief.diff is not None and not text.strip()
-    if not reviews_diff and not printable(text).strip():
+    if not reviews_diff and is_blank(text):
         raise InputError(f"The {what} is empty. Write it as an argument, or pipe it in with -.")
     rules, limits = _rules(brief, pool), given_limits(brief.budget, brief.deadline)
     seats = seats_for(settings, brief.panel, brief.models)
@@ -47,12 +47,15 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
     title = one_line(pool.redactor.content(brief.title)[0] if brief.title else text, 160)
     events: list[Event] = []
     left_out: list[str] = []
+    unseen = 0
     if brief.files or brief.diff is not None:
         gathered = await _gather(brief, pool.redactor)
         documents = list(gathered.documents)
         masked += sum(document.masked for document in documents)
         if reviews_diff:
-            diff = documents.pop(0)
+            from allheard.core.evidence.exclusions import IGNORED
+
+            diff, unseen = documents.pop(0), sum(each.reason != IGNORED for each in gathered.left_out)
             text, title = diff.text, title or f"Review of {diff.name}"
         events += document_events(documents, now)
         events += (LimitationNoted(now, limitation) for limitation in _gaps(gathered))
@@ -77,6 +80,7 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
         limits,
         brief.origin,
         search_tool=settings.evidence.search_tool if rules.checks.sources else None,
+        unseen=unseen,
     )
     return Prepared(setup, policy_for(settings, rules, limits), tuple(events), tuple(left_out))
 

@@ -13,6 +13,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.engine.clock import Clock, SleepWatch
 from allheard.core.engine.gate import Gate
 from allheard.core.engine.pool import Pool, Route
+from allheard.core.errors import InputError
 from allheard.core.recovery.breaker import BreakerView
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.settings.schema import Settings
@@ -46,12 +47,15 @@ class Runtime:
     def __init__(
         self,
         pool: Pool,
-        read_settings: Callable[[], Settings],
+        read_settings: Callable[[str], Settings],
         observer: Observer,
         clock: Clock,
         random: Random,
         attended: bool = False,
+        named_file: str = "",
     ) -> None:
+        """`read_settings` takes a file, or "" for this process's own: `named_file`, else the usual one."""
+        self.named_file = named_file
         self.pool = pool
         self.observer = observer
         self.clock = clock
@@ -63,9 +67,19 @@ class Runtime:
         self._listeners: dict[Listener, None] = {}
         self._checks: dict[str, asyncio.Task[Fault | None]] = {}
 
-    def reload_settings(self) -> Settings:
-        self.pool.use(self._read_settings())
-        return self.pool.settings
+    def reload_settings(self, file: str = "") -> Settings:
+        self.pool.use(self._read_settings(file), file)
+        return self.pool.by_file[file]
+
+    def file_for(self, discussion: Discussion) -> str:
+        """A discussion keeps to the file that it was given: in another, the same names may lead elsewhere."""
+        file = "" if self.named_file else discussion.settings_file
+        if file not in self.pool.by_file:
+            try:
+                self.reload_settings(file)
+            except InputError:  # Answers by hand still work, and a retry says what is wrong.
+                self.pool.use(Settings(), file)
+        return file
 
     def join(self, listener: Listener) -> None:
         self._listeners[listener] = None

@@ -40,7 +40,8 @@ def read_diff(
         raise InputError(f"{what}. Name another revision or range, such as HEAD~1 or main...HEAD.")
     if new is None:
         for ignored in git.names(*untracked, "--ignored", "--directory", *only):
-            patch.admits(ignored)
+            if patch.admits(ignored):
+                patch.left_out[ignored] = exclusions.IGNORED
     document = Document("diff", name, patch.text.decode(errors="replace")) if patch.text else None
     return document, [LeftOut(*entry) for entry in patch.left_out.items()]
 
@@ -50,7 +51,6 @@ class _Patch:
         self._top = top
         self._scope = scope
         self._allowance = allowance
-        self._ignores = exclusions.Ignores(top)
         self.text = bytearray()
         self.left_out: dict[str, str] = {}
 
@@ -81,15 +81,16 @@ class _Patch:
                 self.left_out[name] = f"cannot be read: {error.strerror}"
 
     def admits(self, name: str) -> bool:
-        """Whether a file may be shown. If not, it is listed, or the folder that rules it out."""
+        """Whether a file may be shown. If not, it is listed, or the folder that rules it out.
+
+        As in git, ignore rules do not apply to tracked files: a change could add a rule to hide itself.
+        """
         path = self._top
         for part in name.rstrip("/").split("/"):
             path /= part
             folder = name.endswith("/") or path != self._top / name
             if exclusions.holds_keys(path.relative_to(self._top), folder=folder):
                 reason = exclusions.KEYS
-            elif self._ignores(path, folder=folder):
-                reason = exclusions.IGNORED
             elif not folder and os.path.islink(path) and exclusions.leads_outside(path, self._scope):
                 reason = exclusions.LEADS_OUTSIDE
             else:

@@ -6,7 +6,7 @@ from zlib import crc32
 
 from allheard.core.discussion import instructions
 from allheard.core.discussion.events import Event, TaskOpened, Withdrawn
-from allheard.core.discussion.prompts import LONG_QUESTION, source_label
+from allheard.core.discussion.prompts import LONG_QUESTION, source_label, tagged
 from allheard.core.discussion.setup import Expert, Seat, Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
@@ -94,7 +94,9 @@ def _open(
                 "condense",
                 task.round,
                 task.expert,
-                question=Text(f"<part>\nPart {number} of {len(parts)}\n{part}\n</part>\n{instruction}"),
+                question=Text(
+                    "".join([*tagged("part", part, f"Part {number} of {len(parts)}"), instruction])
+                ),
                 subject=group,
                 seat=Seat(reader),
             )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import msgspec
 from msgspec.structs import asdict, replace
 
-from allheard.core.discussion.roles import find_role
+from allheard.core.discussion.roles import find_role, roles
 from allheard.core.discussion.setup import TYPES, Checks, Rules
 from allheard.core.errors import InputError, unknown
 from allheard.core.recovery.policy import Limits, Policy
@@ -24,7 +24,7 @@ def rules_for(settings: Settings, name: str) -> Rules:
         return rules
     given = {key: value for key, value in asdict(settings.types[name]).items() if value is not None}
     if "critical_roles" in given:
-        given["critical_roles"] = tuple(_role_name(role) for role in given["critical_roles"])
+        given["critical_roles"] = tuple(_role_name(settings, role) for role in given["critical_roles"])
     checks = {key: given[f"check_{key}"] for key in Checks.__struct_fields__ if f"check_{key}" in given}
     return replace(
         rules,
@@ -52,6 +52,11 @@ def policy_for(settings: Settings, rules: Rules, own_limits: Mapping[str, float]
     return replace(settings.recovery, limits=replace(settings.limits, **{**rules.limits, **own_limits}))
 
 
-def _role_name(spelling: str) -> str:
-    role = find_role(spelling)
-    return role.name if role else spelling
+def _role_name(settings: Settings, spelling: str) -> str:
+    """A misspelt critical role would silently make nobody critical."""
+    if role := find_role(spelling):
+        return role.name
+    own = [expert.role or name for name, expert in settings.experts.items()]
+    if spelling not in own:
+        raise unknown("critical role", spelling, [*own, *roles()])
+    return spelling

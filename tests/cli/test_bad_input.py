@@ -134,3 +134,15 @@ def test_retrying_a_discussion_with_nothing_open_exits_by_its_verdict(panel, ser
     result = allheard("retry", allheard("ask", "Move it?", "--json").json["id"], "--json")
     assert (result.code, result.json["verdict"]["decision"], len(server.calls())) == (0, "approved", 4)
     assert "Nothing is waiting" in result.err
+
+
+def test_a_key_file_is_not_reviewed(panel, server, tmp_path):
+    (secrets := tmp_path / ".env").write_text("DB_PASSWORD=hunter2")
+    assert_refused(allheard("review", secrets), "never sent")
+    assert_refused(allheard("review", "-", input="\u200b"), "is empty")
+    assert server.calls() == []
+
+
+def test_a_misspelt_critical_role_is_refused(panel):
+    panel(more='[types.general]\ncritical_roles = ["secruity"]')
+    assert_refused(allheard("ask", "Move it?"), "Did you mean 'security'")

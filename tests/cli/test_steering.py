@@ -8,7 +8,7 @@ import pytest
 
 from allheard.core import Brief, verdict_of
 from tests.support.command import allheard, finish, started
-from tests.support.model_server import Hold, case, vote
+from tests.support.model_server import Hold, case, hang, vote
 from tests.support.panels import until
 
 
@@ -108,3 +108,28 @@ async def test_a_turn_that_runs_elsewhere_can_be_answered(engine, server):
     )
 
     assert (result.code, security(result)["source"]) == (0, "manual")
+
+
+def test_a_discussion_keeps_to_the_settings_file_that_it_was_started_with(home, panel, server, tmp_path):
+    panel(experts={"coder": {"model": "work/private"}})
+    (home / "config.toml").rename(private := tmp_path / "private.toml")
+    panel()
+    server.script("private", case("openai-insufficient-quota"), case("openai-insufficient-quota"), vote())
+    name = allheard("ask", "Move it?", "--config", private, "--json").json["id"]
+
+    assert allheard("retry", name).code == 4
+    private.rename(moved := tmp_path / "moved.toml")
+    assert "private.toml" in allheard("retry", name).err
+    assert allheard("retry", name, "--config", moved).code == 0
+    assert (len(server.calls("private")), server.calls("coder")) == (3, [])
+
+
+def test_a_resume_that_follows_another_process_takes_over_when_it_dies(panel, server):
+    server.script("security", hang(), vote())
+    with started("ask", "Move it?") as first:
+        server.wait_for_calls("security")
+        with started("resume", allheard("list", "--json").json[0]["id"]) as second:
+            assert b"Following it" in second.stderr.readline()
+            first.kill()
+            assert finish(second).code == 0
+    assert len(server.calls("security")) == 2

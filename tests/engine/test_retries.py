@@ -231,3 +231,10 @@ async def test_a_person_earns_one_probe_however_many_questions_wait():
     discussion = await world.do(commands.Retry())
     assert (verdict_of(discussion).decision, states(world)) == ("approved", {})
     assert {failed["stage"] for failed in as_json(discussion)["failed_questions"]} == {"user"}
+
+
+@virtual
+async def test_a_coloured_marker_counts():
+    world = World()
+    world.script("coder", "\x1b[1m[POSITION: \x1b[32mSUPPORT\x1b[0m] - fine")
+    assert ((await world.ask()).task("1.coder").position, len(world.calls("coder"))) == ("SUPPORT", 1)

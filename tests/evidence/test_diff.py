@@ -59,7 +59,7 @@ def test_a_diff_lists_all_that_it_leaves_out(project, committed):
     project.commit({".gitignore": "dist/\n", "ü/.env": "A=hidden\nB=2\nC=3\n", "old.key": "hidden key\n"})
     project.git("mv", "old.key", "harmless.txt")
     project.write(
-        {"ü/.env": "A=hidden too\n", "dist/a.js": "hidden", "dist/b.js": "hidden", "logo.png": b"\0"}
+        {"ü/.env": "A=hidden too\n", "dist/a.js": "built", "dist/b.js": "built", "logo.png": b"\0"}
     )
     project.write({"tab\t.pem": "hidden", "app.py": f"key = 'ghp_{'aB3' * 12}'\n"})
     (project.root / "out").symlink_to("../outside.txt")
@@ -67,9 +67,10 @@ def test_a_diff_lists_all_that_it_leaves_out(project, committed):
         project.commit({})
     text, left_out = diff_of(project, "HEAD~1..HEAD" if committed else "")
     assert "+key = '[redacted]'" in text and "hidden" not in text and "outside" not in text
+    assert ("built" in text) == committed, "ignore rules apply to untracked files only"
     assert left_out == {
         **dict.fromkeys(["ü/.env", "old.key", "tab .pem"], KEYS),
-        "dist/": IGNORED,
+        **({} if committed else {"dist/": IGNORED}),
         "logo.png": BINARY,
         "out": LEADS_OUTSIDE,
     }

@@ -153,7 +153,7 @@ class World(Observer):
     def _boot(self):
         pool = Pool(self.settings, {name: _Scripted(self, name) for name in self.settings.providers})
         clock = Clock(self.now, lambda: 0.0)
-        self.runtime = Runtime(pool, lambda: self.settings, self, clock, self._random, self.attended)
+        self.runtime = Runtime(pool, lambda _: self.settings, self, clock, self._random, self.attended)
 
     def now(self):
         return EPOCH + self.elapsed + self._slept

@@ -66,6 +66,12 @@ def review(file: str | None, **fields: Any) -> int:
     if file in (None, "-"):
         text = _piped("text to review", "FILE or --diff", named=bool(file))
     else:
+        from allheard.core.evidence.exclusions import holds_keys
+
+        if holds_keys(Path(file)):
+            raise InputError(
+                f"{file} is a key or .env file, which is never sent. Review a copy without secrets."
+            )
         text, fields["title"] = read_file(Path(file), QUESTION_BYTES, SHORTEN), f"Review of {file}"
     if not text.strip():
         raise InputError(

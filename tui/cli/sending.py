@@ -1,6 +1,6 @@
 """Sending a command to a discussion, and seeing what comes of it."""
 
-from allheard.core.discussion.commands import Command, Continue, Retry
+from allheard.core.discussion.commands import Command, Continue, Resume, Retry
 from allheard.core.discussion.summary import as_json
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.discussion.wording import verdict_line
@@ -31,7 +31,11 @@ def send(name: str, command: Command, *, attended: bool = False) -> int:
             return await see_in_dashboard(engine, name)
         if name not in engine.driving and (await engine.load(name)).state == "running":
             tell(f"Another process runs {name}. Following it; Ctrl-C leaves it running.")
-        return conclude(await watch(engine, name, before.seq))
+        discussion = await watch(engine, name, before.seq)
+        if isinstance(command, Resume) and discussion.stopped_by == "crash":
+            tell("That process has died. Taking over.", "yellow")
+            return await sending(engine)
+        return conclude(discussion)
 
     return with_engine(sending, attended=attended)
 

@@ -50,7 +50,7 @@ def _say_totals(metrics: "Metrics") -> None:
         f"({_share(metrics.recovery_rate)}), {metrics.skipped:,} skipped, {metrics.open:,} open"
     )
     say(f"Mean retry delay: {_seconds(metrics.mean_retry_delay)}")
-    say(f"Cost: {total.cost}")
+    say(f"Cost: {str(total.cost).removeprefix('cost ')}")
     if imported.discussions:
         failed = count(imported.failed_questions, "failed question")
         say(f"Imported, and counted apart: {count(imported.discussions, 'discussion')} with {failed}")
