@@ -11,10 +11,12 @@ from allheard.core.discussion.prompts import prompt_for
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.attempt import RunningAttempt, request_for
+from allheard.core.engine.pool import Route
 from allheard.core.engine.runtime import Runtime
 from allheard.core.errors import StoreError
 from allheard.core.planning.actions import Call
 from allheard.core.providers import pricing
+from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.policy import MAX_JITTER
 
@@ -52,13 +54,9 @@ class Calls:
             self._record(e.TaskHeld(now, key, call.step, call.model, error.fault))
             return "started"
         prompt = prompt_for(discussion, call.task, call.step, call.notes)
-        ceiling = 0.0
-        if pricing.billing_of(route.settings) in ("metered", "unknown"):
-            request = request_for(call)
-            limit = route.provider.output_limit(request)
-            ceiling = pricing.ceiling(route.settings, request.model, prompt.size, limit) or 0
-            if ceiling > self._budget_left():
-                return "over_budget"
+        ceiling = self._ceiling(call, route, prompt.size)
+        if ceiling and ceiling > self._budget_left():
+            return "over_budget"
         if (ticket := runtime.gate.admit(call.model, now)) is None:
             return "blocked"
         attempt = RunningAttempt(runtime, discussion, call, route, prompt, ticket, ceiling)
@@ -86,6 +84,19 @@ class Calls:
                 job.cancel()
         if self._jobs:
             await asyncio.wait(self._jobs)
+
+    def _ceiling(self, call: Call, route: Route, prompt_bytes: int) -> float:
+        """The most that a call could cost. With no price, the most that its provider has said one did."""
+        if pricing.billing_of(route.settings) == "metered":
+            request = request_for(call)
+            limit = route.provider.output_limit(request)
+            if (ceiling := pricing.ceiling(route.settings, request.model, prompt_bytes, limit)) is not None:
+                return ceiling
+        if not self._discussion.spent:
+            return 0
+        earlier = (attempt for task in self._discussion.tasks.values() for attempt in task.attempts)
+        usages = (each.usage for each in earlier if each.usage and provider_of(each.model) == route.name)
+        return max((usage.cost or 0 for usage in usages), default=0)
 
     def _budget_left(self) -> float:
         discussion = self._discussion

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from allheard.core import Brief, Refused, as_json, commands, connect, verdict_of
-from tests.support.model_server import Answer, Hold, case, vote
+from tests.support.model_server import Answer, Hold, Raw, case, vote
 from tests.support.panels import PROPOSAL, until
 
 
@@ -85,3 +85,10 @@ async def test_a_second_engine_sees_the_text_stream_and_rescues_the_turn(engine,
         await other.send(name, commands.AnswerByHand("1.security", "Fine.", "SUPPORT"))
         assert other.driving == []
         assert verdict_of(await other.wait(name)).decision == "approved"
+
+
+async def test_costs_that_a_gateway_states_count_against_the_budget(engine, server):
+    reply = {"choices": [{"message": {"content": vote()}, "finish_reason": "stop"}]}
+    server.script("paid", Raw(200, reply | {"usage": {"prompt_tokens": 9, "cost": 0.4}}))
+    discussion = await engine.ask("Move it?", models=["work/paid"] * 4, budget=1)
+    assert (discussion.stopped_by, discussion.spent, len(server.calls())) == ("budget", 0.8, 2)
