@@ -21,7 +21,7 @@ from allheard.core.text import printable
 from allheard.tui import keys, themes
 from allheard.tui.attention import Alert, Attention
 from allheard.tui.navigation import Navigation
-from allheard.tui.screens.home import HomeScreen
+from allheard.tui.screens.home.screen import HomeScreen
 
 _REFRESH_SECONDS = 0.1
 _BELL_SECONDS = 3

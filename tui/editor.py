@@ -18,10 +18,10 @@ from allheard.core.limits import QUESTION_BYTES
 from allheard.core.text import read_file
 
 
-async def edit_text(app: App[Any], text: str, suffix: str = ".md") -> str:
+async def edit_text(app: App[Any], text: str) -> str:
     """The text as the user saved it. Raises `InputError`, which names the file if it holds unread work."""
     folder = Path(tempfile.mkdtemp(prefix="allheard-"))
-    path = folder / f"draft{suffix}"
+    path = folder / "draft.md"
     path.write_text(text, encoding="utf-8", errors="replace")
     untouched = path.read_bytes()
     try:

@@ -28,6 +28,7 @@ _TITLES = {
     "panes": "Panes of a discussion",
     "reader": "Reader",
     "start": "First start",
+    "agenda": "Agenda",
 }
 
 
@@ -49,6 +50,12 @@ def key_for(node: DOMNode, binding_id: str) -> str:
     """The key to name in a sentence, as the user has mapped it."""
     binding = next(each for _, each in on_screen(node.screen) if each.id == binding_id)
     return keys_of(binding, node.app._keymap)[0]
+
+
+def named_keys(node: DOMNode) -> dict[str, str]:
+    """Its keys and the app's, for sentences: "retry" gives the key of "discussion.retry" or "inbox.retry"."""
+    bindings = (*_declared(type(node.app)), *_declared(type(node)))
+    return {(each.id or "").partition(".")[2]: keys_of(each, node.app._keymap)[0] for each in bindings}
 
 
 def on_screen(screen: Screen[Any]) -> Iterator[tuple[DOMNode, Binding]]:

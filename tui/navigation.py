@@ -50,7 +50,7 @@ class Navigation(App[None]):
         elif agenda:
             self.action_agenda(agenda)
         elif self._brief:
-            from allheard.tui.screens.new_entries import keep_brief
+            from allheard.tui.screens.new.entries import keep_brief
 
             await keep_brief(self.engine, self._brief)
             self.action_new()
@@ -77,23 +77,23 @@ class Navigation(App[None]):
 
     def action_new(self, follows: str | None = None) -> None:
         if self._drilling:
-            self.notify("This is the drill. Leave it with Esc to ask a real panel.")
+            self.notify("This is the drill. Leave it to ask a real panel.")
         elif follows or panel_names(self.engine.settings):
             self._open_form(follows)
         else:
-            from allheard.tui.screens.first_start import FirstStartScreen
+            from allheard.tui.screens.first_start.screen import FirstStartScreen
 
             self.push_screen(
                 FirstStartScreen(self.engine), lambda go_on: self._open_form(None) if go_on else None
             )
 
     def action_agenda(self, run: "AgendaRun | None" = None) -> None:
-        from allheard.tui.screens.agenda import AgendaScreen
+        from allheard.tui.screens.agenda.screen import AgendaScreen
 
         self.push_screen(AgendaScreen(self.engine, run))
 
     def action_metrics(self) -> None:
-        from allheard.tui.screens.metrics import MetricsScreen
+        from allheard.tui.screens.metrics.screen import MetricsScreen
 
         self.push_screen(MetricsScreen(self.engine))
 
@@ -116,7 +116,7 @@ class Navigation(App[None]):
             self._drilling = False
 
     def _open_form(self, follows: str | None) -> None:
-        from allheard.tui.screens.new import NewScreen
+        from allheard.tui.screens.new.screen import NewScreen
 
         async def started(result: tuple[str, Preflight] | None) -> None:
             if result:

@@ -10,12 +10,13 @@ from typing import Any, Literal
 from textual.app import App
 
 from allheard.core.discussion import commands
+from allheard.core.discussion.cost import dollars
 from allheard.core.discussion.positions import VOTES
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import task_label
 from allheard.core.engine.api import Engine
-from allheard.core.errors import AllheardError, Refused
+from allheard.core.errors import AllheardError, InputError, Refused
 from allheard.core.planning.obey import effect_of
 from allheard.core.planning.preparation import ARCHIVE
 from allheard.core.text import one_line
@@ -55,6 +56,28 @@ def tell(app: App[Any], sentence: str, severity: Literal["information", "warning
 def check(engine: Engine, discussion: Discussion, command: commands.Command) -> None:
     """Raises what the engine would, so that no dialog is filled in for nothing."""
     effect_of(discussion, command, engine.now(), lambda task, name: None)
+
+
+async def resume(app: App[Any], engine: Engine, discussion: Discussion) -> bool:
+    """Whether it goes on. Past its budget, the user first says how much more it may spend."""
+    if discussion.state != "interrupted":
+        raise Refused(f"There is nothing to resume: the discussion is {discussion.state}.")
+    if discussion.stopped_by != "budget":
+        await engine.send(discussion.id, commands.Resume())
+        return True
+
+    async def send(reply: Reply) -> None:
+        try:
+            budget = float(reply.text.removeprefix("$"))
+        except ValueError:
+            raise InputError("Write the dollars as a number, such as 2.50.") from None
+        await engine.send(discussion.id, commands.Resume(budget))
+
+    allows = f"It has cost {dollars(discussion.spent)} so far. Resuming allows this many dollars more:"
+    dialog = AskLine(
+        "Resume past the budget", allows, value=f"{discussion.policy.limits.budget:g}", submit=send
+    )
+    return type(app.screen) is not AskLine and bool(await app.push_screen_wait(dialog))
 
 
 async def _retry(app: App[Any], engine: Engine, discussion: Discussion, task: Task) -> None:

@@ -61,18 +61,14 @@ _POSITIONS: dict[Position, tuple[str, Tone]] = {
     "CONCERN": ("!", "warning"),
     "OBJECTION": ("‼", "warning"),
 }
-_DECISIONS: dict[str, tuple[str, Tone]] = {
+_OUTCOMES: dict[str, tuple[str, Tone]] = {
     "approved": ("✓", "good"),
     "rejected": ("✗", "bad"),
     "incomplete": ("?", "warning"),
-}
-_STATES: dict[State, tuple[str, Tone]] = {
     "running": ("●", "active"),
     "interrupted": ("‖", "warning"),
     "finished": ("■", "muted"),
-}
-_OUTCOMES: dict[str, tuple[str, Tone]] = {
-    "running": ("●", "active"),
+    "waiting": ("…", "muted"),
     "answered": ("✓", "good"),
     "failed": ("✗", "bad"),
     "held": ("✗", "bad"),
@@ -99,17 +95,16 @@ def of_position(position: Position) -> Sign:
 
 
 def of_verdict(verdict: Verdict) -> Sign:
-    symbol, tone = _DECISIONS[verdict.decision]
+    symbol, tone = _OUTCOMES[verdict.decision]
     return Sign(symbol, decision_word(verdict), "warning" if verdict.provisional else tone)
 
 
 def of_state(state: State) -> Sign:
-    symbol, tone = _STATES[state]
-    return Sign(symbol, state, tone)
+    return of_outcome(state, state)
 
 
 def of_outcome(outcome: str, words: str) -> Sign:
-    """For the outcome of an attempt, or the kind of a span in the timeline."""
+    """For the state of a discussion or an agenda's item, an attempt's outcome, or a span of the timeline."""
     symbol, tone = _OUTCOMES[outcome]
     return Sign(symbol, words, tone)
 

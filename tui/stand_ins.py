@@ -66,5 +66,5 @@ def _health(breakers: Sequence[BreakerView], model: str, now: float) -> signs.Si
 
 def _line(name: str, health: signs.Sign, about: str) -> Content:
     words, style = health.textual
-    padded = Content(f"{one_line(name):<26} ")
+    padded = Content(f"{one_line(name):<24} ")
     return Content.assemble(padded, cell(words, 18, style), (one_line(about), MUTED))

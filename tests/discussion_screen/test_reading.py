@@ -1,9 +1,13 @@
 """What the screen shows, and how it is moved through."""
 
+import asyncio
+
 from textual.events import MouseScrollUp
 
 from allheard.core import Brief, Fault, FaultError, connect
+from allheard.tui.pages.search import SLICE, Searched, hits
 from allheard.tui.reading import layout
+from allheard.tui.reading.page import Block, Page
 from tests.support.model_server import Answer, Hold, Raw, case, hang, vote
 from tests.support.panels import PROPOSAL
 from tests.support.screens import shown, until_shown, until_true
@@ -125,7 +129,8 @@ async def test_sources_checks_and_judgements_can_be_read(engine, server, opened,
     (tmp_path / "note.txt").write_text("Queues are fast.")
     brief = Brief("Which?", type="research", files=["note.txt"], folder=tmp_path)
     async with connect(attended=True) as attended, opened(attended, await attended.start(brief)) as pilot:
-        await until_shown(pilot, "? your turn", "It is wide.")
+        await until_shown(pilot, "? your turn", "It is wide.", "─ scope of the question ─")
+        await until_shown(pilot, "m manual", without=["r retry", "a ask another", "e error"])
         await pilot.press("c")
         await until_shown(pilot, "finished", "8.5 of 10, in a model's judgement", "E001", "grade B")
         await pilot.press("G")
@@ -156,11 +161,24 @@ async def test_a_small_terminal_shows_one_column_at_a_time_and_nothing_ticks_whe
         await until_shown(pilot, failed, without=["Positions"])
 
 
-async def test_a_discussion_that_is_gone_gets_a_message(engine, failed, opened):
-    async with opened(engine, failed) as pilot:
-        await engine.history.delete(failed)
-        await pilot.press("r")
-        await until_shown(pilot, "Unknown discussion")
+async def test_a_discussion_that_is_deleted_elsewhere_closes_even_under_a_dialog(engine, failed, opened):
+    async with opened(engine, failed) as pilot, connect() as elsewhere:
+        await pilot.press("w")
+        await until_shown(pilot, "Export the report")
+        await elsewhere.history.delete(failed)
+        await until_shown(pilot, f"{failed} has been deleted.")
         await pilot.press("escape")
+        await until_shown(pilot, "No discussions yet")
         pilot.app.open_discussion(failed)
         await until_shown(pilot, "Unknown discussion", "No discussions yet")
+
+
+async def test_a_long_search_lets_the_loop_go_on_and_finds_a_match_across_two_slices_once():
+    text = "x" * (SLICE - 3) + "Needle" + "x" * (SLICE - 3) + "needle" + "x" * 3 * SLICE
+    search = asyncio.create_task(hits([Searched("answer", "S1", Page(None, "S1", [Block(text)]))], "NEEDLE"))
+    turns = 0
+    while not search.done():
+        turns += 1
+        await asyncio.sleep(0)
+    assert [hit.offset for hit in search.result()] == [SLICE - 3, 2 * SLICE]
+    assert turns > 5

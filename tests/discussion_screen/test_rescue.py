@@ -6,7 +6,10 @@ import sys
 from textual.events import Key
 
 from allheard.core import Brief, connect, verdict_of
+from allheard.core.discussion.commands import Retry
 from allheard.core.engine.history import Draft
+from allheard.core.engine.importing import import_paths
+from tests.reports import samples
 from tests.support.model_server import Hold, case, hang, vote
 from tests.support.panels import PROPOSAL, until
 from tests.support.screens import shown, until_shown, until_true
@@ -144,6 +147,8 @@ async def test_a_running_lead_and_a_human_seat_are_answered_by_hand(panel, serve
         await until_shown(pilot, "Answer by hand: R1 security")
         await pilot.press("tab", "right", "ctrl+s")
         await until_shown(pilot, "Approved: 3 of 3")
+        await pilot.press("8")
+        await until_shown(pilot, "? R1 security", without=["✗ R1 security"])
         assert (await engine.load(name)).task("1.architect").answer.text == "Go"
 
 
@@ -177,3 +182,47 @@ async def test_a_discussion_of_another_process_streams_and_is_rescued(engine, se
         await pilot.press("enter")
         await until_shown(pilot, "– skipped", "finished")
         assert (await engine.wait(name)).task("1.security").skipped
+
+
+async def test_sentences_name_the_keys_that_the_user_chose(panel, server, opened):
+    keys = {"discussion.another": "A", "discussion.unskip": "U", "view.error": "E", "inbox.another": "o"}
+    panel(more="[dashboard.keys]\n" + "".join(f'"{name}" = "{key}"\n' for name, key in keys.items()))
+    server.script("security", case("openai-insufficient-quota"))
+    async with connect() as engine, opened(engine, (await engine.ask("Move it?")).id, (220, 30)) as pilot:
+        await pilot.press("G")
+        await until_shown(pilot, "press A to ask someone else", "Press E for the raw error")
+        await pilot.press("s")
+        await until_shown(pilot, "Skip R1 security")
+        await pilot.press("enter")
+        await until_shown(pilot, "Press U to undo")
+        await pilot.press("U", "escape")
+        await until_shown(pilot, "Inbox (1)")
+        await pilot.press("i")
+        await until_true(
+            pilot, lambda: "press o to ask" in pilot.app.screen.query_one("#detail").content.plain
+        )
+
+
+async def test_a_stand_in_that_fails_too_is_told_and_each_advice_names_its_question(engine, server, opened):
+    server.script("security", case("openai-insufficient-quota"))
+    server.script("reviewer", case("openai-bad-key-echoed"))
+    server.script("spare", case("openai-unknown-model"))
+    name = (await engine.ask("Move it?")).id
+    await engine.send(name, Retry("1.security", "coder/spare"))
+    await engine.wait(name)
+    async with opened(engine, name, (200, 36)) as pilot:
+        await pilot.press("G")
+        await until_shown(
+            pilot, " R1 security: security has no credit", "coder/spare failed too: unknown model."
+        )
+
+
+async def test_an_imported_turn_is_not_offered_a_retry(engine, opened, tmp_path):
+    turns = [samples.PROPOSAL, samples.SUPPORT, ("Request timed out", "CONCERN")]
+    (talk := tmp_path / "talk.md").write_text(samples.english(turns), encoding="utf-8")
+    await import_paths(engine, [talk])
+    (imported,) = await engine.history.summaries()
+    async with opened(engine, imported.id, (200, 36)) as pilot:
+        await until_shown(
+            pilot, "Press a to ask someone,", "No provider is in use.", "m manual", without=["r retry"]
+        )

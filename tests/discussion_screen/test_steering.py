@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from allheard.core import Brief, connect
 from tests.support.model_server import hang, vote
 from tests.support.screens import until_shown
@@ -11,7 +13,9 @@ async def test_a_note_one_more_round_a_side_question_and_a_decision(engine, serv
     name = (await engine.ask("Move it?")).id
     async with opened(engine, name) as pilot:
         await pilot.press("t")
-        await until_shown(pilot, "A note for the panel")
+        await until_shown(
+            pilot, "A note for the panel", "if you run one more round", "^s send", without=["next field"]
+        )
         await pilot.press("ctrl+s")
         await until_shown(pilot, "The note is empty")
         await pilot.press(*"zq7", "ctrl+s")
@@ -28,7 +32,9 @@ async def test_a_note_one_more_round_a_side_question_and_a_decision(engine, serv
         await pilot.press("down", "enter")
         await until_shown(pilot, "A side question for coder")
         await pilot.press(*"Why", "ctrl+s")
-        await until_shown(pilot, "Also asked", "R2 coder (side question)", "Because of the locks.")
+        await until_shown(
+            pilot, "Also asked", "R2 coder (side question)", "You asked:", "Because of the locks."
+        )
 
         await pilot.press("d")
         await until_shown(pilot, "Your decision")
@@ -66,13 +72,16 @@ async def test_an_interrupted_discussion_waits_for_its_key(engine, server, opene
         await until_shown(pilot, "There is nothing to resume")
 
 
-async def test_resuming_past_the_budget_says_what_it_allows(home, panel, opened):
+@pytest.mark.parametrize("keys", [["ctrl+r"], ["escape", "r"]], ids=["discussion", "home"])
+async def test_resuming_past_the_budget_says_what_it_allows(home, panel, opened, keys):
     settings = home / "config.toml"
     priced = "[providers.architect]\nprice = {input = 10000, output = 0}\n"
     settings.write_text(settings.read_text().replace("[providers.architect]\n", priced))
     async with connect() as engine, opened(engine, (await engine.ask("Move it?", budget=1)).id) as pilot:
         await until_shown(pilot, "It reached its budget")
-        await pilot.press("ctrl+r")
+        for key in keys:
+            await until_shown(pilot, "‖ interrupted")
+            await pilot.press(key)
         await until_shown(pilot, "Resuming allows this many dollars more", "│ 1 ")
         await pilot.press("x", "enter")
         await until_shown(pilot, "Write the dollars as a number")
@@ -87,7 +96,7 @@ async def test_export_follows_the_ending_and_replaces_a_file_only_when_told_twic
     (mine := tmp_path / f"allheard-{failed}.md").write_text("mine")
     async with opened(engine, failed) as pilot:
         await pilot.press("w", "enter")
-        await until_shown(pilot, "exists. Press Enter again")
+        await until_shown(pilot, "exists. Press enter again")
         assert mine.read_text() == "mine"
         await pilot.press("enter")
         await until_shown(pilot, "Wrote")

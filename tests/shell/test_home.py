@@ -1,7 +1,7 @@
 from textual.events import Paste
 
 from allheard.core import Fault, verdict_of
-from allheard.tui.screens import home
+from allheard.tui.screens.home import screen as home
 from tests.support.screens import assert_snapshot, shown, until_shown, until_true
 
 
@@ -159,3 +159,10 @@ async def test_a_double_click_opens_a_discussion_and_escape_returns(lab):
         await until_shown(pilot, "Positions")
         await pilot.press("escape")
         await until_shown(pilot, "Discussions (1)")
+
+
+async def test_a_row_that_does_not_fit_says_so(lab):
+    for question in ("Move it?", "Keep it?"):
+        await lab.ask(question, security=lab.QUOTA)
+    async with lab.dashboard(size=(64, 20)) as pilot:
+        await until_shown(pilot, "lab/security  in 2 di", "…")

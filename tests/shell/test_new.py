@@ -1,8 +1,10 @@
+import threading
+
 import pytest
 from textual.events import Key, Paste
 
 from allheard.core import Brief, InputError
-from allheard.tui.screens.new_entries import Entries, load_entries
+from allheard.tui.screens.new.entries import Entries, load_entries
 from tests.support.screens import assert_snapshot, shown, until_shown, until_true
 
 
@@ -132,3 +134,21 @@ async def test_a_paste_loses_its_escapes_and_keys_typed_just_before_the_start_ar
         await until_true(pilot, lambda: not pilot.app.screen.has_class("starting"))
     (summary,) = await lab.engine.history.summaries()
     assert (await lab.engine.load(summary.id)).question == "Move it?\nSay\nwhynow"
+
+
+async def test_typing_goes_on_while_the_preview_loads_its_libraries(lab, monkeypatch):
+    began, loaded, preflight = threading.Event(), threading.Event(), lab.engine.preflight
+
+    def slowly(prepared):
+        began.set()
+        assert loaded.wait(20)
+        return preflight(prepared)
+
+    monkeypatch.setattr(lab.engine, "preflight", slowly)
+    async with lab.dashboard() as pilot:
+        await pilot.press("n")
+        await until_true(pilot, began.is_set)
+        await pilot.press(*"zq7")
+        await until_shown(pilot, "zq7", without=["It needs"])
+        loaded.set()
+        await until_shown(pilot, "It needs")

@@ -55,7 +55,7 @@ def test_a_crash_shows_no_variables_and_no_key(panel, monkeypatch):
     program = """if True:
         import os
         from allheard.tui.cli import main
-        from allheard.tui.screens.home import HomeScreen
+        from allheard.tui.screens.home.screen import HomeScreen
         def fail(screen):
             private = "a local " + "value"
             raise ValueError(os.environ["THE_KEY"])

@@ -1,8 +1,11 @@
 """Reading the dashboard's screen in a test, and comparing it with a stored picture."""
 
 import asyncio
+from pathlib import Path
 
-from pytest_textual_snapshot import SVGImageExtension
+from pytest_textual_snapshot import SVGImageExtension, normalize_svg
+
+_PATIENCE = 20
 
 
 def shown(app):
@@ -10,7 +13,7 @@ def shown(app):
     return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
 
 
-async def until_true(pilot, condition, timeout=20):
+async def until_true(pilot, condition, timeout=_PATIENCE):
     """Fails with the screen as it stands."""
     give_up = asyncio.get_running_loop().time() + timeout
     while not condition():
@@ -33,13 +36,23 @@ async def assert_snapshot(pilot, snapshot, name):
     """`snapshot` is the fixture. `pytest --snapshot-update` stores the pictures under __snapshots__."""
     for field in pilot.app.screen.query("Input, TextArea"):
         field.cursor_blink = False
-    picture, footers = None, pilot.app.screen.query("Footer")
-    while picture != (picture := pilot.app.export_screenshot(title="allheard")):
-        await pilot.pause(0.05)
-        # A footer fills in a few frames after its screen.
-        await until_true(pilot, lambda: all(_is_filled(footer) for footer in footers))
+    picture = None
+    stored = None if snapshot.update_snapshots else _stored(snapshot, name)
+    give_up = asyncio.get_running_loop().time() + _PATIENCE
+    # Timers and polls bring a screen up to date, so a pause in its changes does not mean that it is done.
+    while stored and normalize_svg(picture := _picture(pilot)) != stored:
+        if asyncio.get_running_loop().time() > give_up:
+            break
+        await asyncio.sleep(0.05)
+    while not stored and picture != (picture := _picture(pilot)):
+        await pilot.pause(0.5)
     assert picture == snapshot(name=name, extension_class=SVGImageExtension), shown(pilot.app)
 
 
-def _is_filled(footer):
-    return not footer.region or (footer.children and footer.children[0].region)
+def _picture(pilot):
+    return pilot.app.export_screenshot(title="allheard")
+
+
+def _stored(snapshot, name):
+    path = Path(SVGImageExtension.get_location(test_location=snapshot.test_location, index=name))
+    return normalize_svg(path.read_text(encoding="utf-8")) if path.exists() else None

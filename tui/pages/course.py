@@ -38,6 +38,9 @@ def timeline_page(discussion: Discussion) -> Page:
     blocks = []
     for span in digest.timeline(discussion):
         sign = signs.of_outcome(span.kind, span.label)
+        task = discussion.tasks.get(span.task or "")
+        if span.kind == "held" and task and task.fault:  # A seat that waits for a person has not failed.
+            sign = signs.of_fault(task.fault)._replace(word=span.label)
         took = f" · {span.end - span.start:,.1f} s" if span.end and span.end > span.start else ""
         words, style = sign.textual
         when = f"{duration(span.start - discussion.started):>5} "

@@ -10,7 +10,6 @@ from allheard.core.discussion.positions import without_marker
 from allheard.core.discussion.state import Source
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.wording import source_note, task_label
-from allheard.core.recovery.catalog import explain
 from allheard.core.reports import digest
 from allheard.core.text import byte_count, count, listed, size
 from allheard.tui import signs
@@ -116,7 +115,8 @@ def _facts(attempt: Attempt) -> str:
 
 def _asked(task: Task) -> Iterator[Block]:
     if task.question and task.purpose in ("side", "user"):
-        yield from (note(f"Asked by {task.asked_by}:"), quoted(task.question))
+        asker = "You asked:" if task.asked_by == "user" else f"Asked by {task.asked_by}:"
+        yield from (note(asker), quoted(task.question))
 
 
 def _spoken(text: str, thinking: str = "") -> Iterator[Block]:
@@ -155,24 +155,27 @@ def _judged(judgement: Judgement) -> Iterator[Block]:
 
 
 def _unanswered(scene: Scene, task: Task) -> Iterator[Block]:
+    keys = scene.keys
     yield signed(scene.sign(task), task.skip_reason)
     if task.skipped:
-        yield note(f"{'The vote stays missing. ' * (task.purpose == 'turn')}Press u to undo.", tight=True)
+        missing = "The vote stays missing. " * (task.purpose == "turn")
+        yield note(f"{missing}Press {keys['unskip']} to undo.", tight=True)
     elif task.carried:
         yield note("The expert took this question along into a later round.", tight=True)
-    failure = task.own_failure
-    if not failure or not failure.fault:
+    if not (told := scene.explain(task)):
         if not task.closed:
-            yield note("Nothing has arrived yet. Press m to answer by hand, or s to skip.")
+            by_hand = f"Press {keys['manual']} to answer by hand, or {keys['skip']} to skip."
+            yield note(f"Nothing has arrived yet. {by_hand}")
         return
-    told = explain(failure.fault, failure.model, keys=True)
     yield Block(told.sentence)
     if task.standing == "open" and not task.running:
         yield Block(told.next_step, style="bold")
-        group = next((keys for keys in scene.causes if task.key in keys), [])
+        group = next((cause for cause in scene.causes if task.key in cause), [])
         if others := [task_label(scene.discussion.tasks[key]) for key in group if key != task.key]:
-            yield Block(f"The same cause holds up {listed(others)}. Press R to retry all.")
-    if failure.fault.kind != "human":
-        yield note(f"{count(task.calls, 'call')} so far. Press e for the raw error and each attempt.")
+            retry = "" if task.seat.expert.is_imported else f" Press {keys['retry_all']} to retry all."
+            yield Block(f"The same cause holds up {listed(others)}.{retry}")
+    if task.fault and task.fault.kind != "human":
+        calls = count(task.calls, "call")
+        yield note(f"{calls} so far. Press {keys['error']} for the raw error and each attempt.")
     if task.partial:
         yield from (note("What arrived, and is not counted:"), quoted(task.partial))

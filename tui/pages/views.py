@@ -1,10 +1,7 @@
-"""Which page each view shows, and searching all of them."""
+"""Which page each view shows."""
 
-import re
-from collections.abc import Iterator
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
-from allheard.core.text import one_line
 from allheard.tui.pages.course import diff_page, timeline_page
 from allheard.tui.pages.question import question_page
 from allheard.tui.pages.result import result_page, votes_page
@@ -15,17 +12,6 @@ from allheard.tui.reading.page import Page, note
 View = Literal["answer", "attempts", "prompt", "question", "result", "diff", "votes", "timeline"]
 VIEWS: tuple[View, ...] = get_args(View)
 OF_A_TASK: tuple[View, ...] = ("answer", "attempts", "prompt")
-_AROUND = 24
-
-
-class Hit(NamedTuple):
-    view: View
-    place: str | None
-    title: str
-    block: int
-    offset: int
-    before: str
-    after: str
 
 
 def page_for(scene: Scene, view: View, place: str | None) -> Page:
@@ -49,28 +35,3 @@ def page_for(scene: Scene, view: View, place: str | None) -> Page:
     if view == "answer":
         return answer_page(scene, task)
     return attempts_page(scene, task) if view == "attempts" else prompt_page(task)
-
-
-def searchable(scene: Scene) -> list[tuple[View, str | None, Page]]:
-    """The pages with text of their own. The others repeat what these hold."""
-    discussion = scene.discussion
-    places: list[tuple[View, str | None]] = [("question", None)]
-    for task in discussion.tasks.values():
-        views: tuple[View, ...] = ("answer", "attempts") if task.failures else ("answer",)
-        places += ((view, task.key) for view in views)
-    places += (("answer", place) for place, source in scene.sources.items() if not source.task)
-    return [(view, place, page_for(scene, view, place)) for view, place in places]
-
-
-def hits(pages: list[tuple[View, str | None, Page]], words: str) -> Iterator[Hit]:
-    """Letter case does not matter."""
-    pattern = re.compile(re.escape(words), re.IGNORECASE)
-    for view, place, page in pages:
-        for number, block in enumerate(page.blocks):
-            for found in pattern.finditer(block.text):
-                start, text = found.start(), block.text
-                before = text[max(0, start - _AROUND) : start].rpartition("\n")[2]
-                if len(before) == _AROUND:
-                    before = f"…{before.partition(' ')[2] or before}"
-                title = one_line(page.title.partition(" · ")[0] + " (attempts)" * (view == "attempts"))
-                yield Hit(view, place, title, number, start, before, text[start : start + 200])

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
-from allheard.tui.keys import group_of, keys_of, on_screen
+from allheard.tui.keys import group_of, keys_of, named_keys, on_screen
 
 _KEY_COLUMN = 14
 _LAST = ("view.", "panes.", "reader.", "lists.", "app.")
@@ -48,8 +48,9 @@ class HelpScreen(ModalScreen[None]):
         half, columns = sum(map(len, self._groups.values())) / 2, ([], [])  # type: ignore[var-annotated]
         for lines in self._groups.values():
             columns[bool(columns[1]) or len(columns[0]) >= half].extend([Content(), *lines])
+        close = named_keys(self)["close"]
         with VerticalScroll(classes="pane") as box:
-            box.border_title, box.border_subtitle = "Keys", "↑↓ scroll · esc close"
+            box.border_title, box.border_subtitle = "Keys", Content(f"↑↓ scroll · {close} closes")
             for column in columns:
                 yield Static(Content("\n").join(column))
 

@@ -11,6 +11,7 @@ from textual.style import Style
 
 
 class Lines(ScrollView, can_focus=True):
+    COMPONENT_CLASSES = {"lines--cursor"}
     DEFAULT_CSS = """
     Lines {
         overflow-x: hidden;
@@ -18,12 +19,25 @@ class Lines(ScrollView, can_focus=True):
         scrollbar-size-vertical: 1;
         background: $background;
     }
+    Lines > .lines--cursor {
+        background: $block-cursor-blurred-background;
+        text-style: $block-cursor-blurred-text-style;
+    }
+    Lines:focus > .lines--cursor {
+        background: $block-cursor-background;
+        text-style: $block-cursor-text-style;
+    }
     """
 
     @property
     def room(self) -> int:
         """The width of a line. The scroll bar's column is kept free, so that nothing wraps anew for it."""
         return max(1, self.content_region.width - 1)
+
+    def with_cursor(self, line: Content) -> Content:
+        if self.get_component_styles("lines--cursor").text_style.reverse:  # Colours would turn into patches.
+            return Content.styled(line.plain, "reverse")
+        return line.stylize_before(self.get_visual_style("lines--cursor"))
 
     def paint(self, line: Content) -> Strip:
         base = self.visual_style

@@ -3,23 +3,13 @@
 from collections.abc import Callable
 
 from textual.binding import Binding
-from textual.content import Content
 from textual.geometry import Size
-from textual.style import Style
 
 from allheard.tui.widgets.lines import Lines
 
 
 class Pane(Lines):
     ALLOW_SELECT = False
-    COMPONENT_CLASSES = {"pane--cursor"}
-    DEFAULT_CSS = """
-    Pane > .pane--cursor {
-        background: $block-cursor-blurred-background;
-        text-style: $block-cursor-blurred-text-style;
-    }
-    Pane:focus > .pane--cursor { background: $block-cursor-background; text-style: $block-cursor-text-style; }
-    """
     BINDINGS = [
         Binding("j,down", "move(1)", show=False, id="panes.down", tooltip="Select the next"),
         Binding("k,up", "move(-1)", show=False, id="panes.up", tooltip="Select the one before"),
@@ -33,9 +23,6 @@ class Pane(Lines):
     def __init__(self, pick: Callable[[str], None], *, id: str) -> None:
         super().__init__(id=id)
         self.pick = pick
-
-    def with_cursor(self, content: Content) -> Content:
-        return content.stylize_before(Style.from_styles(self.get_component_styles("pane--cursor")))
 
     def hold(self, lines: int, cursor: int | None, *, fixed: int = 0) -> None:
         """It has so many lines now. With `cursor`, scroll to that one, clear of the `fixed` top lines."""

@@ -28,14 +28,6 @@ class Rows(Lines, Generic[Item], can_focus=True):
     """Subclasses say how an item is named and drawn."""
 
     ALLOW_SELECT = False
-    COMPONENT_CLASSES = {"rows--cursor"}
-    DEFAULT_CSS = """
-    Rows > .rows--cursor {
-        background: $block-cursor-blurred-background;
-        text-style: $block-cursor-blurred-text-style;
-    }
-    Rows:focus > .rows--cursor { background: $block-cursor-background; text-style: $block-cursor-text-style; }
-    """
     BINDINGS = [
         Binding("down,j", "move(1)", show=False, id="lists.down", tooltip="Move down"),
         Binding("up,k", "move(-1)", show=False, id="lists.up", tooltip="Move up"),
@@ -123,12 +115,7 @@ class Rows(Lines, Generic[Item], can_focus=True):
                 line = lines[index].pad_left(max(width - max(each.cell_length for each in lines), 0) // 2)
         elif index < len(self.items):
             mark = "▸ " if index == self.cursor and self.has_focus else "  "
-            line = Content.assemble((mark, "$primary"), self.draw(self.items[index], width - 2))
+            line = cell(Content.assemble((mark, "$primary"), self.draw(self.items[index], width - 2)), width)
             if index == self.cursor:
-                line = self._marked(cell(line, width + 1))
+                line = self.with_cursor(cell(line, width + 1))
         return self.paint(line)
-
-    def _marked(self, line: Content) -> Content:
-        if self.get_component_styles("rows--cursor").text_style.reverse:
-            return Content.styled(line.plain, "reverse")
-        return line.stylize_before(self.get_visual_style("rows--cursor"))

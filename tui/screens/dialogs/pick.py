@@ -1,13 +1,14 @@
 """Choosing from a list that follows what is typed."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
-from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
-from textual.widgets import Input
+from textual.worker import Worker, WorkerCancelled
 
 from allheard.tui.reading.page import MUTED
 from allheard.tui.screens.dialogs.base import Dialog, Field
@@ -39,7 +40,7 @@ class Pick(Dialog[Value]):
         & > #frame { width: 90; height: 24; }
         #message { margin-bottom: 0; }
         Rows { height: 1fr; }
-        Rows > .rows--cursor { background: $block-cursor-background; text-style: $block-cursor-text-style; }
+        Rows > .lines--cursor { background: $block-cursor-background; text-style: $block-cursor-text-style; }
     }
     """
     BINDINGS = [
@@ -53,18 +54,22 @@ class Pick(Dialog[Value]):
         title: str,
         message: str = "",
         *,
-        rows: Callable[[str], Sequence[Row[Value]]],
+        rows: Callable[[str], Sequence[Row[Value]] | Awaitable[Sequence[Row[Value]]]],
         placeholder: str = "",
         nothing: str = "Nothing matches.",
         typed: str = "",
         marked: int = 0,
         submit: Callable[[Value], Awaitable[object]] | None = None,
     ) -> None:
-        """`rows` gives the rows for what is typed. If `submit` raises `AllheardError`, it stays open."""
+        """`rows` gives the rows for what is typed. Where it has to be awaited, the next key calls it off.
+
+        If `submit` raises `AllheardError`, the dialog stays open.
+        """
         super().__init__(title, message)
         self._rows_for, self._nothing, self._submit = rows, nothing, submit
         self.typed: str | None = None
         self._first_marked = marked
+        self._listing: Worker[None] | None = None
         self.field = Field(typed, placeholder)
         self.list = _Offers[Value](classes="")
 
@@ -73,21 +78,37 @@ class Pick(Dialog[Value]):
         yield self.list
 
     def on_mount(self) -> None:
-        self._follow_the_field()
-        if self._first_marked and self.list.items:
-            self.call_after_refresh(self.list.move_to, self._first_marked % len(self.list.items))
+        self._follow_the_field(marked=self._first_marked)
 
-    @on(Input.Changed)
-    def _follow_the_field(self) -> None:
+    def on_input_changed(self) -> None:
+        self._follow_the_field()
+
+    def _follow_the_field(self, marked: int = 0) -> None:
         if self.typed != (typed := self.field.value.strip()):
             self.typed = typed
-            self.list.show(self._rows_for(typed), Content.styled(self._nothing, MUTED), afresh=True)
             self.complain("")
+            self._listing = self.run_worker(partial(self._list, typed, marked), exclusive=True)
 
-    def action_move(self, by: int) -> None:
+    async def _list(self, typed: str, marked: int) -> None:
+        rows = self._rows_for(typed)
+        rows = await rows if isinstance(rows, Awaitable) else rows
+        self.list.show(rows, Content.styled(self._nothing, MUTED), afresh=True)
+        if marked and rows:
+            self.list.move_to(marked % len(rows))
+            self.call_after_refresh(self.list.action_move, 0)  # Into view, once it has a size.
+
+    async def _catch_up(self) -> None:
+        """A key acts on the rows for what was typed before it."""
+        self._follow_the_field()
+        if self._listing:
+            with suppress(WorkerCancelled):
+                await self._listing.wait()
+
+    async def action_move(self, by: int) -> None:
+        await self._catch_up()
         self.list.action_move(by)
 
     async def action_pick(self) -> None:
-        self._follow_the_field()
+        await self._catch_up()
         if (row := self.list.selected) and await self.attempt(self._submit, row.value):
             self.finish(row.value)

@@ -14,6 +14,7 @@ from allheard.core.engine.history import Draft, History
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line, printable
 from allheard.tui.editor import edit_text
+from allheard.tui.keys import named_keys
 from allheard.tui.reading.page import Page
 from allheard.tui.screens.dialogs.base import Dialog, Field
 from allheard.tui.widgets.choice import Choice
@@ -42,7 +43,8 @@ class _Form(Dialog[Reply]):
 
     async def _accepted(self, reply: Reply) -> bool:
         if self._choice and reply.choice is None:
-            self.complain("Choose one with ← and →, then send again.")
+            keys = named_keys(self._choice)
+            self.complain(f"Choose one with {keys['previous']} and {keys['next']}, then send again.")
             self._choice.focus()
             return False
         return await self.attempt(self._submit, reply)
@@ -87,7 +89,7 @@ class AskText(_Form):
     BINDINGS = [
         Binding("ctrl+s", "send", "send", id="dialog.send", tooltip="Send the text"),
         Binding("ctrl+o", "edit", "$EDITOR", id="dialog.editor", tooltip="Write in $EDITOR"),
-        Binding("tab", "app.focus_next", "next field", id="dialog.field", tooltip="Go to the next field"),
+        Binding("tab", "next_field", "next field", id="dialog.field", tooltip="Go to the next field"),
     ]
 
     def __init__(
@@ -118,6 +120,12 @@ class AskText(_Form):
         yield self.field
         if self._choice:
             yield self._choice
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "next_field" or bool(self._page or self._choice)
+
+    def action_next_field(self) -> None:
+        self.focus_next()
 
     async def on_mount(self) -> None:
         if self._draft:

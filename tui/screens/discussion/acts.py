@@ -3,14 +3,14 @@
 from collections.abc import Awaitable, Callable
 
 from textual.binding import Binding
+from textual.content import Content
 
 from allheard.core.discussion import commands
-from allheard.core.discussion.cost import dollars
 from allheard.core.discussion.wording import verdict_line
-from allheard.core.errors import InputError, Refused
 from allheard.core.text import one_line
 from allheard.tui import rescue
 from allheard.tui.navigation import navigation_of
+from allheard.tui.reading.page import MUTED
 from allheard.tui.screens.dialogs import AskLine, AskText, Confirm, Pick, Reply, Row
 from allheard.tui.screens.discussion.stage import Stage
 from allheard.tui.widgets.choice import Choice
@@ -74,27 +74,8 @@ class Acts(Stage):
         return bool(await self.app.push_screen_wait(Confirm(title, message)))
 
     async def _act_resume(self) -> None:
-        discussion = self.scene.discussion
-        if discussion.state != "interrupted":
-            raise Refused(f"There is nothing to resume: the discussion is {discussion.state}.")
-        if discussion.stopped_by != "budget":
-            await self._resume(None)
-            return
-
-        async def send(reply: Reply) -> None:
-            try:
-                budget = float(reply.text.removeprefix("$"))
-            except ValueError:
-                raise InputError("Write the dollars as a number, such as 2.50.") from None
-            await self._resume(budget)
-
-        allows = f"It has cost {dollars(discussion.spent)} so far. Resuming allows this many dollars more:"
-        budget = f"{discussion.policy.limits.budget:g}"
-        self.app.push_screen(AskLine("Resume past the budget", allows, value=budget, submit=send))
-
-    async def _resume(self, budget: float | None) -> None:
-        await self._send(commands.Resume(budget))
-        self.action_follow()
+        if await rescue.resume(self.app, self.engine, self.scene.discussion):
+            self.action_follow()
 
     async def _act_retry_all(self) -> None:
         await self._send(commands.Retry(), "Asking again what is still open.")
@@ -118,11 +99,12 @@ class Acts(Stage):
 
     async def _act_note(self) -> None:
         over = self.scene.discussion.state == "finished"
-        done = "Noted. The panel reads it if you run one more round." if over else "Noted for the next round."
+        when = "if you run one more round" if over else "in the next round"
+        done = f"Noted. The panel reads it {when}."
         self.app.push_screen(
             AskText(
                 "A note for the panel",
-                "Everyone reads it in the next round.",
+                f"Everyone reads it {when}.",
                 draft=(self.engine.history, f"{self.scene.discussion.id}.note"),
                 submit=lambda reply: self._send(commands.AddNote(reply.text), done),
             )
@@ -135,7 +117,7 @@ class Acts(Stage):
 
         def rows(typed: str) -> list[Row[str]]:
             return [
-                Row(name, cell(one_line(name), 24) + cell(one_line(seat.expert.model), 50, "$text-muted"))
+                Row(name, cell(one_line(name), 24) + Content.styled(one_line(seat.expert.model), MUTED))
                 for name, seat in discussion.seats.items()
                 if typed.casefold() in name.casefold()
             ]

@@ -32,7 +32,9 @@ class Cursor:
     def follow(self, scene: Scene) -> None:
         if not self.following:
             return
-        if scene.discussion.state != "running":
+        if scene.inbox and scene.inbox[0].purpose == "user" and scene.verdict.round is None:
+            self.view, self.place = "answer", scene.causes[0][0]  # Nothing starts until it is answered.
+        elif scene.discussion.state != "running":
             self.view, self.place = "result", None
         elif place := self._worth_seeing(scene):
             self.view, self.place = "answer", place

@@ -8,10 +8,10 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input
 
-from allheard.core.discussion.state import Discussion
+from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError
-from allheard.core.home import Home
 from allheard.core.reports.render import FORMATS, render
+from allheard.tui.keys import key_for
 from allheard.tui.rescue import tell
 from allheard.tui.saving import save_report
 from allheard.tui.screens.dialogs import AskLine, Reply
@@ -22,8 +22,8 @@ _ENDINGS = {"md": ".md", "html": ".html", "adr": "-decision.md", "json": ".json"
 
 
 class Export(AskLine):
-    def __init__(self, discussion: Discussion, home: Home) -> None:
-        self._discussion, self._home = discussion, home
+    def __init__(self, engine: Engine, discussion: str) -> None:
+        self._engine, self._discussion = engine, discussion
         self._format = Choice("Format", _FORMATS, "md")
         self._extent = Choice(
             "Extent", {"result": "the result", "full": "with errors and transcript"}, "result"
@@ -37,7 +37,7 @@ class Export(AskLine):
         yield from (self._format, self._extent, self.field)
 
     def _name_for(self, form: str) -> str:
-        return f"allheard-{self._discussion.id}{_ENDINGS[form]}"
+        return f"allheard-{self._discussion}{_ENDINGS[form]}"
 
     @on(Choice.Changed)
     def _format_changed(self) -> None:
@@ -64,8 +64,10 @@ class Export(AskLine):
         path = Path(os.path.abspath(os.path.expanduser(reply.text)))
         if os.path.lexists(path) and not os.path.isdir(path) and path != self._to_replace:
             self._to_replace = path
-            raise InputError(f"{reply.text} exists. Press Enter again to replace it, or change the name.")
+            accept = key_for(self, "dialog.accept")
+            raise InputError(f"{reply.text} exists. Press {accept} again to replace it, or change the name.")
         form = next(each for each in FORMATS if each == reply.choice)
-        report = render(self._discussion, form, full=self._extent.value == "full")
-        await asyncio.to_thread(save_report, self._home, path, report)
+        own_copy = await self._engine.load(self._discussion)  # The screen's changes as it runs.
+        report = await asyncio.to_thread(render, own_copy, form, full=self._extent.value == "full")
+        await asyncio.to_thread(save_report, self._engine.home, path, report)
         tell(self.app, f"Wrote {path}.")

@@ -9,9 +9,8 @@ from allheard.core.discussion.cost import cost_of
 from allheard.core.discussion.setup import HUMAN
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import before_the_start, caveats, verdict_line
+from allheard.core.discussion.wording import before_the_start, caveats, task_label, verdict_line
 from allheard.core.recovery.breaker import BreakerView, scopes_of
-from allheard.core.recovery.catalog import explain
 from allheard.core.text import duration, one_line
 from allheard.tui import signs
 from allheard.tui.pages.scene import Scene
@@ -55,7 +54,7 @@ def tabs(current: View, width: int) -> Content:
     return next((each for each in ways if each.cell_length <= width), ways[-1])
 
 
-def verdict_notes(scene: Scene, resume_key: str) -> list[Content]:
+def verdict_notes(scene: Scene) -> list[Content]:
     discussion, verdict = scene.discussion, scene.verdict
     quiet = not (verdict.support or verdict.oppose or scene.inbox)
     if discussion.state == "running" and quiet and len(discussion.rounds) < 2:
@@ -63,7 +62,9 @@ def verdict_notes(scene: Scene, resume_key: str) -> list[Content]:
     sign = signs.of_verdict(verdict)
     notes = [Content.styled(f"{sign.symbol} {verdict_line(verdict)}", f"bold {sign.textual[1]}")]
     if discussion.state == "interrupted":
-        notes.append(Content.styled(f"‖ Interrupted. Press {resume_key} to resume.", f"bold {WARNING}"))
+        notes.append(
+            Content.styled(f"‖ Interrupted. Press {scene.keys['resume']} to resume.", f"bold {WARNING}")
+        )
     if decided := discussion.decision:
         notes.append(Content(f"You {decided.choice}ed it."))
     return notes + [Content(one_line(each, _SENTENCE)) for each in caveats(discussion, verdict)]
@@ -79,11 +80,11 @@ def _terms(scene: Scene) -> list[Content]:
 
 
 def next_step(scene: Scene, target: Task | None) -> list[Content]:
-    failure = target.own_failure if target and target.standing == "open" else None
-    if not target or not failure or not failure.fault:
+    if not target or target.standing != "open" or not (told := scene.explain(target)):
         return []
-    told = explain(failure.fault, failure.model, keys=True)
-    sentence = Content.styled(one_line(told.sentence, _SENTENCE), MUTED)
+    # It stands under the last line of the list, which may be another question's.
+    whose = f"{one_line(task_label(target), 24)}: " if len(scene.causes) > 1 else ""
+    sentence = Content.styled(whose + one_line(told.sentence, _SENTENCE), MUTED)
     if target.running or target.key in scene.intents:
         return [sentence, Content.assemble(scene.sign(target).textual)]
     return [sentence + f" {one_line(told.next_step, _SENTENCE)}"]
@@ -91,7 +92,7 @@ def next_step(scene: Scene, target: Task | None) -> list[Content]:
 
 def breakers_of(discussion: Discussion, known: Sequence[BreakerView], now: float) -> list[BreakerView]:
     """Those that are not closed and concern this panel, then its other providers as closed."""
-    seated = [seat.expert.model for seat in discussion.seats.values()]
+    seated = [seat.expert.model for seat in discussion.seats.values() if not seat.expert.is_imported]
     asked = [attempt.model for task in discussion.tasks.values() for attempt in task.attempts]
     scopes = {scope for model in {*seated, *asked} for scope in scopes_of(model)}
     tripped = [each for each in known if each.scope in scopes and each.state_at(now) != "closed"]

@@ -1,13 +1,13 @@
 """The discussion screen, with its keys for reading."""
 
 from dataclasses import replace
-from itertools import islice
 
 from textual.binding import ActiveBinding, Binding
 from textual.content import Content
 
 from allheard.core.text import count, one_line, printable
-from allheard.tui.pages.views import OF_A_TASK, Hit, View, hits, searchable
+from allheard.tui.pages.search import Hit, hits, searchable
+from allheard.tui.pages.views import OF_A_TASK, View
 from allheard.tui.reading.page import MUTED, WARNING
 from allheard.tui.rescue import tell
 from allheard.tui.screens.dialogs import Pick, Row
@@ -15,7 +15,6 @@ from allheard.tui.screens.discussion.acts import Acts
 from allheard.tui.screens.discussion.export import Export
 from allheard.tui.widgets.rows import cell
 
-_MOST_HITS = 500
 _RESCUE = {"retry", "continue", "manual", "skip", "another"}
 
 
@@ -68,7 +67,12 @@ class DiscussionScreen(Acts):
             offered, more = {"unskip", "retry", "manual", "another"}, {"search"}
         elif target and (target.failures or self.cursor.picked):
             offered, more = _RESCUE, {"retry_all", "search"}
-            if target.failures and state != "interrupted":
+            for_a_person = target.fault is not None and target.fault.kind == "human"
+            if for_a_person or target.seat.expert.is_imported:  # There is no model to ask again.
+                offered, more = offered - {"retry"}, more - {"retry_all"}
+            if target.purpose == "user":
+                offered = offered - {"another"}
+            if target.failures and not for_a_person and state != "interrupted":
                 offered = offered | {"error"}
         elif state == "finished":
             undo = "unskip" if self.cursor.skipped(self.scene) else "round"
@@ -142,16 +146,14 @@ class DiscussionScreen(Acts):
         tell(self.app, f"Sent {count(len(text), 'character')} to the terminal's clipboard.")
 
     def action_export(self) -> None:
-        self.app.push_screen(Export(self.scene.discussion, self.engine.home))
+        self.app.push_screen(Export(self.engine, self.scene.discussion.id))
 
     def action_search(self) -> None:
         """It opens on the last search, one match further on."""
         pages, (last, number) = searchable(self.scene), self._searched
 
-        def rows(words: str) -> list[Row[Hit]]:
-            return [
-                Row(hit, _found(hit, words)) for hit in islice(hits(pages, words), _MOST_HITS if words else 0)
-            ]
+        async def rows(words: str) -> list[Row[Hit]]:
+            return [Row(hit, _found(hit, words)) for hit in await hits(pages, words)]
 
         def go(hit: Hit | None) -> None:
             if hit:

@@ -10,7 +10,6 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from allheard.core.recovery.breaker import BreakerView
-from allheard.tui.keys import key_for
 from allheard.tui.pages.scene import Scene
 from allheard.tui.screens.discussion import notes
 from allheard.tui.screens.discussion.cursor import Cursor
@@ -76,7 +75,7 @@ class Side(Vertical):
 
     def show_notes(self, scene: Scene, cursor: Cursor, breakers: Sequence[BreakerView], room: Size) -> None:
         texts = {
-            self._verdict: notes.verdict_notes(scene, key_for(self, "discussion.resume")),
+            self._verdict: notes.verdict_notes(scene),
             self._step: notes.next_step(scene, cursor.target(scene)),
             self._breakers: notes.breaker_notes(breakers, scene.now),
         }

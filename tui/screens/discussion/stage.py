@@ -15,10 +15,10 @@ from allheard.core.discussion.events import Skipped
 from allheard.core.engine.api import Engine
 from allheard.core.engine.follow import Update
 from allheard.core.engine.preflight import Preflight
-from allheard.core.errors import AllheardError
+from allheard.core.errors import AllheardError, InputError
 from allheard.core.recovery.breaker import BreakerView
 from allheard.core.text import one_line
-from allheard.tui.keys import key_for
+from allheard.tui.keys import named_keys
 from allheard.tui.pages.scene import Scene
 from allheard.tui.pages.views import page_for
 from allheard.tui.screens.discussion import notes
@@ -56,7 +56,7 @@ class Stage(Screen[None]):
         if task:
             self.cursor.pick(task.removeprefix(f"{discussion_id}."))
         self.side, self.reader = Side(self.pick), Reader(id="reader").add_class("pane")
-        self.zoomed = False
+        self.zoomed = self._lost = False
         self._top, self._tabs, self._drill = Note(id="top"), Note(id="tabs"), Note(id="drill")
         self._breakers: list[BreakerView] = []
 
@@ -82,7 +82,7 @@ class Stage(Screen[None]):
             self._give_up(error)
         else:
             self._follow(updates)
-            self._watch_breakers()
+            self._watch_the_store()
 
     @work
     async def _follow(self, updates: AsyncIterator[Update]) -> None:
@@ -93,10 +93,13 @@ class Stage(Screen[None]):
             self._give_up(error)
 
     @work
-    async def _watch_breakers(self) -> None:
-        """Other discussions open and close them too."""
+    async def _watch_the_store(self) -> None:
+        """Other discussions open and close the breakers too, and anyone may delete this one."""
+        history, name = self.engine.history, self.scene.discussion.id
         try:
-            async for _ in self.engine.history.changes():
+            async for _ in history.changes():
+                if self.scene.discussion.state != "running" and not await history.summaries_of([name]):
+                    await self._unless_deleted(name)
                 if (breakers := await self.engine.breakers()) != self._breakers:
                     self._breakers = breakers
                     self.redraw(page=False)
@@ -104,7 +107,15 @@ class Stage(Screen[None]):
         except AllheardError as error:
             self._give_up(error)
 
+    async def _unless_deleted(self, name: str) -> None:
+        try:
+            await self.engine.load(name)  # It waits for a store that is being rebuilt.
+        except InputError:
+            raise InputError(f"{name} has been deleted.") from None
+
     def _give_up(self, error: AllheardError) -> None:
+        """Under a dialog, it closes once that has."""
+        self._lost = True
         self.app.notify(str(error), severity="error")
         if self.is_active:
             self.dismiss()
@@ -113,7 +124,7 @@ class Stage(Screen[None]):
         # One with neither events nor new text says that the discussion was read afresh.
         changed = bool(update.events) or not self.loaded or update.streams == self.scene.streams
         if changed:
-            self.scene = Scene(update.discussion, self.engine.now(), self._preflight)
+            self.scene = Scene(update.discussion, self.engine.now(), named_keys(self), self._preflight)
             self.cursor.skips += (event.task for event in update.events if isinstance(event, Skipped))
         before = self.cursor.view, self.cursor.place
         self.scene.streams = update.streams
@@ -151,7 +162,15 @@ class Stage(Screen[None]):
 
     def on_screen_resume(self) -> None:
         self.query(Footer).set(visible=True)
-        self.redraw()
+        if self._lost and self.is_active:
+            self.dismiss()
+        else:
+            self.settings_reloaded()
+
+    def settings_reloaded(self) -> None:
+        if self.loaded:
+            self.scene.keys = named_keys(self)
+            self.redraw()
 
     def on_resize(self) -> None:
         self.zoomed = self.zoomed or (self.one_column and self.focused is self.reader)
@@ -175,7 +194,7 @@ class Stage(Screen[None]):
         self.side.styles.width = room.width
         self.side.show(scene, self.cursor, breakers, room)
         paused = scene.discussion.state == "running" and not self.cursor.following
-        hint = Content(f"{key_for(self, 'view.follow')} follow" if paused else "")
+        hint = Content(f"{scene.keys['follow']} follow" if paused else "")
         if (self.reader.border_subtitle or "") != hint.markup:
             self.reader.border_subtitle = hint
         if page:
@@ -208,7 +227,8 @@ class Stage(Screen[None]):
             return 0
         from allheard.core.engine.drill_guide import hint
 
-        lines = Content.assemble(("Drill: ", "bold $accent"), hint(self.scene.discussion)).wrap(width)
+        words = hint(self.scene.discussion).format_map(self.scene.keys)
+        lines = Content.assemble(("Drill: ", "bold $accent"), words).wrap(width)
         self._drill.display, self._drill.styles.height = True, len(lines)
         self._drill.say(Content("\n").join(lines))
         return len(lines)

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from textual.binding import Binding
+from textual.content import Content
 from textual.widgets import Input
 
+from allheard.tui.keys import key_for
 from allheard.tui.widgets.rows import Rows
 
 
@@ -20,7 +22,10 @@ class Search(Input):
     def __init__(self, search: Callable[[str], None], results: Rows[Any]) -> None:
         super().__init__(placeholder="words from any question or answer, or an id", classes="pane")
         self._search, self._results = search, results
-        self.border_title, self.border_subtitle = "Search", "esc ends it"
+        self.border_title = "Search"
+
+    def on_mount(self) -> None:
+        self.border_subtitle = Content(f"{key_for(self, 'home.clear')} ends it")
 
     def on_input_changed(self) -> None:
         self._search(self.value.strip())

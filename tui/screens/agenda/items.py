@@ -10,22 +10,11 @@ from allheard.tui.agenda_words import note_on, some_of, state_word
 from allheard.tui.navigation import navigation_of
 from allheard.tui.widgets.rows import Rows, cell
 
-_SIGNS: dict[RowState, tuple[str, signs.Tone]] = {
-    "approved": ("✓", "good"),
-    "rejected": ("✗", "bad"),
-    "incomplete": ("?", "warning"),
-    "interrupted": ("‖", "warning"),
-    "failed": ("✗", "bad"),
-    "running": ("●", "active"),
-    "queued": ("○", "muted"),
-    "waiting": ("…", "muted"),
-}
 _LONGEST_NAME = 20
 
 
 def sign_of(state: RowState) -> signs.Sign:
-    symbol, tone = _SIGNS[state]
-    return signs.Sign(symbol, state_word(state), tone)
+    return signs.of_outcome(state, state_word(state))
 
 
 class Items(Rows[Row]):

@@ -1,10 +1,12 @@
 """The list of discussions."""
 
+from functools import partial
+
 from textual import work
 from textual.binding import Binding
 from textual.content import Content
 
-from allheard.core.discussion.commands import Resume, Retry
+from allheard.core.discussion.commands import Retry
 from allheard.core.discussion.cost import dollars
 from allheard.core.discussion.summary import Summary
 from allheard.core.engine.api import Engine
@@ -93,22 +95,19 @@ class Discussions(Rows[Summary]):
             navigation_of(self).action_new(summary.id)
 
     def action_resume(self) -> None:
-        if summary := self._target():
-            self._resume(summary)
+        from allheard.tui.rescue import attend_to
 
-    @work
+        if summary := self._target():
+            attend_to(self.app, partial(self._resume, summary))
+
     async def _resume(self, summary: Summary) -> None:
-        interrupted = summary.state == "interrupted"
-        try:
-            await self._engine.send(summary.id, Resume() if interrupted else Retry())
-        except AllheardError as error:
-            self.notify(str(error), severity="warning")
-        else:
-            self.notify(
-                f"{summary.id} goes on."
-                if interrupted
-                else f"Asking the failed questions of {summary.id} again."
-            )
+        from allheard.tui.rescue import resume
+
+        if summary.state != "interrupted":
+            await self._engine.send(summary.id, Retry())
+            self.notify(f"Asking the failed questions of {summary.id} again.")
+        elif await resume(self.app, self._engine, await self._engine.load(summary.id)):
+            self.notify(f"{summary.id} goes on.")
 
     @work
     async def action_delete(self) -> None:

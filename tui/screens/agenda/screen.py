@@ -16,11 +16,11 @@ from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line
 from allheard.tui import bulk
-from allheard.tui.keys import key_for
-from allheard.tui.screens import home_detail
-from allheard.tui.screens.agenda_chooser import chooser
-from allheard.tui.screens.agenda_list import Items, sign_of
-from allheard.tui.screens.home_inbox import Inbox
+from allheard.tui.keys import key_for, named_keys
+from allheard.tui.screens.agenda.chooser import chooser
+from allheard.tui.screens.agenda.items import Items, sign_of
+from allheard.tui.screens.home import detail
+from allheard.tui.screens.home.inbox import Inbox
 from allheard.tui.widgets.banner import Banner
 from allheard.tui.widgets.rows import Rows
 
@@ -136,7 +136,7 @@ class AgendaScreen(Screen[None]):
     @on(Rows.Moved)
     def _describe(self) -> None:
         if self.inbox.has_focus and (line := self.inbox.selected):
-            self._detail.update(home_detail.of_line(line, roomy=False), layout=False)
+            self._detail.update(detail.of_line(line, named_keys(self.inbox), roomy=False), layout=False)
         else:
             row = self.items.selected
             self._detail.update(self.items.describe(row) if row else "", layout=False)

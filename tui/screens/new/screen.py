@@ -18,10 +18,10 @@ from allheard.core.errors import AllheardError
 from allheard.core.text import listed, printable
 from allheard.tui import editor
 from allheard.tui.keys import key_for
-from allheard.tui.screens.new_entries import OWN_SEATS, Entries, keep_entries, load_entries, seats_of
-from allheard.tui.screens.new_form import Options
-from allheard.tui.screens.new_preview import Preview
-from allheard.tui.screens.new_seats import model_picker, role_picker
+from allheard.tui.screens.new.entries import OWN_SEATS, Entries, keep_entries, load_entries, seats_of
+from allheard.tui.screens.new.form import Options
+from allheard.tui.screens.new.preview import Preview
+from allheard.tui.screens.new.seats import model_picker, role_picker
 from allheard.tui.widgets.banner import Banner
 from allheard.tui.widgets.stepper import Stepper
 

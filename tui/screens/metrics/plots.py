@@ -8,7 +8,7 @@ from textual.content import Content
 from textual_plotext import PlotextPlot
 
 from allheard.core.discussion.cost import dollars
-from allheard.tui.screens.metrics_tables import SERIES
+from allheard.tui.screens.metrics.tables import SERIES
 
 _WIDEST = 10
 

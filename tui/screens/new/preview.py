@@ -18,7 +18,7 @@ from allheard.core.engine.brief import Brief, Prepared
 from allheard.core.engine.preflight import Preflight
 from allheard.core.errors import AllheardError
 from allheard.core.text import count, one_line, printable
-from allheard.tui.screens.new_entries import Entries
+from allheard.tui.screens.new.entries import Entries
 
 _LISTED = 200
 _PAUSE_SECONDS = 0.25
@@ -88,9 +88,10 @@ class Preview(VerticalScroll):
         blank = not for_real and not brief.text.strip() and (brief.mode == "ask" or brief.diff is None)
         async with self._reading:
             prepared = await self._engine.prepare(dataclasses.replace(brief, text="?") if blank else brief)
-        if blank:
-            prepared = dataclasses.replace(prepared, setup=replace(prepared.setup, question=Text()))
-        preflight = self._engine.preflight(prepared)
+            if blank:
+                prepared = dataclasses.replace(prepared, setup=replace(prepared.setup, question=Text()))
+            # The first one loads the providers' libraries and the price list, while the user types.
+            preflight = await asyncio.to_thread(self._engine.preflight, prepared)
         self._sources_shown = entries.sources, preflight.sources, preflight.left_out
         self._show(prepared.setup, preflight)
         return Ready(prepared, preflight)

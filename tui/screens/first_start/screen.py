@@ -15,8 +15,8 @@ from allheard.core.errors import AllheardError
 from allheard.core.settings.panels import panel_names
 from allheard.core.text import printable
 from allheard.tui.keys import key_for
-from allheard.tui.screens.first_start_lists import Providers, Seats
-from allheard.tui.screens.new_seats import model_picker, role_picker
+from allheard.tui.screens.first_start.lists import Providers, Seats
+from allheard.tui.screens.new.seats import model_picker, role_picker
 from allheard.tui.widgets.banner import Banner
 
 _INTRODUCTION = "AI experts discuss your question, and the verdict says who was heard."

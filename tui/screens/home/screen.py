@@ -17,10 +17,10 @@ from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line
 from allheard.tui.attention import Attention
-from allheard.tui.keys import key_for
-from allheard.tui.screens import home_detail
-from allheard.tui.screens.home_inbox import Inbox
-from allheard.tui.screens.home_list import Discussions
+from allheard.tui.keys import key_for, named_keys
+from allheard.tui.screens.home import detail
+from allheard.tui.screens.home.discussions import Discussions
+from allheard.tui.screens.home.inbox import Inbox
 from allheard.tui.widgets.banner import Banner
 from allheard.tui.widgets.rows import Rows
 
@@ -138,7 +138,7 @@ class HomeScreen(Screen[None]):
             self.notify("That key works on a failed question, and there is none.")
 
     async def action_search(self) -> None:
-        from allheard.tui.screens.home_search import Search
+        from allheard.tui.screens.home.search import Search
 
         if not self.query(Search):
             await self.query_one("#lists").mount(Search(self._search, self.discussions), before=0)
@@ -173,15 +173,15 @@ class HomeScreen(Screen[None]):
     def _describe(self) -> None:
         roomy, line, summary = self.has_class("-wide"), self.inbox.selected, self.discussions.selected
         if line and (self.inbox.has_focus or not summary):
-            detail = home_detail.of_line(line, roomy)
+            said = detail.of_line(line, named_keys(self.inbox), roomy)
         elif summary:
             if summary != self._described:
                 self._described, self._whole = summary, None
                 self._read(summary)
-            detail = home_detail.of_summary(summary, self._whole, roomy)
+            said = detail.of_summary(summary, self._whole, roomy)
         else:
-            detail = Content()
-        self._detail.update(detail, layout=False)
+            said = Content()
+        self._detail.update(said, layout=False)
 
     @work(exclusive=True, group="detail")
     async def _read(self, summary: Summary) -> None:

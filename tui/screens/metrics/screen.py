@@ -11,7 +11,7 @@ from textual.widgets import Footer, Static
 from allheard.core.engine.api import Engine
 from allheard.core.reports.metrics import Metrics, collect
 from allheard.tui.keys import key_for
-from allheard.tui.screens import metrics_tables as tables
+from allheard.tui.screens.metrics import tables
 from allheard.tui.widgets.banner import Banner
 
 _DAY = 86_400
@@ -54,7 +54,7 @@ class MetricsScreen(Screen[None]):
         self._metrics: Metrics | None = None
 
     def compose(self) -> ComposeResult:
-        from allheard.tui.plots import Bars
+        from allheard.tui.screens.metrics.plots import Bars
 
         yield Banner("Metrics")
         yield HorizontalGroup(id="figures")
@@ -94,7 +94,7 @@ class MetricsScreen(Screen[None]):
         self._draw()
 
     def _draw(self) -> None:
-        from allheard.tui.plots import Bars
+        from allheard.tui.screens.metrics.plots import Bars
 
         if (metrics := self._metrics) is None:
             return

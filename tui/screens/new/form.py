@@ -12,7 +12,7 @@ from allheard.core.limits import ROUNDS
 from allheard.core.settings.panels import panel_names
 from allheard.core.settings.schema import Settings
 from allheard.core.settings.types import rules_for, type_names
-from allheard.tui.screens.new_entries import OWN_SEATS, UNCOMMITTED, Entries
+from allheard.tui.screens.new.entries import OWN_SEATS, UNCOMMITTED, Entries
 from allheard.tui.widgets.stepper import Stepper
 
 _YES_OR_NO = {"": "no", "yes": "yes"}

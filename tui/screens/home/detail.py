@@ -1,6 +1,6 @@
 """What home says about the row that has the cursor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from textual.content import Content
 
@@ -10,7 +10,7 @@ from allheard.core.discussion.verdict import verdict_of
 from allheard.core.discussion.wording import POSITION_WORDS, caveats, verdict_line
 from allheard.core.text import count, one_line
 from allheard.tui import signs
-from allheard.tui.screens.home_inbox import Line, label_of
+from allheard.tui.screens.home.inbox import Line, label_of
 
 
 def of_summary(summary: Summary, whole: Discussion | None, roomy: bool) -> Content:
@@ -30,8 +30,8 @@ def of_summary(summary: Summary, whole: Discussion | None, roomy: bool) -> Conte
     return Content("\n\n").join([title, verdict, *(_findings(whole) if whole else ())])
 
 
-def of_line(line: Line, roomy: bool) -> Content:
-    first, told = line.first, line.first.explain(keys=True)
+def of_line(line: Line, keys: Mapping[str, str], roomy: bool) -> Content:
+    first, told = line.first, line.first.explain(keys=keys)
     advice = Content.assemble(
         one_line(told.sentence, 400), " ", (one_line(told.next_step, 400), "$text-primary")
     )

@@ -1,0 +1,1 @@
+"""Home, with its list of discussions and its inbox."""
