@@ -29,7 +29,6 @@ _CHECKS = ("brief", "grade", "claims", "score")
 _PURPOSES = {
     "opening": "own answer",
     "side": "side question",
-    "condense": "reading in parts",
     "brief": "check of the question",
     "grade": "grading of the sources",
     "claims": "check of the claims",
@@ -133,6 +132,8 @@ def task_label(task: Task) -> str:
     if task.purpose in ("fetch", "user"):
         return task.subject or task.expert
     label = f"R{task.round} {task.expert}" if task.round else task.expert
+    if task.purpose == "condense":
+        return f"{label} (reading part {task.key.rpartition('-')[2]})"
     return label if task.purpose == "turn" else f"{label} ({_PURPOSES[task.purpose]})"
 
 

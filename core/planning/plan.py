@@ -130,7 +130,7 @@ def _standing_in(discussion: Discussion) -> set[tuple[int, str]]:
 
 def _may_be_mended(turn: Task, number: int) -> bool:
     last = turn.failures[-1] if turn.failures else None
-    if last is None or last.number != number or last.fault is None or last.step.retry:
+    if last is None or last.number != number or last.fault is None:
         return False
     return last.fault.kind in ("unclear", "context_overflow")
 

@@ -57,8 +57,11 @@ def _retry(discussion: Discussion, task: Task, last: Attempt) -> Intent | None:
     if fault is None or last.outcome == "held":
         return None
     rule = discussion.policy.rule(fault)
-    # The count runs on through a change of kind.
-    if step.retry >= rule.retries or (task.purpose == "condense" and fault.kind == "context_overflow"):
+    # The count runs on through a change of kind. But a reading in parts is not lost for want of a marker.
+    read_in_parts = fault.kind == "unclear" and step.remedy == "condensed" and step.retry == 1
+    if step.retry - read_in_parts >= rule.retries or (
+        task.purpose == "condense" and fault.kind == "context_overflow"
+    ):
         return None
     if step.stage not in ("first", "immediate", "user") and fault.kind not in _MENDED_IN_ANY_STAGE:
         return None

@@ -112,6 +112,14 @@ async def test_an_unclear_answer_keeps_its_text_and_is_asked_for_the_position_al
 
 
 @virtual
+async def test_an_unclear_answer_to_a_condensed_prompt_is_asked_for_its_position_once():
+    world = World()
+    world.script("coder", fail("context_overflow"), "Hard to say.")
+    await world.ask()
+    assert [asked.remedy for asked in world.calls("coder")] == ["plain", "condensed", "position"]
+
+
+@virtual
 async def test_a_cut_at_the_output_limit_asks_for_less():
     world = World()
     world.script("coder", fail("bad_output", output_limit=True), vote())
