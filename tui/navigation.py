@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from textual import events, on, work
 from textual.app import App
+from textual.await_complete import AwaitComplete
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -63,6 +64,12 @@ class Navigation(App[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not (action == "new" and self.screen.has_class("starting"))
+
+    def pop_screen(self) -> AwaitComplete:
+        """Textual stops a screen's workers only after its widgets have gone, which they would still touch."""
+        for node in self.screen.walk_children(with_self=True):
+            self.workers.cancel_node(node)
+        return super().pop_screen()
 
     def is_showing(self, discussion: str) -> bool:
         return any(self._discussions.get(screen) == discussion for screen in self.screen_stack)

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from allheard.core import Fault, InputError
@@ -11,6 +13,8 @@ from tests.support.screens import assert_snapshot, shown, until_shown, until_tru
 
 async def test_help_and_the_palette_come_from_the_bindings(lab, snapshot):
     async with lab.dashboard(size=(140, 30)) as pilot:
+        # Home shows around the help, as it was when that opened.
+        await until_shown(pilot, "No discussions yet", "Nothing waits", "r resume", "q quit")
         await pilot.press("?")
         await until_shown(pilot, "Show the metrics")
         await assert_snapshot(pilot, snapshot, "help")
@@ -122,3 +126,19 @@ async def test_a_store_that_cannot_be_read_is_told_and_watched_again(lab, monkey
             await until_shown(pilot, "Cannot read the store.")
         await pilot.press("escape")
         await until_shown(pilot, "Move it?")
+
+
+async def test_a_screen_that_closes_stops_its_work_before_its_widgets_go(lab):
+    async with lab.dashboard(discussion=await lab.start("Move it?")) as pilot:
+        await until_shown(pilot, "Positions", "2 of 3 support")
+        screen = pilot.app.screen
+
+        async def keep_drawing():
+            while screen.reader.screen:
+                await asyncio.sleep(0)
+
+        worker = screen.run_worker(keep_drawing())
+        await asyncio.sleep(0)
+        await screen.dismiss()
+        await until_shown(pilot, "Discussions (1)")
+        assert worker.is_cancelled and worker.state.name != "ERROR" and pilot.app.crash is None
