@@ -22,7 +22,7 @@ from allheard.core.engine.pool import Pool
 from allheard.core.engine.preflight import Preflight, preflight, require_providers
 from allheard.core.engine.prepare import checked_text, prepare
 from allheard.core.engine.runtime import Runtime
-from allheard.core.errors import Refused
+from allheard.core.errors import InputError, Refused
 from allheard.core.home import Home
 from allheard.core.limits import ANSWER_BYTES, QUESTION_BYTES
 from allheard.core.providers.base import Provider
@@ -97,8 +97,11 @@ class Engine:
 
     async def prepare(self, brief: Brief) -> Prepared:
         """Check everything and read the files, without storing or sending anything."""
-        earlier = [background_of(await self.load(name)) for name in brief.follows]
-        return await prepare(brief, self._runtime.pool, "\n\n".join(earlier), self.now())
+        earlier = [await self.load(name) for name in brief.follows]
+        for each in earlier if brief.origin == "agenda" else ():
+            if file := self._runtime.file_for(each):  # Its text would go to the providers of another file.
+                raise InputError(f"{each.id} was run with the settings in {file}. Name a file with --config.")
+        return await prepare(brief, self._runtime.pool, "\n\n".join(map(background_of, earlier)), self.now())
 
     def preflight(self, prepared: Prepared) -> Preflight:
         """What to show before the start. Refuses a panel that lacks a key or a program, as `start` does."""

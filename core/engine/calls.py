@@ -40,6 +40,8 @@ class Calls:
         self.running: dict[tuple[str, int], RunningAttempt] = {}
         self.checking = 0
         """Health checks that have yet to report."""
+        self.needed = 0.0
+        """What the last call that the budget held back could cost."""
         self.error: BaseException | None = None
         self._runtime, self._discussion = runtime, discussion
         self._record, self._stored, self._wake = record, stored, wake
@@ -56,6 +58,7 @@ class Calls:
         prompt = prompt_for(discussion, call.task, call.step, call.notes)
         ceiling = self._ceiling(call, route, prompt.size)
         if ceiling and ceiling > self._budget_left():
+            self.needed = ceiling
             return "over_budget"
         if (ticket := runtime.gate.admit(call.model, now)) is None:
             return "blocked"

@@ -120,12 +120,15 @@ class Driver:
             return True
         results = [self.calls.start(call, now) for call in plan.calls]
         if "over_budget" in results and "started" not in results and not self.calls.running:
-            budget = dollars(self.discussion.policy.limits.budget)
-            self._stop(
-                e.Stopped(now, "budget", f"The next call could pass {budget}; resume allows as much again.")
-            )
+            self._stop(e.Stopped(now, "budget", self._on_the_budget()))
             return True
         return "started" in results or "blocked" in results
+
+    def _on_the_budget(self) -> str:
+        needed, budget = self.calls.needed, self.discussion.policy.limits.budget
+        if needed > budget:
+            return f"One call could cost {dollars(needed)}, so resume with a --budget above that."
+        return f"The next call could pass {dollars(budget)}; resume allows as much again."
 
     def _stop(self, event: e.Stopped) -> None:
         if self.discussion.state == "running":

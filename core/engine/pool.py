@@ -18,6 +18,7 @@ _PROGRAMS_AT_ONCE = 8
 _REQUESTS_AT_ONCE = 128
 _PLUGGED = ProviderSettings("command", max_parallel=_REQUESTS_AT_ONCE)
 _FETCHING = ProviderSettings("command", billing="free")
+_PROXIES = ("http_proxy", "https_proxy", "all_proxy")
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
@@ -58,7 +59,11 @@ class Pool:
             return Route(name, self._fetcher(model, self.by_file[file], public_only), _FETCHING)
         settings = self.by_file[file].providers.get(name)
         if settings is None:
-            raise FaultError(Fault("config", f"The settings have no provider named {name!r}."))
+            raise FaultError(
+                Fault(
+                    "config", f"{file or 'The settings file'} names no provider {name!r}, or cannot be read."
+                )
+            )
         if name in self.plugged:
             return Route(name, self.plugged[name], settings)
         if (name, settings) not in self._made:
@@ -89,4 +94,6 @@ def redactor_for(*all_settings: Settings) -> Redactor:
         name for settings in all_settings for each in settings.mcp_servers.values() for name in each.pass_env
     ]
     named = [each.api_key_env for each in providers if each.api_key_env]
-    return Redactor(os.environ.get(name, "") for name in [*named, *filter(_SECRET_NAME.search, passed)])
+    keys = [os.environ.get(name, "") for name in [*named, *filter(_SECRET_NAME.search, passed)]]
+    proxies = " ".join(os.environ.get(name, "") for each in _PROXIES for name in (each, each.upper()))
+    return Redactor([*keys, *re.findall(r"[^\s:/]+:([^\s/]+)@", proxies)])

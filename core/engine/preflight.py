@@ -118,6 +118,6 @@ def _estimate(pool: Pool, prepared: Prepared, characters: int) -> str:
         sentences.append(f"On a subscription: {listed(billing['subscription'])}.")
     if "unknown" in billing:
         sentences.append(
-            f"The cost of {listed(billing['unknown'])} is unknown, so the budget does not cover it."
+            f"The cost of {listed(billing['unknown'])} is unknown, so the budget cannot promise to cover it."
         )
     return " ".join(sentences) or "No metered cost."

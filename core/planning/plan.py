@@ -32,7 +32,7 @@ def next_actions(discussion: Discussion, health: Health, now: float) -> Plan:
     verdict = verdict_of(discussion)
     unanswered = [task for task in discussion.tasks.values() if not task.closed]
     intents, busy = _intents(discussion, verdict, unanswered, now)
-    if events := progress(discussion, verdict, busy, now) or _needless_parts(unanswered, now):
+    if events := progress(discussion, verdict, busy, now) or _needless(discussion, unanswered, now):
         return Plan(events)
     if not busy:
         return Plan(_ending(discussion, verdict, unanswered, now))
@@ -135,10 +135,14 @@ def _may_be_mended(turn: Task, number: int) -> bool:
     return last.fault.kind in ("unclear", "context_overflow")
 
 
-def _needless_parts(unanswered: list[Task], now: float) -> list[e.Event]:
+def _needless(discussion: Discussion, unanswered: list[Task], now: float) -> list[e.Event]:
     readers = {task.expert for task in unanswered if task.purpose != "condense" and not task.carried}
-    parts = [task for task in unanswered if task.purpose == "condense" and task.expert not in readers]
-    return [e.Withdrawn(now, part.key, "Its question is settled.") for part in parts]
+    return [
+        e.Withdrawn(now, task.key, "The discussion has moved on.")
+        for task in unanswered
+        if (task.purpose == "condense" and task.expert not in readers)
+        or (task.purpose == "opening" and discussion.rounds and task.seat.expert.model == HUMAN)
+    ]
 
 
 def _needs_a_person(discussion: Discussion, task: Task) -> bool:

@@ -106,7 +106,7 @@ STATUSES: dict[int, Kind] = {
     401: "auth",
     402: "quota",
     403: "auth",
-    407: "auth",
+    407: "config",
     408: "timeout",
     409: "server_error",
     413: "context_overflow",

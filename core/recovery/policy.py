@@ -62,6 +62,7 @@ RULES: dict[str, Rule] = {
     "E401": Rule(3, CODE_WAITS),
     "E302": Rule(0, breaker="counts"),
 }
+_WAITED_OUT = {kind for kind, rule in RULES.items() if rule.retries}
 _IMPLIED_CODES = {
     "context_overflow": "E201",
     "spawn_failed": "E301",
@@ -111,7 +112,7 @@ class Policy(Struct, frozen=True):
         """Complete a provider's fault with what only the settings and the time can tell."""
         if fault.wait is None and fault.reset_at is not None:
             fault = replace(fault, wait=max(0.0, fault.reset_at - now))
-        if fault.wait is not None and fault.wait > self.limits.max_wait and self.rule(fault).retries:
+        if fault.wait is not None and fault.wait > self.limits.max_wait and fault.kind in _WAITED_OUT:
             # A throttle is per model, so the quota that it turns into is too.
             fault = replace(fault, kind="quota", model_only=True)
             if fault.code in RULES:

@@ -119,7 +119,8 @@ def test_a_discussion_keeps_to_the_settings_file_that_it_was_started_with(home, 
 
     assert allheard("retry", name).code == 4
     private.rename(moved := tmp_path / "moved.toml")
-    assert "private.toml" in allheard("retry", name).err
+    gone = allheard("retry", name)
+    assert (gone.code, "private.toml" in gone.err) == (2, True)
     assert allheard("retry", name, "--config", moved).code == 0
     assert (len(server.calls("private")), server.calls("coder")) == (3, [])
 

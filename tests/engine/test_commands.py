@@ -221,6 +221,20 @@ async def test_the_budget_stops_before_the_call_that_could_pass_it():
 
 
 @virtual
+async def test_a_budget_too_small_for_one_call_says_what_it_takes():
+    world = World(settings_for(providers={"architect": {"price": Price(0, 1000)}}))
+    assert "could cost $32.00" in (await world.ask(budget=1)).stop_detail
+    assert (await world.do(commands.Resume(budget=40))).state == "finished"
+
+
+@virtual
+async def test_a_persons_independent_answer_is_dropped_once_there_is_a_proposal():
+    world = World(settings_for(experts={"coder": {"model": "human"}}))
+    failed = as_json(await world.ask(independent=True))["failed_questions"]
+    assert [each["round"] for each in failed if each["status"] == "open"] == [1]
+
+
+@virtual
 async def test_a_review_has_one_round_and_everyone_votes_on_the_text_unchanged():
     world = World()
     world.script("architect", vote("SUPPORT_WITH_CONDITIONS"))

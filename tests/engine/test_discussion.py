@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from allheard.core import Brief, Refused, as_json, commands, connect, verdict_of
+from allheard.core import Brief, InputError, Refused, as_json, commands, connect, verdict_of
 from tests.support.model_server import Answer, Hold, Raw, case, vote
 from tests.support.panels import PROPOSAL, until
 
@@ -92,3 +92,19 @@ async def test_costs_that_a_gateway_states_count_against_the_budget(engine, serv
     server.script("paid", Raw(200, reply | {"usage": {"prompt_tokens": 9, "cost": 0.4}}))
     discussion = await engine.ask("Move it?", models=["work/paid"] * 4, budget=1)
     assert (discussion.stopped_by, discussion.spent, len(server.calls())) == ("budget", 0.8, 2)
+
+
+async def test_a_proxys_password_is_masked_like_a_key(panel, server, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", "http://me:open-sesame-42@127.0.0.1:1")
+    server.script("coder", Raw(407, "open-sesame-42 is wrong"))
+    async with connect() as engine:
+        fault = (await engine.ask("Move it?")).task("1.coder").fault
+    assert (fault.kind, "sesame" in fault.detail) == ("config", False)
+
+
+async def test_an_agenda_carries_no_text_into_another_settings_file(home, panel):
+    async with connect(config=home / "config.toml") as engine:
+        first = await engine.ask("Move it?", origin="agenda")
+    async with connect() as engine:
+        with pytest.raises(InputError, match="--config"):
+            await engine.ask("When?", origin="agenda", follows=first.id)

@@ -6,6 +6,7 @@ import pytest
 
 from allheard.core import as_json, commands, verdict_of
 from allheard.core.engine import gate
+from allheard.core.recovery.policy import RuleChange
 from tests.support.model_server import vote
 from tests.support.virtual import Reply, World, fail, settings_for, virtual
 
@@ -84,7 +85,7 @@ async def test_the_providers_hint_is_waited_out_by_everyone_on_that_model():
 
 @virtual
 async def test_a_wait_longer_than_max_wait_is_a_quota_with_a_reset_time():
-    world = World()
+    world = World(settings_for(policy={"changes": {"rate_limit": RuleChange(retries=0)}}))
     world.script("coder", fail("rate_limit", wait=600))
     failed = failed_question(await world.ask())
     assert (failed["kind"], len(world.calls("coder"))) == ("quota", 1)

@@ -96,7 +96,7 @@ def _news(task: Task, event: e.Event) -> str:
         case e.AttemptFailed():
             sentence = explain(event.fault, task.attempts[event.attempt - 1].model).sentence
             return f"failed ({event.fault.code or event.fault.kind}). {sentence}"
-        case e.TaskHeld() if event.fault.kind not in ("human", "stopped", "context_overflow"):
+        case e.TaskHeld() if event.fault.kind not in ("human", "stopped", "context_overflow", "config"):
             return f"not asked, since the breaker is open. {_fault(event.fault, event.model)}"
         case e.TaskHeld():
             return _fault(event.fault, event.model)

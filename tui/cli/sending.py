@@ -1,6 +1,7 @@
 """Sending a command to a discussion, and seeing what comes of it."""
 
 from allheard.core.discussion.commands import Command, Continue, Resume, Retry
+from allheard.core.discussion.inbox import inbox_of
 from allheard.core.discussion.summary import as_json
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.discussion.wording import verdict_line
@@ -23,7 +24,9 @@ def send(name: str, command: Command, *, attended: bool = False) -> int:
         try:
             await engine.send(name, command)
         except Refused as refusal:
-            if command not in (Continue(), Retry()):  # Those only say "go on", so the verdict answers them.
+            if command != Continue() and (
+                command != Retry() or inbox_of(before)
+            ):  # Else the verdict answers it.
                 raise
             tell(str(refusal), "yellow")
             return conclude(await engine.load(name))
