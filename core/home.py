@@ -9,8 +9,8 @@ from pathlib import Path
 class Home:
     config: Path
     data: Path
-    config_named: bool = False
-    """The settings file was named outright, so it must exist."""
+    usual_config: Path | None = None
+    """The usual settings file, where `config` was named outright in its place."""
 
     @classmethod
     def locate(cls, config: str | Path | None = None, folder: str | Path | None = None) -> "Home":
@@ -23,7 +23,16 @@ class Home:
             data, settings = user_data_path("allheard", False), user_config_path("allheard", False)
         if config is None:
             return cls(settings / "config.toml", data)
-        return cls(Path(config).expanduser().absolute(), data, config_named=True)
+        return cls(Path(config).expanduser().absolute(), data, settings / "config.toml")
+
+    @property
+    def config_named(self) -> bool:
+        return self.usual_config is not None
+
+    def with_config(self, file: str) -> "Home":
+        """The same data with another settings file, or for "" with the usual one."""
+        usual = self.usual_config or self.config
+        return Home(Path(file), self.data, usual) if file else Home(usual, self.data)
 
     @property
     def database(self) -> Path:

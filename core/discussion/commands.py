@@ -14,6 +14,8 @@ class Resume(_Command, frozen=True):
 
     budget: float | None = None
     deadline: float | None = None
+    config: str | None = None
+    """The absolute path of a settings file to keep to from now on."""
 
 
 class Retry(_Command, frozen=True):
@@ -22,6 +24,8 @@ class Retry(_Command, frozen=True):
     task: str | None = None
     using: str | None = None
     """An expert or a `provider/model` to ask in the seat's place. For a page: `archive`."""
+    config: str | None = None
+    """As for `Resume`."""
 
 
 class Continue(_Command, frozen=True):

@@ -37,15 +37,15 @@ class Started(_Event, frozen=True):
     policy: Policy
     attended: bool = False
     """A person is watching, so a question to the user holds the discussion up."""
-    settings_file: str = ""
-    """Where one was named outright."""
+    settings_file: str | None = None
+    """The file that it keeps to: "" is the usual one, and an import has none."""
 
 
 class Resumed(_Event, frozen=True):
     policy: Policy
     seats: tuple[Seat, ...]
     attended: bool = False
-    settings_file: str = ""
+    settings_file: str | None = None
     afresh: bool = False
     """A person asked again, so what was learned about context sizes may no longer hold."""
     limits: dict[str, float] = {}

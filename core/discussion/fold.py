@@ -71,7 +71,8 @@ def _resumed(discussion: Discussion, event: e.Resumed) -> None:
     discussion.stopped_by, discussion.stop_detail = None, ""
     discussion.policy, discussion.attended = event.policy, event.attended
     discussion.own_limits = discussion.own_limits | event.limits
-    discussion.settings_file = event.settings_file or discussion.settings_file
+    if event.settings_file is not None:
+        discussion.settings_file = event.settings_file
     if event.afresh:
         discussion.windows.clear()
     if event.new_allowance:

@@ -129,7 +129,7 @@ def _material(discussion: Discussion, notes: Sequence[Text]) -> _Parts:
     if unread := [f"S{each.number}" for each in discussion.sources.values() if each.text is None]:
         yield f"Named by the user, but could not be read: {', '.join(unread)}. Do not guess what they say.\n"
     if setup.unseen:
-        yield f"Left out of the diff, as binary or secret: {count(setup.unseen, 'file')}.\n"
+        yield f"Left out, as binary, secret or unreadable: {count(setup.unseen, 'file')}.\n"
     if sources:
         yield f"{CITATION_RULE}\n"
     if discussion.refined_question:

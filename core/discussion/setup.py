@@ -102,4 +102,4 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     """The result that an imported transcript claims."""
     search_tool: str | None = None
     unseen: int = 0
-    """Files that were left out although git does not ignore them, in a review of a diff."""
+    """Files that were left out although git does not ignore them, where there is a diff."""

@@ -50,8 +50,7 @@ class Discussion:
     """When it was started or last resumed, moved on by the time that the machine slept."""
     own_limits: dict[str, float]
     """The limits that were given with the question or with a resume."""
-    settings_file: str = ""
-    """The file that was last named outright for it."""
+    settings_file: str | None = None
     seq: int = 1
     """How many events have been folded."""
     stopped_by: StopReason | None = None

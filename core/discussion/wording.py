@@ -81,7 +81,7 @@ def _on_the_evidence(discussion: Discussion) -> list[str]:
     counted = (
         (sum(task.purpose == "fetch" for task in gaps), "source", "could not be read"),
         (sum(task.purpose in _CHECKS for task in gaps), "check", "could not be made"),
-        (discussion.setup.unseen, "changed file", "went unseen by the panel"),
+        (discussion.setup.unseen, "file", "went unseen by the panel"),
     )
     return [f"{count(number, noun)} {fate}." for number, noun, fate in counted if number]
 

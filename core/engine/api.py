@@ -54,17 +54,15 @@ async def connect(
         name: each if isinstance(each, Provider) else FunctionProvider(each)
         for name, each in (providers or {}).items()
     }
-    pool = Pool(load_settings(where), own)
+    named_file = str(where.config) if where.config_named else ""
+    pool = Pool(load_settings(where), own, named_file)
     store = await Store.open(where)
     observer = StoreObserver(store)
 
     def read_settings(file: str) -> Settings:
-        return load_settings(Home(Path(file), where.data, config_named=True) if file else where)
+        return load_settings(where.with_config(file))
 
-    named_file = str(where.config) if where.config_named else ""
-    runtime = Runtime(
-        pool, read_settings, observer, clock or Clock(), random or Random(), attended, named_file
-    )
+    runtime = Runtime(pool, read_settings, observer, clock or Clock(), random or Random(), attended)
     dispatch = Dispatch(runtime, store)
     try:
         yield Engine(store, runtime, dispatch)
@@ -99,8 +97,10 @@ class Engine:
         """Check everything and read the files, without storing or sending anything."""
         earlier = [await self.load(name) for name in brief.follows]
         for each in earlier if brief.origin == "agenda" else ():
-            if file := self._runtime.file_for(each):  # Its text would go to the providers of another file.
-                raise InputError(f"{each.id} was run with the settings in {file}. Name a file with --config.")
+            if (file := self._runtime.file_for(each)) != self._runtime.pool.own_file:
+                raise InputError(
+                    f"{each.id} was run with {file or 'the usual settings'}. Give the same --config."
+                )
         return await prepare(brief, self._runtime.pool, "\n\n".join(map(background_of, earlier)), self.now())
 
     def preflight(self, prepared: Prepared) -> Preflight:
@@ -173,7 +173,7 @@ class Engine:
 
     def reload_settings(self) -> Settings:
         """If the file has a mistake, the settings in use stay."""
-        return self._runtime.reload_settings()
+        return self._runtime.reload_settings(self._runtime.pool.own_file)
 
     @property
     def redactor(self) -> Redactor:

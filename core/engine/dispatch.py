@@ -48,7 +48,12 @@ class Dispatch:
         if (name := await self.ownership.reserve(runtime.random, key)) is None:
             return None
         started = Started(
-            runtime.clock.now(), name, prepared.setup, prepared.policy, runtime.attended, runtime.named_file
+            runtime.clock.now(),
+            name,
+            prepared.setup,
+            prepared.policy,
+            runtime.attended,
+            runtime.pool.own_file,
         )
         try:
             self._require_open()

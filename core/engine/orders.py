@@ -23,7 +23,7 @@ def events_for(
     """Raises `InputError`, with nothing changed, where the command cannot act."""
     now = runtime.sleep.now()
     afresh = isinstance(command, c.Resume | c.Retry)
-    file = runtime.file_for(discussion)
+    file = (isinstance(command, c.Resume | c.Retry) and command.config) or runtime.file_for(discussion)
     settings = runtime.reload_settings(file) if afresh else runtime.pool.by_file[file]
     events, goes_on = effect_of(discussion, command, now, lambda task, name: _stand_in(settings, task, name))
     if isinstance(command, c.AnswerByHand):
@@ -31,7 +31,7 @@ def events_for(
     if not goes_on:
         return events
     seats = tuple(discussion.seats.values())
-    resumed = e.Resumed(now, discussion.policy, seats, runtime.attended, runtime.named_file)
+    resumed = e.Resumed(now, discussion.policy, seats, runtime.attended, file)
     if afresh:
         limits = given_limits(command.budget, command.deadline) if isinstance(command, c.Resume) else {}
         resumed = replace(

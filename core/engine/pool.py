@@ -36,25 +36,26 @@ class Route(NamedTuple):
 
 
 class Pool:
-    def __init__(self, settings: Settings, plugged: Mapping[str, Provider]) -> None:
+    def __init__(self, settings: Settings, plugged: Mapping[str, Provider], own_file: str = "") -> None:
+        self.own_file = own_file
         self.plugged = plugged
         self._made: dict[object, Provider] = {}
         self.by_file: dict[str, Settings] = {}
-        """This process's settings under "", and those of discussions that were started with another file."""
-        self.use(settings)
+        """This process's settings, and those of discussions that have another file. "" is the usual one."""
+        self.use(settings, own_file)
 
     @property
     def settings(self) -> Settings:
-        return self.by_file[""]
+        return self.by_file[self.own_file]
 
-    def use(self, settings: Settings, file: str = "") -> None:
+    def use(self, settings: Settings, file: str) -> None:
         plugged = {name: settings.providers.get(name, _PLUGGED) for name in self.plugged}
         self.by_file[file] = replace(settings, providers=settings.providers | plugged)
         self.redactor = redactor_for(*self.by_file.values())
 
-    def route(self, model: str, *, file: str = "", public_only: bool = False) -> Route:
+    def route(self, model: str, *, file: str | None = None, public_only: bool = False) -> Route:
         """Raises `FaultError` if the settings no longer have its provider."""
-        name = provider_of(model)
+        name, file = provider_of(model), self.own_file if file is None else file
         if name in ("web", "tool"):
             return Route(name, self._fetcher(model, self.by_file[file], public_only), _FETCHING)
         settings = self.by_file[file].providers.get(name)

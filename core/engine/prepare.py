@@ -52,10 +52,12 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
         gathered = await _gather(brief, pool.redactor)
         documents = list(gathered.documents)
         masked += sum(document.masked for document in documents)
-        if reviews_diff:
+        if brief.diff is not None:
             from allheard.core.evidence.exclusions import IGNORED
 
-            diff, unseen = documents.pop(0), sum(each.reason != IGNORED for each in gathered.left_out)
+            unseen = sum(each.reason != IGNORED for each in gathered.left_out)
+        if reviews_diff:
+            diff = documents.pop(0)
             text, title = diff.text, title or f"Review of {diff.name}"
         events += document_events(documents, now)
         events += (LimitationNoted(now, limitation) for limitation in _gaps(gathered))

@@ -52,10 +52,7 @@ class Runtime:
         clock: Clock,
         random: Random,
         attended: bool = False,
-        named_file: str = "",
     ) -> None:
-        """`read_settings` takes a file, or "" for this process's own: `named_file`, else the usual one."""
-        self.named_file = named_file
         self.pool = pool
         self.observer = observer
         self.clock = clock
@@ -67,13 +64,13 @@ class Runtime:
         self._listeners: dict[Listener, None] = {}
         self._checks: dict[str, asyncio.Task[Fault | None]] = {}
 
-    def reload_settings(self, file: str = "") -> Settings:
+    def reload_settings(self, file: str) -> Settings:
         self.pool.use(self._read_settings(file), file)
         return self.pool.by_file[file]
 
     def file_for(self, discussion: Discussion) -> str:
         """A discussion keeps to the file that it was given: in another, the same names may lead elsewhere."""
-        file = "" if self.named_file else discussion.settings_file
+        file = self.pool.own_file if discussion.settings_file is None else discussion.settings_file
         if file not in self.pool.by_file:
             try:
                 self.reload_settings(file)

@@ -14,7 +14,16 @@ from allheard.core.evidence.revisions import ends_of, open_repository
 from allheard.core.limits import MB
 
 # Plumbing commands take these, and none of the user's display settings.
-_PATCH = ("--patch", "-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty", "--submodule=short")
+# With --text, no attribute can pass a text file off as binary.
+_PATCH = (
+    "--patch",
+    "--text",
+    "-M",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--ignore-submodules=dirty",
+    "--submodule=short",
+)
 _FILE = b"diff --git "
 _RENAME = re.compile(rb"^rename (?:from|to) (.+)", re.MULTILINE)
 
@@ -55,14 +64,15 @@ class _Patch:
         self.left_out: dict[str, str] = {}
 
     def add_changes(self, output: IO[bytes]) -> None:
-        keep = False
+        keep, start, names = False, 0, [""]
         for header, piece in _pieces(output):
             if header:
-                names = _names(piece)
+                start, names = len(self.text), _names(piece)
                 keep = all([self.admits(name) for name in names])  # noqa: C419 - each is listed
-                if keep and b"\nBinary files " in piece:
-                    keep = False
-                    self.left_out[names[-1]] = exclusions.BINARY
+            elif keep and b"\0" in piece:
+                self._allowance.spend(start - len(self.text))
+                del self.text[start:]
+                keep, self.left_out[names[-1]] = False, exclusions.BINARY
             if keep:
                 self._add(piece)
 

@@ -31,7 +31,8 @@ def as_browsers_read(data: bytes, charset: str | None) -> str:
     def content(node: LexborNode) -> str | tuple[str, Iterable[LexborNode]]:
         if node.is_text_node:
             return node.text_content or ""
-        return "" if node.tag == "noscript" else (node.tag or "", node.iter(include_text=True))
+        unseen = node.tag == "noscript" or (node.is_element_node and "hidden" in node.attrs)
+        return "" if unseen else (node.tag or "", node.iter(include_text=True))
 
     if _nests_deeply(data):  # a browser's rules take time that grows with the square of the depth
         raise ValueError("its tags nest too deeply")

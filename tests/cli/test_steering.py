@@ -118,6 +118,8 @@ def test_a_discussion_keeps_to_the_settings_file_that_it_was_started_with(home, 
     name = allheard("ask", "Move it?", "--config", private, "--json").json["id"]
 
     assert allheard("retry", name).code == 4
+    assert allheard("skip", f"{name}.1.coder", "--config", home / "config.toml").code == 0
+    assert allheard("skip", f"{name}.1.coder", "--undo", "--config", home / "config.toml").code == 0
     private.rename(moved := tmp_path / "moved.toml")
     gone = allheard("retry", name)
     assert (gone.code, "private.toml" in gone.err) == (2, True)

@@ -108,3 +108,19 @@ async def test_an_agenda_carries_no_text_into_another_settings_file(home, panel)
     async with connect() as engine:
         with pytest.raises(InputError, match="--config"):
             await engine.ask("When?", origin="agenda", follows=first.id)
+
+
+@pytest.mark.parametrize("started_with_the_usual_file", [True, False])
+async def test_another_process_with_other_settings_sends_the_text_nowhere_new(
+    home, panel, server, tmp_path, started_with_the_usual_file
+):
+    panel(experts={"coder": {"model": "work/cloud"}})
+    (home / "config.toml").rename(other := tmp_path / "other.toml")
+    panel()
+    server.script("coder", case("openai-insufficient-quota"), vote())
+    async with connect(config=None if started_with_the_usual_file else home / "config.toml") as engine:
+        name = (await engine.ask("Move it?")).id
+    async with connect(config=other) as engine:
+        await engine.send(name, commands.Retry())
+        assert verdict_of(await engine.wait(name)).decision == "approved"
+    assert server.calls("cloud") == []

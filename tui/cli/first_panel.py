@@ -55,7 +55,7 @@ def set_up(*, force: bool, yes: bool) -> int:
 
 def _settings(home: Home, force: bool) -> Settings:
     try:
-        return load_settings(replace(home, config_named=False))
+        return load_settings(replace(home, usual_config=None))
     except InputError as error:
         if not force:
             raise

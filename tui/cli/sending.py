@@ -24,9 +24,8 @@ def send(name: str, command: Command, *, attended: bool = False) -> int:
         try:
             await engine.send(name, command)
         except Refused as refusal:
-            if command != Continue() and (
-                command != Retry() or inbox_of(before)
-            ):  # Else the verdict answers it.
+            idle_retry = isinstance(command, Retry) and not command.task and not inbox_of(before)
+            if not idle_retry and not isinstance(command, Continue):  # The verdict answers those two.
                 raise
             tell(str(refusal), "yellow")
             return conclude(await engine.load(name))

@@ -14,6 +14,11 @@ from allheard.tui.cli.terminal import read_input, wants_dashboard
 _HEADLESS = options.together(options.plain, options.common)
 
 
+def _named_config() -> str | None:
+    home = options.invocation().home
+    return str(home.config) if home.config_named else None
+
+
 @click.command()
 @options.discussion_id
 @options.limits
@@ -27,7 +32,7 @@ def resume(name: str, budget: float | None, deadline: float | None) -> int:
     from allheard.core.discussion.commands import Resume
     from allheard.tui.cli.sending import send
 
-    return send(name, Resume(budget, deadline), attended=wants_dashboard())
+    return send(name, Resume(budget, deadline, _named_config()), attended=wants_dashboard())
 
 
 @click.command("continue")
@@ -64,7 +69,7 @@ def retry(target: str, using: str | None) -> int:
     from allheard.tui.cli.sending import send
 
     name, dot, _ = target.partition(".")
-    return send(name, Retry(target if dot else None, using))
+    return send(name, Retry(target if dot else None, using, _named_config()))
 
 
 @click.command()
