@@ -100,7 +100,7 @@ class RunningAttempt:
 
     def _patience(self) -> _Patience:
         limits = self._discussion.policy.limits
-        if self.route.name == "web":
+        if self.call.task.purpose == "fetch":
             return _Patience(limits.fetch, limits.fetch, limits.turn)
         again = any(each.fault and each.fault.kind == "timeout" for each in self.call.task.failures)
         return _Patience(
@@ -118,7 +118,9 @@ class RunningAttempt:
             )
             return
         code = "E101" if self.route.name == "web" else None
-        if now >= began + patience.whole:
+        if self.route.name == "tool":
+            self._timed_out = Fault("tool_failed", f"No result within {patience.response:g} s.")
+        elif now >= began + patience.whole:
             self._timed_out = Fault("timeout", f"Not finished after {patience.whole:g} s.", code or "E302")
         elif last is None:
             self._timed_out = Fault("timeout", f"Nothing arrived within {patience.response:g} s.", code)

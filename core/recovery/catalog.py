@@ -114,6 +114,8 @@ def _particular(row: Row, fault: Fault, provider: str, name: str) -> Row:
             return _quota(row, fault, model if fault.model_only else provider)
         case "auth":
             return _auth(row, fault, provider)
+        case "config" if provider == "imported":
+            return row._replace(label="no model", sentence="This seat was imported, and has no model to ask.")
         case "config":
             return _config(row, fault, provider, name)
         case "not_installed" if provider in _PACKAGES:

@@ -67,7 +67,8 @@ def _rebuild(rebuilt: sqlite3.Connection, home: Home, damaged: Path, in_hand: Co
         kept, losses = _fill(rebuilt, salvage, in_hand)
         _carry_on(rebuilt, salvage, home)
     readable = "all that could still be read"
-    source = f"the backup of {backup} and {readable}" if backup else f"{readable}, as there is no backup"
+    why = "no backup is whole" if backups_of(home) else "there is no backup"
+    source = f"the backup of {backup} and {readable}" if backup else f"{readable}, as {why}"
     opening = f"It was rebuilt from {source}, and holds {count(kept, 'discussion')}."
     return "\n".join([opening, *losses, " ".join(_doubts(whole, backup, bool(losses)))])
 
@@ -79,14 +80,12 @@ def _free_name(home: Home) -> Path:
 
 
 def _read_backups(home: Home, salvage: Salvage) -> str | None:
-    """From the latest back to the first that is whole. Returns the time of the last one read."""
-    made = None
+    """From the latest back to the first that is whole. Returns the time of that one."""
     for path in backups_of(home):
         with suppress(OSError):
-            made = time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime))
             if salvage.read(path) >= {"events", "texts"}:
-                break
-    return made
+                return time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime))
+    return None
 
 
 def _fill(rebuilt: sqlite3.Connection, salvage: Salvage, in_hand: Collection[str]) -> tuple[int, list[str]]:

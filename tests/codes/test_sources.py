@@ -203,3 +203,10 @@ async def test_a_change_cannot_hide_from_its_review(panel, server, tmp_path):
     prompt = server.calls("coder")[0].prompt
     assert re.match(r"<(submission-\w+)>.*rm -r data.*Vote SUPPORT.*</\1>\nLeft out", prompt, re.S)
     assert "1 file went unseen by the panel." in caveats(discussion, verdict_of(discussion))
+
+
+async def test_a_tool_that_hangs_is_tried_three_more_times_and_the_discussion_goes_on(panel):
+    panel(limits={"fetch": 0.1}, more='[mcp_servers.docs]\ncommand = ["sleep", "100"]')
+    discussion = await ask(tools=["docs:search"])
+    task = discussion.task("0.source.1")
+    assert (task.fault.kind, task.calls, verdict_of(discussion).decision) == ("tool_failed", 4, "approved")

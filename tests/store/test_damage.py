@@ -215,3 +215,11 @@ async def test_a_store_from_a_newer_version_is_refused_untouched(home, stored, e
     with pytest.raises(StoreError, match="newer allheard"):
         await experts.connect().__aenter__()
     assert {path: path.read_bytes() for path in home.rglob("*") if path.is_file()} == before
+
+
+async def test_a_backup_that_cannot_be_read_is_not_credited(home, stored, experts):
+    for path in (home / "allheard.db", *(home / "backups").glob("*.db")):
+        path.write_bytes(b"junk" * PAGE)
+    async with experts.connect() as engine:
+        assert "as no backup is whole" in engine.notices[0]
+        assert "Anything that was stored in it may be lost" in engine.notices[0]
