@@ -12,9 +12,9 @@ from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.redact import Redactor
 from allheard.core.settings.presets import PRESETS
 from allheard.core.settings.schema import ProviderSettings, Settings
-from allheard.core.settings.starter import Finding, StarterPanel, propose, seated
-from allheard.core.settings.starter_file import write_settings
-from allheard.core.settings.starter_models import chat_models
+from allheard.core.settings.starter.file import write_settings
+from allheard.core.settings.starter.models import chat_models
+from allheard.core.settings.starter.panel import Finding, StarterPanel, propose, seated
 from allheard.core.text import count
 
 __all__ = ["Finding", "StarterPanel", "discover", "propose", "seated", "write_settings"]

@@ -19,7 +19,7 @@ from allheard.core.limits import MB
 from allheard.core.providers.base import Provider, Request, Stream
 from allheard.core.providers.http_reader import Reader, classified
 from allheard.core.providers.http_route import proxy_for, trusted_authorities, with_defaults
-from allheard.core.recovery.classify_body import LONGEST_BODY, parse_json
+from allheard.core.recovery.error_text.body import LONGEST_BODY, parse_json
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.settings.schema import ProviderSettings
 

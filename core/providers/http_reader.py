@@ -9,7 +9,7 @@ import msgspec
 
 from allheard.core.limits import ANSWER_BYTES
 from allheard.core.providers.base import Stream
-from allheard.core.recovery.classify_body import LONGEST_BODY, is_error_body, parse_json, read_body
+from allheard.core.recovery.error_text.body import LONGEST_BODY, is_error_body, parse_json, read_body
 from allheard.core.recovery.faults import Fault, FaultError, Kind
 
 # A whole answer in one line, with every character escaped.

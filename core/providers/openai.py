@@ -17,7 +17,7 @@ from allheard.core.providers.http_reader import (
 )
 from allheard.core.providers.http_route import host_of
 from allheard.core.providers.pricing import billing_of
-from allheard.core.recovery.classify_body import is_error_body, parse_json
+from allheard.core.recovery.error_text.body import is_error_body, parse_json
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.usage import Usage
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from allheard.core.recovery import classify_tables as tables
 from allheard.core.recovery import waits
-from allheard.core.recovery.classify_body import ErrorBody, read_body
-from allheard.core.recovery.classify_output import error_in_output
+from allheard.core.recovery.error_text import tables
+from allheard.core.recovery.error_text.body import ErrorBody, read_body
+from allheard.core.recovery.error_text.output import error_in_output
 from allheard.core.recovery.faults import Fault, Kind
 from allheard.core.recovery.waits import Hint
 

@@ -7,7 +7,7 @@ from allheard.core.discussion.positions import closing_marker
 from allheard.core.discussion.setup import Text
 from allheard.core.limits import ANSWER_BYTES, MB
 from allheard.core.recovery.classify import classify, error_message_fault
-from allheard.core.recovery.classify_output import LONGEST
+from allheard.core.recovery.error_text.output import LONGEST
 from allheard.core.recovery.faults import Fault
 from allheard.core.reports.transcripts.record import Turn
 from allheard.core.text import one_line, printable

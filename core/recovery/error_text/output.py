@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from allheard.core.recovery.classify_body import is_error_body, parse_json
+from allheard.core.recovery.error_text.body import is_error_body, parse_json
 from allheard.core.text import printable
 
 LONGEST = 4000

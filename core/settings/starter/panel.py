@@ -11,7 +11,7 @@ from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.usage import Billing
 from allheard.core.settings.panels import FIRST_ROLES, checked_model
 from allheard.core.settings.schema import ProviderSettings, Settings
-from allheard.core.settings.starter_models import suited_models
+from allheard.core.settings.starter.models import suited_models
 from allheard.core.text import listed
 
 _BEST_MODELS_FIRST = ("architect", "security", "reviewer", "coder", "tester")

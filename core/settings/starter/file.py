@@ -13,7 +13,7 @@ from allheard.core.limits import SETTINGS_BYTES
 from allheard.core.recovery.policy import Limits
 from allheard.core.settings.presets import PRESETS
 from allheard.core.settings.schema import ProviderSettings
-from allheard.core.settings.starter import StarterPanel
+from allheard.core.settings.starter.panel import StarterPanel
 from allheard.core.text import read_file
 
 _OPENING = """\

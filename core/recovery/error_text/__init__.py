@@ -1,0 +1,1 @@
+"""What providers write when they fail: its shapes and its wordings."""

@@ -1,0 +1,1 @@
+"""A first settings file, from what was found on the machine."""
