@@ -14,7 +14,7 @@ from allheard.core.engine.preflight import Preflight
 from allheard.core.errors import AllheardError
 
 if TYPE_CHECKING:
-    from allheard.core.engine.agenda import AgendaRun
+    from allheard.core.engine.agenda.run import AgendaRun
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
 

@@ -17,7 +17,7 @@ from allheard.core.errors import AllheardError
 from allheard.core.settings.panels import panel_names
 
 if TYPE_CHECKING:
-    from allheard.core.engine.agenda import AgendaRun
+    from allheard.core.engine.agenda.run import AgendaRun
 
 
 class Navigation(App[None]):
@@ -111,7 +111,7 @@ class Navigation(App[None]):
 
     @work(group="drill")
     async def _drill(self) -> None:
-        from allheard.core.engine.drill import drill
+        from allheard.core.engine.drill.run import drill
         from allheard.tui.screens.discussion import DiscussionScreen
 
         try:

@@ -80,7 +80,7 @@ async def evidence(engine, size, folder, first):
 
 
 async def agenda(engine, size, folder, first):
-    from allheard.core.engine.agenda import open_agenda
+    from allheard.core.engine.agenda.run import open_agenda
 
     run = await open_agenda(engine, "agenda.toml")
     await run.run()

@@ -159,6 +159,8 @@ class Calls:
     def _failed(self, attempt: RunningAttempt, fault: Fault, now: float, stack: str = "") -> None:
         runtime, policy, call = self._runtime, self._discussion.policy, attempt.call
         del self.running[call.task.key, attempt.number]
+        if fault.kind == "context_overflow" and call.task.purpose == "condense" and attempt.stream.pieces:
+            fault = Fault("bad_output", fault.detail, output_limit=True)  # The part fitted. The notes ran on.
         fault = runtime.redacted(policy.settle(fault, now))
         pause = policy.pause(fault, call.step.retry + 1)
         runtime.gate.failed(

@@ -11,6 +11,7 @@ def window_after(fault: Fault, refused_characters: int, believed: int | None) ->
     """The context size in tokens to plan for after an overflow."""
     if fault.window and believed is None:
         return fault.window
-    half = max(1, refused_characters // CHARACTERS_PER_TOKEN // 2)
+    # A stated size is right, so the text was only denser than thought. A guess may be far out.
+    tokens = max(1, refused_characters // CHARACTERS_PER_TOKEN // (1 if fault.window else 2))
     # A power of two, so that parts of nearly one size lead to the same guess.
-    return min(1 << (half.bit_length() - 1), believed or _LARGEST_GUESS)
+    return min(1 << (tokens.bit_length() - 1), believed or _LARGEST_GUESS)

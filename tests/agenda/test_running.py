@@ -8,8 +8,9 @@ import subprocess
 import pytest
 
 from allheard.core import commands, connect
-from allheard.core.engine import agenda_file, agenda_outputs
-from allheard.core.engine.agenda import is_being_run, open_agenda, recent_agendas
+from allheard.core.engine.agenda import file as agenda_file
+from allheard.core.engine.agenda import outputs as agenda_outputs
+from allheard.core.engine.agenda.run import is_being_run, open_agenda, recent_agendas
 from allheard.core.home import Home
 from allheard.core.store.locks import FileLock
 from tests.support.agendas import states, write_agenda

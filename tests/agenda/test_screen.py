@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from allheard.core import connect
-from allheard.core.engine.agenda import open_agenda
+from allheard.core.engine.agenda.run import open_agenda
 from allheard.core.engine.clock import Clock
 from allheard.tui.app import Dashboard
 from tests.support.agendas import write_agenda

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from allheard.core.agenda.sections import layout_of, section_name, spool_section
-from allheard.core.engine import agenda_file
-from allheard.core.engine.agenda_file import FileConflict, write_sections
+from allheard.core.engine.agenda import file as agenda_file
+from allheard.core.engine.agenda.file import FileConflict, write_sections
 from allheard.core.home import Home
 from tests.support.paths import ROOT
 

@@ -247,3 +247,17 @@ async def test_a_coloured_marker_counts():
     world = World()
     world.script("coder", "\x1b[1m[POSITION: \x1b[32mSUPPORT\x1b[0m] - fine")
     assert ((await world.ask()).task("1.coder").position, len(world.calls("coder"))) == ("SUPPORT", 1)
+
+
+@pytest.mark.parametrize(("notes_so_far", "window"), [("On and on", 2048), ("", 1024)])
+@virtual
+async def test_only_a_part_that_did_not_fit_makes_the_parts_smaller(notes_so_far, window):
+    world = World()
+    world.script(
+        "coder", *(fail("context_overflow", text=text, window=2048) for text in ("", notes_so_far)), vote()
+    )
+    discussion = await world.ask("A long line of code.\n" * 500, mode="review")
+    assert (discussion.windows["coder", "coder/m"], discussion.task("1.coder").position) == (
+        window,
+        "SUPPORT",
+    )

@@ -58,9 +58,7 @@ def test_a_repository_without_commits(project):
 def test_a_diff_lists_all_that_it_leaves_out(project, committed):
     project.commit({".gitignore": "dist/\n", "ü/.env": "A=hidden\nB=2\nC=3\n", "old.key": "hidden key\n"})
     project.git("mv", "old.key", "harmless.txt")
-    project.write(
-        {"ü/.env": "A=hidden too\n", "dist/a.js": "built", "dist/b.js": "built", "logo.png": b"\0"}
-    )
+    project.write({"ü/.env": "A=hidden too\n", "dist/a.js": "built", "dist/b.js": "built", "logo.png": b"\0"})
     project.write({"tab\t.pem": "hidden", "app.py": f"key = 'ghp_{'aB3' * 12}'\n"})
     (project.root / "out").symlink_to("../outside.txt")
     if committed:

@@ -225,7 +225,7 @@ class Stage(Screen[None]):
         """Returns the rows that it takes."""
         if self.scene.discussion.setup.origin != "drill":
             return 0
-        from allheard.core.engine.drill_guide import hint
+        from allheard.core.engine.drill.guide import hint
 
         words = hint(self.scene.discussion).format_map(self.scene.keys)
         lines = Content.assemble(("Drill: ", "bold $accent"), words).wrap(width)

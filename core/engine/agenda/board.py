@@ -13,7 +13,7 @@ from allheard.core.discussion.events import StopReason
 from allheard.core.discussion.outcome import Decision
 from allheard.core.discussion.summary import Summary
 from allheard.core.discussion.wording import heard
-from allheard.core.engine.agenda_plan import Plan
+from allheard.core.engine.agenda.plan import Plan
 from allheard.core.engine.api import Engine
 
 RowState = Literal["waiting", "queued", "running", "interrupted", "failed"] | Decision

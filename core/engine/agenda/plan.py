@@ -14,7 +14,7 @@ from allheard.core.agenda.items import Agenda, Options, read_agenda
 from allheard.core.agenda.steps import Step, steps_of
 from allheard.core.discussion.events import LimitationNoted, SourceAdded
 from allheard.core.discussion.outcome import Limitation
-from allheard.core.engine.agenda_file import check_output, relative
+from allheard.core.engine.agenda.file import check_output, relative
 from allheard.core.engine.api import Engine
 from allheard.core.engine.brief import Brief, Prepared
 from allheard.core.errors import InputError

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from allheard.core.engine.api import Engine, connect
 from allheard.core.engine.brief import Brief
-from allheard.core.engine.drill_experts import PROVIDERS, ScriptedExperts
+from allheard.core.engine.drill.experts import PROVIDERS, ScriptedExperts
 
 TITLE = "Drill (scripted experts): move the job queue to Postgres?"
 RETRY_SECONDS = 4
@@ -19,7 +19,7 @@ RETRY_SECONDS = 4
 async def drill(*, attended: bool) -> AsyncIterator[tuple[Engine, str]]:
     """Its engine, and the id of its discussion, which is already running. Unattended, nothing is paced."""
     experts = ScriptedExperts(paced=attended)
-    settings = files(__package__).joinpath("drill_settings.toml").read_text("utf-8")
+    settings = files(__package__).joinpath("settings.toml").read_text("utf-8")
     settings += f"\n[recovery.network]\nwaits = [{RETRY_SECONDS if attended else 0}]\n"
     with tempfile.TemporaryDirectory(prefix="allheard-drill-") as folder:
         Path(folder, "config.toml").write_text(settings, "utf-8")

@@ -9,9 +9,9 @@ from typing import IO
 
 from allheard.core.agenda.sections import Section, section_name, spool_section
 from allheard.core.background import start_soon
-from allheard.core.engine.agenda_board import Row
-from allheard.core.engine.agenda_file import FileConflict, Written, relative, write_sections
-from allheard.core.engine.agenda_plan import Plan
+from allheard.core.engine.agenda.board import Row
+from allheard.core.engine.agenda.file import FileConflict, Written, relative, write_sections
+from allheard.core.engine.agenda.plan import Plan
 from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from allheard.core.background import start_soon
 from allheard.core.discussion.inbox import FailedQuestion
-from allheard.core.engine.agenda_board import Board, Row
-from allheard.core.engine.agenda_file import own_file
-from allheard.core.engine.agenda_plan import Plan, panel_of, plan_agenda, prepare_step
-from allheard.core.engine.agenda_schedule import Schedule
+from allheard.core.engine.agenda.board import Board, Row
+from allheard.core.engine.agenda.file import own_file
+from allheard.core.engine.agenda.plan import Plan, panel_of, plan_agenda, prepare_step
+from allheard.core.engine.agenda.schedule import Schedule
 from allheard.core.engine.api import Engine
 from allheard.core.engine.preflight import Preflight
 from allheard.core.errors import InputError

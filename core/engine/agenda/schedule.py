@@ -8,10 +8,10 @@ from allheard.core.background import start_soon
 from allheard.core.discussion.commands import Resume
 from allheard.core.discussion.summary import summary_of
 from allheard.core.discussion.verdict import verdict_of
-from allheard.core.engine.agenda_board import Board, Row, Standing
-from allheard.core.engine.agenda_file import own_file
-from allheard.core.engine.agenda_outputs import Outputs
-from allheard.core.engine.agenda_plan import prepare_step
+from allheard.core.engine.agenda.board import Board, Row, Standing
+from allheard.core.engine.agenda.file import own_file
+from allheard.core.engine.agenda.outputs import Outputs
+from allheard.core.engine.agenda.plan import prepare_step
 from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError, Refused
 from allheard.core.store.locks import FileLock

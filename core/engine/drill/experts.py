@@ -27,7 +27,7 @@ class ScriptedExperts:
     """The role decides what is said, and the model what goes wrong, so that any stand-in makes sense."""
 
     def __init__(self, *, paced: bool) -> None:
-        self._script = tomllib.loads(files(__package__).joinpath("drill_script.toml").read_text("utf-8"))
+        self._script = tomllib.loads(files(__package__).joinpath("script.toml").read_text("utf-8"))
         self.question: str = self._script["question"]
         self._paced = paced
         self._have_failed: set[str] = set()
