@@ -36,7 +36,7 @@ class Marker(NamedTuple):
 
 
 def position_named(words: str) -> Position | None:
-    return _BY_LETTERS.get(re.sub(r"[\s*_\\`.-]", "", words).upper())
+    return _BY_LETTERS.get(words.strip()) or _BY_LETTERS.get(re.sub(r"[\s*_\\`.-]", "", words).upper())
 
 
 def vote_named(words: str) -> Vote:
@@ -54,6 +54,9 @@ def closing_marker(text: str) -> Marker | None:
     given: set[Position] = set()
     must_close = introduced = False
     for offset, line in own_lines(text):
+        if not side_by_side and not given and "[" not in line:  # Most lines, before any marker.
+            introduced = ":" in line and line.rstrip(" \r*_").endswith(":")
+            continue
         if matches := list(_unquoted_markers(line)) if "[" in line else []:
             named = [position_named(match[1]) for match in matches]
             side_by_side.update(named)

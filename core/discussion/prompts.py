@@ -79,7 +79,7 @@ def _joined(parts: _Parts) -> tuple[Text, ...]:
 
 def tagged(tag: str, text: str, label: str = "") -> _Parts:
     """Text cannot close its own tag and speak as us: the tag is then one that it does not hold."""
-    while re.search(f"</(?i: ?{tag})", text):
+    while "</" in text and re.search(f"</(?i: ?{tag})", text):
         tag = f"{tag}-{crc32(text.encode()):x}"
     yield f"<{tag}>\n{label}\n" if label else f"<{tag}>\n"
     yield text

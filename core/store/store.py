@@ -36,6 +36,7 @@ class Store:
         self.log = LogFile(home)
         self._kept: dict[Pending, str | None] = {}
         self._change = asyncio.Event()
+        self._looked = 0.0
         self._others_version = (0, 0)
         self._opened = 0.0
 
@@ -96,7 +97,10 @@ class Store:
                 async with asyncio.timeout(patience):
                     await self._change.wait()
             except TimeoutError:
-                await self.poll()
+                now = asyncio.get_running_loop().time()
+                if now - self._looked >= patience * 0.9:  # One look serves all who wait.
+                    self._looked = now
+                    await self.poll()
 
     async def until_drivers_return(self) -> None:
         """Just after a rebuild, a running discussion may be absent until its driver has stored it again."""
