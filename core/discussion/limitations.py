@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from allheard.core.discussion.claims import UNSUPPORTED_MARK
 from allheard.core.discussion.outcome import Limitation, Verdict
+from allheard.core.discussion.prompts import unclear_attempt
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import opposing, task_label
@@ -70,7 +71,7 @@ def _of_the_task(task: Task, verdict: Verdict) -> Iterator[Limitation]:
             reason = f": {task.skip_reason}" if task.skip_reason else "."
             yield Limitation(None, f"{label} was skipped{reason}")
         return
-    if task.answered_by and task.answered_by.step.remedy == "condensed":
+    if _read_condensed(task):
         yield Limitation(
             "E201", f"{label} read a condensed version, since the whole did not fit its context."
         )
@@ -83,6 +84,13 @@ def _of_the_task(task: Task, verdict: Verdict) -> Iterator[Limitation]:
         marked = f"{count(claims, 'claim')} that, in a model's judgement, no source supports"
         yield Limitation("E401", f"{label} has {marked}, marked in the text.")
     yield from _of_the_judgement(task, verdict)
+
+
+def _read_condensed(task: Task) -> bool:
+    wrote_it = task.answered_by
+    if wrote_it and wrote_it.step.remedy == "position":
+        wrote_it = unclear_attempt(task)
+    return wrote_it is not None and wrote_it.step.remedy == "condensed"
 
 
 def _of_the_judgement(task: Task, verdict: Verdict) -> Iterator[Limitation]:

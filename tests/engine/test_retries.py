@@ -121,6 +121,13 @@ async def test_an_unclear_answer_to_a_condensed_prompt_is_asked_for_its_position
 
 
 @virtual
+async def test_a_condensed_reading_is_reported_also_when_the_position_came_later():
+    world = World()
+    world.script("coder", fail("context_overflow"), "Hard to say.", "SUPPORT")
+    assert [each["code"] for each in as_json(await world.ask())["limitations"]] == ["E201"]
+
+
+@virtual
 async def test_a_cut_at_the_output_limit_asks_for_less():
     world = World()
     world.script("coder", fail("bad_output", output_limit=True), vote())
