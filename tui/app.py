@@ -8,8 +8,10 @@ from typing import Any
 
 from textual import events, work
 from textual.actions import SkipAction
-from textual.app import SystemCommand
+from textual.app import ScreenStackError, SystemCommand
 from textual.binding import Binding
+from textual.css.query import NoMatches
+from textual.dom import NoScreen
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.theme import Theme
@@ -197,10 +199,13 @@ class Dashboard(Navigation):
             self.notify(alerts[0].sentence + more)
 
     def _handle_exception(self, error: Exception) -> None:
-        if isinstance(error, WorkerFailed) and isinstance(error.error, AllheardError):
-            self.notify(str(error.error), severity="error")  # No reason to interrupt what is running.
+        cause = error.error if isinstance(error, WorkerFailed) else error
+        if isinstance(cause, NoScreen | ScreenStackError | NoMatches) and not self.is_running:
+            return  # Work that was waiting when the user quit finds its screen gone.
+        if isinstance(error, WorkerFailed) and isinstance(cause, AllheardError):
+            self.notify(str(cause), severity="error")  # No reason to interrupt what is running.
             return
-        self.crash = self.crash or (error.error if isinstance(error, WorkerFailed) else error)
+        self.crash = self.crash or cause
         super()._handle_exception(error)
 
     def _print_error_renderables(self) -> None:

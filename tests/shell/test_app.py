@@ -142,3 +142,18 @@ async def test_a_screen_that_closes_stops_its_work_before_its_widgets_go(lab):
         await screen.dismiss()
         await until_shown(pilot, "Discussions (1)")
         assert worker.is_cancelled and worker.state.name != "ERROR" and pilot.app.crash is None
+
+
+async def test_work_that_finds_its_screen_gone_after_a_quit_is_no_crash(lab):
+    looked = []
+
+    async def look_once_the_screens_are_gone(app):
+        while app.screen_stack:
+            await asyncio.sleep(0)
+        looked.append(True)
+        return app.screen
+
+    async with lab.dashboard() as pilot:
+        pilot.app.run_worker(look_once_the_screens_are_gone(pilot.app))
+        await asyncio.sleep(0)
+    assert (looked, pilot.app.crash) == ([True], None)

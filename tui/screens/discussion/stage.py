@@ -77,10 +77,12 @@ class Stage(Screen[None]):
         updates = self.engine.follow(self._discussion_id)
         try:
             self._breakers = await self.engine.breakers()
-            self._take(await anext(updates))
+            first = await anext(updates)
         except AllheardError as error:
             self._give_up(error)
-        else:
+            return
+        if self.reader.is_attached:  # It may have been closed meanwhile.
+            self._take(first)
             self._follow(updates)
             self._watch_the_store()
 
