@@ -1,7 +1,8 @@
 import pytest
 
-from allheard.core import commands
-from tests.support.model_server import case, vote
+from allheard.core import Brief, commands
+from tests.support.model_server import Hold, case, vote
+from tests.support.panels import until
 
 FIRST = """\
 # Job queue
@@ -55,9 +56,15 @@ async def contested(engine, server, panel, tmp_path):
     server.script(
         "spare", vote("SUPPORT_WITH_CONDITIONS", "Add a load test."), vote("CONCERN", "Add a load test.")
     )
-    server.script("security", vote("CONCERN", "Payloads hold tokens."), case("openai-insufficient-quota"))
-    discussion = await engine.ask(
-        "Move the job queue to Postgres?", rounds=2, files=["load.txt", "incidents.txt"], folder=tmp_path
+    last_vote = Hold(vote("CONCERN", "Payloads hold tokens."))
+    server.script("security", last_vote, case("openai-insufficient-quota"))
+    files = ["load.txt", "incidents.txt"]
+    name = await engine.start(
+        Brief("Move the job queue to Postgres?", rounds=2, files=files, folder=tmp_path)
     )
+    # Once the proposal cannot pass, the next round would start without the coder's retry.
+    await until(engine, name, lambda now: "1.coder" in now.tasks and now.task("1.coder").answer)
+    last_vote.release()
+    discussion = await engine.wait(name)
     await engine.send(discussion.id, commands.Decide("reject", "Not before the load test."))
     return await engine.load(discussion.id)
