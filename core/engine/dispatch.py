@@ -65,8 +65,7 @@ class Dispatch:
         for event in prepared.events:
             driver.record(event)
         seats = [*prepared.setup.seats, *(task.seat for task in driver.discussion.tasks.values())]
-        for expert in (each for seat in seats for each in (seat.expert, *seat.chain)):
-            runtime.gate.earn_probe(expert.model, asked_at)
+        runtime.gate.earn_probes(seats, asked_at)
         await journal.stored()
         return name
 

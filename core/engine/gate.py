@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import NamedTuple
 
+from allheard.core.discussion.setup import Seat
 from allheard.core.engine.slots import Slots
 from allheard.core.limits import MB
 from allheard.core.recovery.breaker import Block, Breaker, BreakerView, scope_for, scopes_of
@@ -59,9 +60,12 @@ class Gate:
         provider, own = (self._breakers[scope].block(now) for scope in scopes_of(model))
         return own if own and (own.state == "open" or not provider) else provider
 
-    def earn_probe(self, model: str, asked_at: float) -> None:
-        for scope in scopes_of(model):
-            self._breakers[scope].earn_probe(asked_at)
+    def earn_probes(self, seats: Iterable[Seat], asked_at: float) -> None:
+        """For each seat's own model, and for those of its stand-ins."""
+        for seat in seats:
+            for expert in (seat.expert, *seat.chain):
+                for scope in scopes_of(expert.model):
+                    self._breakers[scope].earn_probe(asked_at)
 
     def admit(self, model: str, now: float) -> Ticket | None:
         if self.block(model, now):

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from allheard.core.discussion import commands as c
 from allheard.core.discussion import events as e
-from allheard.core.discussion.setup import HUMAN, Expert
+from allheard.core.discussion.setup import HUMAN, Expert, Seat
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.engine.runtime import Runtime
@@ -49,11 +49,7 @@ def events_for(
     if not isinstance(command, c.WakeAtReset):
         asked = [event.stand_in for event in events if isinstance(event, e.RetryRequested) and event.stand_in]
         others = [task.seat for task in discussion.tasks.values() if task.standing == "open"]
-        for expert in (
-            *asked,
-            *(each for seat in (*resumed.seats, *others) for each in (seat.expert, *seat.chain)),
-        ):
-            runtime.gate.earn_probe(expert.model, asked_at)
+        runtime.gate.earn_probes([*map(Seat, asked), *resumed.seats, *others], asked_at)
     return [resumed, *events] if afresh or discussion.state != "running" else events
 
 

@@ -13,6 +13,7 @@ from allheard.core.planning.condensing import read_in_parts
 from allheard.core.planning.rounds import progress
 from allheard.core.planning.stages import (
     EARLY_STAGES,
+    MENDED_IN_ANY_STAGE,
     critical_first,
     early_intent,
     is_wanted,
@@ -132,7 +133,7 @@ def _may_be_mended(turn: Task, number: int) -> bool:
     last = turn.failures[-1] if turn.failures else None
     if last is None or last.number != number or last.fault is None:
         return False
-    return last.fault.kind in ("unclear", "context_overflow")
+    return last.fault.kind in MENDED_IN_ANY_STAGE
 
 
 def _needless(discussion: Discussion, unanswered: list[Task], now: float) -> list[e.Event]:

@@ -11,7 +11,7 @@ from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.policy import Stage, remedy_for
 
 EARLY_STAGES = ("first", "immediate", "fallback")
-_MENDED_IN_ANY_STAGE = ("unclear", "context_overflow")
+MENDED_IN_ANY_STAGE = ("unclear", "context_overflow")
 _WORTH_A_LATER_PASS = ("turn", "side", "claims", "score")
 _FIRST = Step()
 
@@ -63,7 +63,7 @@ def _retry(discussion: Discussion, task: Task, last: Attempt) -> Intent | None:
         task.purpose == "condense" and fault.kind == "context_overflow"
     ):
         return None
-    if step.stage not in ("first", "immediate", "user") and fault.kind not in _MENDED_IN_ANY_STAGE:
+    if step.stage not in ("first", "immediate", "user") and fault.kind not in MENDED_IN_ANY_STAGE:
         return None
     retry, stand_in = step.retry + 1, step.stand_in
     if fault.kind == "tool_failed":
