@@ -20,6 +20,8 @@ from allheard.core.recovery.usage import Usage
 
 _SEARCHED_IN_PLACE = 500_000
 """Looking for quotations in more characters than this would make the dashboard stutter."""
+_TO_SHOW_LIFE = 5.0
+"""Seconds that a call gets after a sleep, to hand in what arrived meanwhile."""
 
 
 class _Patience(NamedTuple):
@@ -55,28 +57,38 @@ class RunningAttempt:
         self.stream = Stream(
             runtime.clock.now, EVIDENCE_BYTES if call.task.purpose == "fetch" else ANSWER_BYTES
         )
+        self.slept = 0.0
+        """Seconds that the machine slept, or this process stood still, while it ran."""
         self.published = (0, 0)
         self.job: asyncio.Task[None] | None = None
         self._runtime, self._discussion, self._prompt = runtime, discussion, prompt
         self._timer: asyncio.TimerHandle | None = None
         self._timed_out: Fault | None = None
+        self._scope: asyncio.Timeout | None = None
+        self._spared_until = 0.0
 
     async def ask(self) -> Answer:
         """Raises `FaultError`, or whatever a faulty provider raises."""
         self.began = self._runtime.sleep.now()
         try:
-            async with asyncio.timeout(None) as scope:
-                self._watch(scope, self._patience(), self.began)
+            async with asyncio.timeout(None) as self._scope:
+                self._watch()
                 await self.route.provider.answer(request_for(self.call, self._prompt), self.stream)
         except TimeoutError:
             raise FaultError(self._timed_out or Fault("timeout", "The provider timed out.")) from None
         finally:
+            self._scope = None
             if self._timer:
                 self._timer.cancel()
         task, step, marks_end = self.call.task, self.call.step, self.route.provider.marks_end
         read = partial(read_answer, self._discussion, task, self.text(), step, marks_end)
         to_search = sum(len(source.text or "") for source in self._discussion.sources.values())
         return await asyncio.to_thread(read) if to_search > _SEARCHED_IN_PLACE else read()
+
+    def woke(self, seconds: float, now: float) -> None:
+        if self._scope and not self._timed_out:
+            self.slept, self._spared_until = self.slept + seconds, now + _TO_SHOW_LIFE
+            self._watch_in(_TO_SHOW_LIFE)
 
     def text(self) -> str:
         redactor = self._runtime.pool.redactor
@@ -107,23 +119,27 @@ class RunningAttempt:
             limits.response * (2 if again or self.call.step.retry else 1), limits.silence, limits.turn
         )
 
-    def _watch(self, scope: asyncio.Timeout, patience: _Patience, began: float) -> None:
-        """One timer that looks at the stream now and then, so that a chunk costs no timer of its own."""
-        now, last = self._runtime.sleep.now(), self.stream.last_content
-        quiet_until = began + patience.response if last is None else last + patience.silence
-        loop = asyncio.get_running_loop()
-        if (due := min(quiet_until, began + patience.whole)) > now:
-            self._timer = loop.call_later(
-                min(due - now, patience.silence), self._watch, scope, patience, began
-            )
+    def _watch_in(self, seconds: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(seconds, self._watch)
+
+    def _watch(self) -> None:
+        """One timer looks at the stream now and then, so that a chunk costs no timer of its own."""
+        now, last, patience = self._runtime.sleep.now(), self.stream.last_content, self._patience()
+        assert self.began is not None and self._scope is not None
+        quiet_until = self.began + patience.response if last is None else last + patience.silence
+        end = self.began + self.slept + patience.whole
+        if (due := max(min(quiet_until, end), self._spared_until)) > now:
+            self._watch_in(min(due - now, patience.silence))
             return
         code = "E101" if self.route.name == "web" else None
         if self.route.name == "tool":
             self._timed_out = Fault("tool_failed", f"No result within {patience.response:g} s.")
-        elif now >= began + patience.whole:
+        elif now >= end:
             self._timed_out = Fault("timeout", f"Not finished after {patience.whole:g} s.", code or "E302")
         elif last is None:
             self._timed_out = Fault("timeout", f"Nothing arrived within {patience.response:g} s.", code)
         else:
             self._timed_out = Fault("timeout", f"It paused for over {patience.silence:g} s.", code)
-        scope.reschedule(loop.time())
+        self._scope.reschedule(asyncio.get_running_loop().time())

@@ -151,6 +151,8 @@ class Calls:
 
             stack = self._runtime.pool.redactor.error("".join(format_exception(outcome, limit=-6)))
             self._failed(attempt, Fault("unknown", f"{type(outcome).__name__}: {outcome}"), now, stack)
+        elif attempt.slept and outcome.fault.kind in ("timeout", "network"):
+            self.drop(task.key, attempt.number, "sleep", now)
         elif outcome.fault.kind == "network" and self._runtime.sleep.network_may_be_returning(now):
             self.drop(task.key, attempt.number, "sleep", now, now + _PAUSE_WHILE_NETWORK_RETURNS)
         else:

@@ -68,7 +68,8 @@ class Driver:
         if self.discussion.state == "running":
             now = self._runtime.clock.now()
             self.record(e.Slept(now, seconds))
-            self.calls.drop_all("sleep", now)
+            for attempt in self.calls.running.values():
+                attempt.woke(seconds, now)
             self._woken.set()
 
     async def run(self) -> None:
