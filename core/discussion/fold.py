@@ -81,6 +81,7 @@ def _resumed(discussion: Discussion, event: e.Resumed) -> None:
     for task in discussion.tasks.values():
         if task.answer is None and task.seat == discussion.seats.get(task.expert):
             task.seat = seats[task.expert]
+    discussion.reseated |= seats != discussion.seats
     discussion.seats = seats
 
 

@@ -71,6 +71,8 @@ class Discussion:
     windows: dict[tuple[str, str], int] = field(default_factory=dict)
     """The context size in tokens, known or guessed, for each expert and model that overflowed."""
     refined_question: Text | None = None
+    reseated: bool = False
+    """A seat has had its model or its stand-ins changed."""
     ended: bool = False
     decision: Decided | None = None
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from allheard.core.discussion import instructions
-from allheard.core.discussion.events import Event, TaskOpened, Withdrawn
+from allheard.core.discussion.events import Event, Reopened, RetryRequested, TaskOpened, Withdrawn
 from allheard.core.discussion.prompts import LONG_QUESTION, source_label, tagged
 from allheard.core.discussion.setup import Expert, Seat, Text
 from allheard.core.discussion.state import Discussion
@@ -53,6 +53,8 @@ def read_in_parts(discussion: Discussion, task: Task, reader: Expert, busy: Busy
         parts = [each for each in own if each.subject == group]
         if not parts:
             return _open(task, reader, group, pieces, part_size, room, now)
+        if given_up := [part.key for part in parts if part.withdrawn]:
+            return Reading(tuple(ask(now, key) for key in given_up for ask in (Reopened, RetryRequested)))
         if any(part.key in busy for part in parts):
             return Reading()
         if unread := [part for part in parts if part.answer is None]:

@@ -11,6 +11,7 @@ from allheard.core.discussion.verdict import verdict_of
 from allheard.core.planning.actions import Busy, Call, Health, Intent, Plan, model_for
 from allheard.core.planning.condensing import read_in_parts
 from allheard.core.planning.rounds import progress
+from allheard.core.planning.seating import may_ask
 from allheard.core.planning.stages import (
     EARLY_STAGES,
     MENDED_IN_ANY_STAGE,
@@ -80,7 +81,7 @@ def _unwanted_attempts(discussion: Discussion) -> list[tuple[Task, int]]:
 
 
 def _may_run_on(discussion: Discussion, task: Task, attempt: Attempt) -> bool:
-    if task.closed:
+    if task.closed or not may_ask(discussion, task, attempt.model):
         return False
     later = (each.fault for each in task.failures if each.number > attempt.number)
     if any(fault and fault.kind == "stopped" for fault in later):
@@ -141,7 +142,8 @@ def _needless(discussion: Discussion, unanswered: list[Task], now: float) -> lis
     return [
         e.Withdrawn(now, task.key, "The discussion has moved on.")
         for task in unanswered
-        if (task.purpose == "condense" and task.expert not in readers)
+        if not may_ask(discussion, task, task.seat.expert.model)
+        or (task.purpose == "condense" and task.expert not in readers)
         or (task.purpose == "opening" and discussion.rounds and task.seat.expert.model == HUMAN)
     ]
 

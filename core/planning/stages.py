@@ -7,6 +7,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import is_critical
 from allheard.core.planning.actions import Intent
+from allheard.core.planning.seating import may_ask
 from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.policy import Stage, remedy_for
 
@@ -55,6 +56,8 @@ def early_intent(discussion: Discussion, task: Task, standing_in: set[tuple[int,
 def _retry(discussion: Discussion, task: Task, last: Attempt) -> Intent | None:
     fault, step = last.fault, last.step
     if fault is None or last.outcome == "held":
+        return None
+    if step.stand_in and not may_ask(discussion, task, step.stand_in.model):
         return None
     rule = discussion.policy.rule(fault)
     # The count runs on through a change of kind. But a reading in parts is not lost for want of a marker.

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from allheard.core import as_json, commands, verdict_of
+from allheard.core import as_json, commands, inbox_of, verdict_of
 from allheard.core.engine import gate
 from allheard.core.recovery.policy import RuleChange
 from tests.support.model_server import vote
@@ -268,3 +268,74 @@ async def test_only_a_part_that_did_not_fit_makes_the_parts_smaller(notes_so_far
         window,
         "SUPPORT",
     )
+
+
+@pytest.mark.parametrize(("asleep", "still_to_go"), [(7, 0), (7, 200), (8 * 3600, 1)])
+@virtual
+async def test_an_answer_that_outlives_a_sleep_is_kept(asleep, still_to_go):
+    world = World()
+    world.script("coder", Reply(vote("CONCERN"), delay=10 + still_to_go), vote())
+    await world.start(mode="review")
+    await asyncio.sleep(9.5)
+    world.sleep(asleep)
+    turn = (await world.finish()).task("1.coder")
+    assert (turn.position, [attempt.outcome for attempt in turn.attempts]) == ("CONCERN", ["answered"])
+
+
+@virtual
+async def test_a_call_that_a_sleep_cut_off_is_no_failure():
+    world = World()
+    world.script("coder", fail("network", delay=200), vote())
+    await world.start(mode="review")
+    await asyncio.sleep(10)
+    world.sleep(7)
+    assert [attempt.dropped for attempt in (await world.finish()).task("1.coder").attempts] == ["sleep", None]
+
+
+LONG = "A long line of the document.\n" * 500
+
+
+@pytest.mark.parametrize("command", [commands.Retry(), commands.Retry("1.coder"), commands.Resume()])
+@virtual
+async def test_parts_do_not_go_to_a_model_that_the_seat_has_left(command):
+    world = World()
+    world.script("coder", fail("context_overflow", window=2048), fail("auth"))
+    await world.ask(LONG, mode="review")
+    before = len(world.calls("coder"))
+
+    world.settings = settings_for(experts={"coder": {"model": "spare/m"}}, providers={"coder": {}})
+    discussion = await world.do(command)
+
+    assert (len(world.calls("coder")), discussion.task("1.coder").model) == (before, "spare/m")
+    assert inbox_of(discussion) == []
+
+
+@virtual
+async def test_queued_parts_and_retries_stop_when_the_seat_is_moved():
+    one_at_a_time = {"coder": {"max_parallel": 1}}
+    world = World(settings_for(providers=one_at_a_time))
+    world.script("coder", fail("context_overflow", window=2048), Reply("Notes.", delay=100))
+    await world.start(LONG, mode="review")
+    await asyncio.sleep(10)
+
+    world.settings = settings_for(experts={"coder": {"model": "spare/m"}}, providers=one_at_a_time)
+    discussion = await world.do(commands.Resume())
+
+    assert (len(world.calls("coder")), discussion.task("1.coder").model) == (2, "spare/m")
+
+
+@virtual
+async def test_parts_that_were_given_up_are_read_when_the_seat_comes_back():
+    world = World()
+    world.script("coder", fail("context_overflow", window=2048), fail("auth"))
+    world.script("spare", fail("auth"))
+    first = world.settings
+    await world.ask(LONG, mode="review")
+    world.settings = settings_for(experts={"coder": {"model": "spare/m"}}, providers={"coder": {}})
+    await world.do(commands.Retry())
+
+    world.settings = first
+    world.script(
+        "coder", lambda asked: fail("context_overflow", window=2048) if LONG in asked.prompt else vote()
+    )
+    assert (await world.do(commands.Retry())).task("1.coder").position == "SUPPORT"

@@ -1,0 +1,22 @@
+"""Whom a seat's questions may go to, now that the settings have been read again."""
+
+from allheard.core.discussion.setup import Expert
+from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.tasks import Task
+
+
+def may_ask(discussion: Discussion, task: Task, model: str) -> bool:
+    """Text goes only to the seat's model of today, its stand-ins, or one that the user last named for it."""
+    seat = discussion.seats.get(task.expert)
+    if not discussion.reseated or seat is None:
+        return True
+    if any(expert.model == model for expert in (seat.expert, *seat.chain)):
+        return True
+    named = (_named_for(each) for each in discussion.tasks.values() if each.expert == task.expert)
+    return any(expert and expert.model == model for expert in named)
+
+
+def _named_for(task: Task) -> Expert | None:
+    if task.request:
+        return task.request.stand_in
+    return next((each.step.stand_in for each in reversed(task.attempts) if each.step.stage == "user"), None)
