@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from allheard.tui.keys import page_of_keys
+from allheard.tui.dashboard.keys import page_of_keys
 
 INTRODUCTION = """\
 # Keys

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from allheard.tui.app import Dashboard
+from allheard.tui.dashboard.app import Dashboard
 from tests.support.model_server import ModelServer, Raw, vote
 from tests.support.screens import until_shown
 from tests.support.showcase import showcase

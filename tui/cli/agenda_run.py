@@ -60,7 +60,7 @@ async def _run_headless(engine: Engine, agenda: AgendaRun) -> None:
 
 
 async def _watch(engine: Engine, agenda: AgendaRun) -> None:
-    from allheard.tui.launch import run_dashboard
+    from allheard.tui.dashboard.launch import run_dashboard
 
     try:
         agenda.run(stay=True)

@@ -40,7 +40,7 @@ async def see_after_first_start(engine: Engine, brief: Brief) -> int:
 
 async def _open(engine: Engine, **opening: Any) -> list[str]:
     """Until the user quits. Returns the discussions that this interrupted."""
-    from allheard.tui.launch import run_dashboard
+    from allheard.tui.dashboard.launch import run_dashboard
 
     await run_dashboard(engine, **opening)
     running = engine.driving

@@ -1,0 +1,1 @@
+"""The dashboard shows discussions in the terminal and turns keys into commands."""

@@ -1,0 +1,99 @@
+"""What the panel was asked and given, and what a person needs in view to answer for a seat."""
+
+from allheard.core.discussion.events import Step
+from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.prompts import prompt_for
+from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.tasks import Task
+from allheard.core.discussion.wording import before_the_start
+from allheard.core.text import byte_count, size
+from allheard.tui.dashboard import signs
+from allheard.tui.dashboard.pages.scene import Scene
+from allheard.tui.dashboard.pages.tasks import grade_of
+from allheard.tui.dashboard.reading.page import (
+    MUTED,
+    WARNING,
+    Block,
+    Page,
+    item,
+    note,
+    prose,
+    quoted,
+    section,
+    signed,
+)
+
+
+def question_page(scene: Scene) -> Page:
+    discussion, preflight = scene.discussion, scene.preflight
+    setup = discussion.setup
+    terms = [item(sentence) for sentence in before_the_start(setup)]
+    if preflight:
+        warnings = (item(warning, WARNING) for warning in preflight.warnings)
+        terms = [item(preflight.destinations), item(preflight.cost), *terms, *warnings]
+    seats = [
+        Block(f"{seat.expert.model}{', lead' * (name == discussion.lead)}", "plain", MUTED, (f"{name}  ", ""))
+        for name, seat in discussion.seats.items()
+    ]
+    sources = [
+        block
+        for each in discussion.sources.values()
+        for block in (item(f"S{each.number} {each.name} ({_amount(each.text)})"), *grade_of(each))
+    ]
+    notes = [
+        block
+        for round_, given in discussion.notes
+        for block in (note(f"From round {round_} on:"), quoted(given.text))
+    ]
+    refined = discussion.refined_question
+    blocks = [
+        _question(discussion),
+        *section("As the lead refined it", [quoted(refined)] if refined else []),
+        *section(f"Terms: {setup.rules.name}", terms),
+        *section("Panel", [seat._replace(tight=True, hang=2) for seat in seats]),
+        *section("Sources", sources),
+        *section("Left out", [item(each) for each in (preflight.left_out if preflight else ())]),
+        *section("Your notes", notes),
+        *section("What was decided before", [quoted(setup.background)] if setup.background else []),
+    ]
+    title = "Question" if setup.mode == "ask" else "Under review"
+    return Page("question", title, blocks, to_copy=discussion.question)
+
+
+def page_to_answer(discussion: Discussion, task: Task) -> Page:
+    blocks = [_question(discussion)]
+    if task.purpose in ("side", "user"):
+        blocks = [prose(task.question or ""), *section("The panel's question", blocks)]
+    elif task.purpose == "fetch":
+        blocks = [Block(task.subject or ""), note("Paste its text, and the panel reads that instead.")]
+    elif task.purpose not in ("turn", "opening"):
+        blocks = [Block("".join(prompt_for(discussion, task, Step()).parts))]
+    if task.purpose in ("turn", "side") and discussion.setup.mode == "ask":
+        blocks += _proposal(discussion, task)
+    if task.partial:
+        blocks += section(f"What {task.expert} wrote before the failure", [quoted(task.partial)])
+    return Page(task.key, "The question", blocks)
+
+
+def _question(discussion: Discussion) -> Block:
+    text = discussion.question
+    if discussion.setup.mode == "ask":
+        return prose(text)
+    return Block(text, "diff" if "\n@@ -" in text else "plain")
+
+
+def _amount(text: str | None) -> str:
+    return "not read" if text is None else size(byte_count(text))
+
+
+def _proposal(discussion: Discussion, task: Task) -> list[Block]:
+    """The one to vote on. For the lead, the one to revise, with its votes."""
+    number = task.round - task.is_lead
+    round_ = discussion.rounds[number - 1] if 0 < number <= len(discussion.rounds) else None
+    if round_ is None or (proposal := discussion.proposal(round_)) is None:
+        return []
+    blocks = section(f"The proposal of round {number}", [prose(without_marker(proposal))])
+    for turn in round_.votes.values() if task.is_lead else ():
+        if turn.answer and turn.position:
+            blocks += [signed(signs.of_position(turn.position), turn.expert), quoted(turn.answer.text)]
+    return blocks

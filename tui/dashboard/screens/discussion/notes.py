@@ -1,0 +1,114 @@
+"""The texts around the reader: the top line, the verdict as it stands, the next step, and the breakers."""
+
+from collections.abc import Sequence
+
+from textual.content import Content
+from textual.style import Style
+
+from allheard.core.discussion.cost import cost_of
+from allheard.core.discussion.setup import HUMAN
+from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.tasks import Task
+from allheard.core.discussion.wording import before_the_start, caveats, task_label, verdict_line
+from allheard.core.recovery.breaker import BreakerView, scopes_of
+from allheard.core.text import duration, one_line
+from allheard.tui.dashboard import signs
+from allheard.tui.dashboard.pages.scene import Scene
+from allheard.tui.dashboard.pages.views import VIEWS, View
+from allheard.tui.dashboard.reading.page import ACCENT, MUTED, WARNING
+from allheard.tui.dashboard.widgets.rows import cell
+
+_SENTENCE = 1000
+
+
+def top_line(scene: Scene, width: int) -> Content:
+    discussion = scene.discussion
+    facts = [duration(discussion.elapsed(scene.now)), str(cost_of(discussion.tasks.values()))]
+    if discussion.setup.mode == "ask":
+        facts.insert(0, f"round {max(1, len(discussion.rounds))}/{discussion.rounds_allowed}")
+    state = signs.of_state(discussion.state).textual
+    right = Content.assemble("  ", ("  ".join(facts), MUTED))
+    left = Content.assemble(
+        ("allheard  ", "bold $accent") if width >= 100 else "", (f"{discussion.id}  ", MUTED)
+    )
+    if width >= 90 or (width >= 70 and discussion.state == "interrupted"):
+        right = Content.assemble("  ", state, right)
+    title = cell(one_line(discussion.setup.title), width - left.cell_length - right.cell_length, "bold")
+    return left + title + right
+
+
+def tabs(current: View, width: int) -> Content:
+    def line(gap: str, others_named: bool) -> Content:
+        return Content(gap).join(
+            Content.assemble(
+                (str(number), f"bold {ACCENT}" if view == current else ACCENT),
+                " " * (view == current or others_named),
+                (view.capitalize(), "bold underline")
+                if view == current
+                else (view.capitalize() * others_named, MUTED),
+            ).stylize(Style.from_meta({"view": view}))
+            for number, view in enumerate(VIEWS, 1)
+        )
+
+    ways = line("  ", True), line(" ", True), line("  ", False)
+    return next((each for each in ways if each.cell_length <= width), ways[-1])
+
+
+def verdict_notes(scene: Scene) -> list[Content]:
+    discussion, verdict = scene.discussion, scene.verdict
+    quiet = not (verdict.support or verdict.oppose or scene.inbox)
+    if discussion.state == "running" and quiet and len(discussion.rounds) < 2:
+        return _terms(scene)
+    sign = signs.of_verdict(verdict)
+    notes = [Content.styled(f"{sign.symbol} {verdict_line(verdict)}", f"bold {sign.textual[1]}")]
+    if discussion.state == "interrupted":
+        notes.append(
+            Content.styled(f"‖ Interrupted. Press {scene.keys['resume']} to resume.", f"bold {WARNING}")
+        )
+    if decided := discussion.decision:
+        notes.append(Content(f"You {decided.choice}ed it."))
+    return notes + [Content(one_line(each, _SENTENCE)) for each in caveats(discussion, verdict)]
+
+
+def _terms(scene: Scene) -> list[Content]:
+    needs, *weaknesses = before_the_start(scene.discussion.setup)
+    notes = [Content.styled(f"No votes yet. {needs}", "bold")]
+    if preflight := scene.preflight:
+        notes += [Content(one_line(each, _SENTENCE)) for each in (preflight.destinations, preflight.cost)]
+        weaknesses = [*preflight.warnings, *weaknesses]
+    return notes + [Content.styled(one_line(each, _SENTENCE), WARNING) for each in weaknesses]
+
+
+def next_step(scene: Scene, target: Task | None) -> list[Content]:
+    if not target or target.standing != "open" or not (told := scene.explain(target)):
+        return []
+    # It stands under the last line of the list, which may be another question's.
+    whose = f"{one_line(task_label(target), 24)}: " if len(scene.causes) > 1 else ""
+    sentence = Content.styled(whose + one_line(told.sentence, _SENTENCE), MUTED)
+    if target.running or target.key in scene.intents:
+        return [sentence, Content.assemble(scene.sign(target).textual)]
+    return [sentence + f" {one_line(told.next_step, _SENTENCE)}"]
+
+
+def breakers_of(discussion: Discussion, known: Sequence[BreakerView], now: float) -> list[BreakerView]:
+    """Those that are not closed and concern this panel, then its other providers as closed."""
+    seated = [seat.expert.model for seat in discussion.seats.values() if not seat.expert.is_imported]
+    asked = [attempt.model for task in discussion.tasks.values() for attempt in task.attempts]
+    scopes = {scope for model in {*seated, *asked} for scope in scopes_of(model)}
+    tripped = [each for each in known if each.scope in scopes and each.state_at(now) != "closed"]
+    blocked = {each.scope for each in tripped}
+    working = [model for model in seated if model != HUMAN and blocked.isdisjoint(scopes_of(model))]
+    providers = dict.fromkeys(scopes_of(model)[0] for model in working)
+    return [*tripped, *(BreakerView(name, "closed") for name in providers)]
+
+
+def breaker_notes(breakers: Sequence[BreakerView], now: float) -> list[Content]:
+    notes = [
+        Content.assemble(signs.of_breaker(each, now).textual, f"  {one_line(each.scope)}")
+        for each in breakers
+        if each.state != "closed"
+    ]
+    if closed := [each for each in breakers if each.state == "closed"]:
+        names = ", ".join(one_line(each.scope) for each in closed)
+        notes.append(Content.assemble(signs.of_breaker(closed[0], now).textual, (f"  {names}", MUTED)))
+    return notes or [Content.styled("No provider is in use.", MUTED)]

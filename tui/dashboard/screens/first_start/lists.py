@@ -1,0 +1,79 @@
+"""The two lists of the first start."""
+
+from textual.binding import Binding
+from textual.content import Content
+
+from allheard.core.engine.setup import Finding
+from allheard.core.text import one_line
+from allheard.tui.dashboard.widgets.rows import Rows, cell
+
+_BILLING = {
+    "subscription": "on your subscription",
+    "metered": "billed to your key",
+    "free": "free",
+    "unknown": "cost unknown",
+}
+
+
+class Providers(Rows[Finding]):
+    BINDINGS = [
+        Binding(
+            "space", "choose", "use or not", id="start.provider", tooltip="Use this provider, or leave it out"
+        ),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.declined: set[str] = set()
+        self.border_title = "Found on this machine"
+
+    def name_of(self, item: Finding) -> str:
+        return item.provider
+
+    def draw(self, item: Finding, width: int) -> Content:
+        if item.state != "ready":
+            sign, words = ("✗ problem", "$text-error"), one_line(item.detail)
+        else:
+            sign = (
+                ("· leave", "$text-muted") if item.provider in self.declined else ("✓ use", "$text-success")
+            )
+            words = f"{item.detail}, {_BILLING[item.billing]}"
+        return cell(sign[0], 11, sign[1]) + cell(item.provider, 12, "bold") + cell(words, width - 23)
+
+    def action_choose(self) -> None:
+        if (found := self.selected) is None:
+            return
+        if found.state != "ready":
+            self.notify(f"{found.provider} cannot be used as it is. {found.next_step}", severity="warning")
+            return
+        self.declined ^= {found.provider}
+        self.refresh()
+        self.call_later(self.run_action, "screen.propose")
+
+
+class Seats(Rows[tuple[str, str]]):
+    """Each role with its model."""
+
+    BINDINGS = [
+        Binding("space", "choose", "model", id="start.model", tooltip="Give this seat another model"),
+        Binding("o", "screen.role", "role", id="start.role", tooltip="Give this seat another role"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.border_title, self.border_subtitle = "Your panel", "tab to change it"
+
+    def name_of(self, item: tuple[str, str]) -> str:
+        return item[0]
+
+    def draw(self, item: tuple[str, str], width: int) -> Content:
+        role, model = item
+        part = cell("lead" if item == self.items[0] else "votes", 11, "$text-muted")
+        return (
+            part
+            + cell(role, 2 + max(10, *(len(name) for name, _ in self.items)), "bold")
+            + Content(one_line(model))
+        )
+
+    def action_choose(self) -> None:
+        self.call_later(self.run_action, "screen.model")

@@ -1,0 +1,134 @@
+"""The list of discussions."""
+
+from functools import partial
+
+from textual import work
+from textual.binding import Binding
+from textual.content import Content
+
+from allheard.core.discussion.commands import Retry
+from allheard.core.discussion.cost import dollars
+from allheard.core.discussion.summary import Summary
+from allheard.core.engine.api import Engine
+from allheard.core.errors import AllheardError
+from allheard.core.text import one_line
+from allheard.tui.dashboard import signs
+from allheard.tui.dashboard.navigation import navigation_of
+from allheard.tui.dashboard.signs import Sign
+from allheard.tui.dashboard.widgets.rows import Rows, cell
+
+_UNITS = ((365 * 86_400, "y"), (7 * 86_400, "w"), (86_400, "d"), (3600, "h"), (60, "m"))
+
+
+def age(seconds: float) -> str:
+    return next((f"{int(seconds // length)}{unit}" for length, unit in _UNITS if seconds >= length), "now")
+
+
+def standing(summary: Summary) -> Sign:
+    if summary.state == "finished":
+        sign = signs.of_verdict(summary.verdict)
+        return sign._replace(word="Provisional") if summary.verdict.provisional else sign
+    sign = signs.of_state(summary.state)
+    if summary.state == "running" and summary.round:
+        return sign._replace(word=f"round {summary.round}/{summary.rounds_allowed}")
+    return sign
+
+
+class Discussions(Rows[Summary]):
+    BINDINGS = [
+        Binding("enter", "choose", "open", id="home.open", tooltip="Open the discussion"),
+        Binding(
+            "r",
+            "resume",
+            "resume",
+            id="home.resume",
+            tooltip="Resume the discussion, or retry its failed questions",
+        ),
+        Binding(
+            "f",
+            "follow_up",
+            show=False,
+            id="home.follow_up",
+            tooltip="Start a follow-up that knows its verdict",
+        ),
+        Binding(
+            "x,delete", "delete", show=False, id="home.delete", tooltip="Delete the discussion, after asking"
+        ),
+        Binding("i", "screen.inbox", "inbox", id="home.inbox", tooltip="Go to the inbox"),
+    ]
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(id="discussions")
+        self._engine = engine
+
+    def name_of(self, item: Summary) -> str:
+        return item.id
+
+    def draw(self, item: Summary, width: int) -> Content:
+        verdict, roomy = item.verdict, width >= 68
+        waiting = f"! {item.open_questions}{' open' * roomy}" if item.open_questions else ""
+        tail = [
+            cell(waiting, len(waiting) + 2, "$text-warning" if item.needs_you else "$text-muted", right=True)
+            if waiting
+            else Content(),
+            Content("  "),
+            cell(Content.assemble(standing(item).textual), 14),
+            cell(
+                f"{verdict.support}/{verdict.voters}" if verdict.round else "",
+                5 * roomy,
+                "$text-muted",
+                right=True,
+            ),
+            cell(dollars(item.cost) if item.cost else "", 8 * (width >= 84), "$text-muted", right=True),
+            cell(age(self._engine.now() - item.updated), 5, "$text-muted", right=True),
+        ]
+        name = cell(item.id, max(6, len(item.id) + 1), "$text-muted")
+        room = width - name.cell_length - sum(part.cell_length for part in tail)
+        return Content.assemble(name, cell(one_line(item.title), room), *tail)
+
+    def action_choose(self) -> None:
+        if summary := self._target():
+            navigation_of(self).open_discussion(summary.id)
+
+    def action_follow_up(self) -> None:
+        if summary := self._target():
+            navigation_of(self).action_new(summary.id)
+
+    def action_resume(self) -> None:
+        from allheard.tui.dashboard.rescue import attend_to
+
+        if summary := self._target():
+            attend_to(self.app, partial(self._resume, summary))
+
+    async def _resume(self, summary: Summary) -> None:
+        from allheard.tui.dashboard.rescue import resume
+
+        if summary.state != "interrupted":
+            await self._engine.send(summary.id, Retry())
+            self.notify(f"Asking the failed questions of {summary.id} again.")
+        elif await resume(self.app, self._engine, await self._engine.load(summary.id)):
+            self.notify(f"{summary.id} goes on.")
+
+    @work
+    async def action_delete(self) -> None:
+        from allheard.tui.dashboard.screens.dialogs import Confirm
+
+        if (summary := self._target()) is None:
+            return
+        warning = (
+            "Its text is removed from the store, the search index and the backups. This cannot be undone."
+        )
+        if await self.app.push_screen_wait(
+            Confirm(f"Delete {summary.id}?", f"{one_line(summary.title)}\n\n{warning}")
+        ):
+            try:
+                await self._engine.history.delete(summary.id)
+            except AllheardError as error:
+                self.notify(str(error), severity="error")
+            else:
+                self.notify(f"{summary.id} is deleted.")
+
+    def _target(self) -> Summary | None:
+        if self.selected is None:
+            self.notify("There is no discussion here.")
+        return self.selected

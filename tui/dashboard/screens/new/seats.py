@@ -1,0 +1,41 @@
+"""Choosing a role, and a model for it."""
+
+from collections.abc import Iterable
+
+from textual.content import Content
+
+from allheard.core.discussion.roles import roles, search_roles
+from allheard.core.text import one_line
+from allheard.tui.dashboard.screens.dialogs import Pick, Row
+
+
+def role_picker(seated: Iterable[str]) -> Pick[str]:
+    taken = set(seated)
+
+    def rows(words: str) -> list[Row[str]]:
+        return [
+            Row(
+                role.name,
+                Content.assemble(
+                    f"{role.name:<24} ", (one_line(role.prompt.removeprefix("You are ")), "$text-muted")
+                ),
+            )
+            for role in search_roles(words)
+            if role.name not in taken
+        ]
+
+    hint = f"These are the common ones. Type to search all {len(roles())}."
+    return Pick("Choose a role", rows=rows, placeholder=hint, nothing="No free role matches.")
+
+
+def model_picker(role: str, models: Iterable[str]) -> Pick[str]:
+    known = list(dict.fromkeys(models))
+
+    def rows(typed: str) -> list[Row[str]]:
+        words = typed.lower().split()
+        found = [model for model in known if all(word in model.lower() for word in words)]
+        another = [typed] if "/" in typed and len(words) == 1 and typed not in known else []
+        return [Row(model, Content(one_line(model))) for model in (*found, *another)]
+
+    hint = "Type to search, or name any PROVIDER/MODEL."
+    return Pick(f"Choose a model for {role}", rows=rows, placeholder=hint, nothing="Write PROVIDER/MODEL.")

@@ -1,0 +1,166 @@
+"""Each expert's position by round, and under them whatever else was asked or given."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from textual import events
+from textual.binding import Binding
+from textual.content import Content
+from textual.strip import Strip
+
+from allheard.core.discussion.tasks import Task
+from allheard.core.discussion.wording import task_label
+from allheard.core.text import byte_count, one_line, size
+from allheard.tui.dashboard.pages.scene import Scene
+from allheard.tui.dashboard.reading.page import MUTED, WARNING
+from allheard.tui.dashboard.widgets.pane import Pane, stepped
+from allheard.tui.dashboard.widgets.rows import cell
+
+CELL = 14
+_SHORTEST_NAME = 10
+_LABELS = {"manual": "↳ by hand", "stand_in": "↳ stand-in", "expert": ""}
+
+
+class _Row(NamedTuple):
+    kind: Literal["rounds", "seat", "labels", "title", "other"]
+    name: str = ""
+    """An expert, a title or a place."""
+
+
+class Positions(Pane):
+    BINDINGS = [
+        Binding("h,left", "round(-1)", show=False, id="panes.left", tooltip="Select the round before"),
+        Binding("l,right", "round(1)", show=False, id="panes.right", tooltip="Select the next round"),
+    ]
+
+    def __init__(self, pick: Callable[[str], None]) -> None:
+        super().__init__(pick, id="positions")
+        self.rows: list[_Row] = []
+        self._turns: dict[tuple[str, int], Task] = {}
+        self._place: str | None = None
+        self._round = self._last_round = 1
+        self._shown = range(1, 2)
+        self._name_width = _SHORTEST_NAME
+
+    def show(self, scene: Scene, place: str | None, width: int) -> None:
+        self._scene, discussion = scene, scene.discussion
+        self._turns = {(turn.expert, each.number): turn for each in discussion.rounds for turn in each.turns}
+        self._proposed = {each.number for each in discussion.rounds if discussion.proposal(each) is not None}
+        self._last_round = max(1, len(discussion.rounds))
+        task = discussion.tasks.get(place or "")
+        if task and task.purpose == "turn":
+            self._round = min(task.round, self._last_round)
+        elif place is None:
+            self._round = self._last_round
+        self._fit(width)
+        moved, self._place, before = place != self._place, place, len(self.rows)
+        self.rows = self._rows()
+        lines = (
+            at for at, row in enumerate(self.rows) if place and self._place_in(row, self._round) == place
+        )
+        self.hold(len(self.rows), next(lines, None) if moved or not before else None, fixed=1)
+
+    def _fit(self, width: int) -> None:
+        """As many rounds as there is room for, with the cursor's among them."""
+        longest = max(Content(one_line(name)).cell_length for name in self._scene.discussion.seats) + 2
+        self._name_width = min(longest, max(_SHORTEST_NAME, width - 2 - CELL * min(self._last_round, 2)), 24)
+        fitting = max(1, min(self._last_round, (width - 2 - self._name_width) // CELL))
+        first = min(
+            max(self._shown.start, self._round - fitting + 1), self._round, self._last_round - fitting + 1
+        )
+        self._shown = range(first, first + fitting)
+
+    def _rows(self) -> list[_Row]:
+        discussion = self._scene.discussion
+        rows = [_Row("rounds")]
+        for name in discussion.seats:
+            rows.append(_Row("seat", name))
+            if any(self._label(name, number) for number in self._shown):
+                rows.append(_Row("labels", name))
+        others = [key for key, task in discussion.tasks.items() if task.purpose not in ("turn", "fetch")]
+        for title, places in (("Also asked", others), ("Sources", list(self._scene.sources))):
+            if places:
+                rows += [_Row("title", title), *(_Row("other", place) for place in places)]
+        return rows
+
+    def _label(self, expert: str, round_: int) -> str:
+        turn = self._turns.get((expert, round_))
+        if turn and (running := turn.running) and running[-1].step.stand_in:
+            return _LABELS["stand_in"]
+        if turn and turn.position and round_ not in self._proposed:  # Only an import has such turns.
+            return "↳ not a vote"
+        return _LABELS[turn.source] if turn else ""
+
+    def _place_in(self, row: _Row, round_: int) -> str | None:
+        if row.kind == "other":
+            return row.name
+        turn = self._turns.get((row.name, round_)) if row.kind == "seat" else None
+        return turn.key if turn else None
+
+    def _places(self, round_: int) -> list[str]:
+        return [place for row in self.rows if (place := self._place_in(row, round_))]
+
+    def action_move(self, by: int) -> None:
+        if places := self._places(self._round):
+            self.pick(stepped(places, self._place, by))
+
+    def action_round(self, by: int) -> None:
+        if not self.rows:
+            return
+        round_ = max(1, min(self._round + by, self._last_round))
+        task = self._scene.discussion.tasks.get(self._place or "")
+        if turn := self._turns.get((task.expert if task else "", round_)):
+            self.pick(turn.key)
+        elif places := self._places(round_):
+            self.pick(places[0])
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) is None or (row := self._row_at(offset.y)) is None:
+            return
+        column = (offset.x - 1 - self._name_width) // CELL
+        round_ = self._shown[min(column, len(self._shown) - 1)] if column >= 0 else self._round
+        if row.kind == "rounds":
+            self.action_round(-1 if column < 0 else max(round_ - self._round, column >= len(self._shown)))
+        elif place := self._place_in(row._replace(kind="seat") if row.kind == "labels" else row, round_):
+            self.pick(place)
+
+    def _row_at(self, y: int) -> _Row | None:
+        at = y and y + self.scroll_offset.y
+        return self.rows[at] if at < len(self.rows) else None
+
+    def render_line(self, y: int) -> Strip:
+        row = self._row_at(y)
+        return self.paint(Content(" ") + self._line(row) if row else Content())
+
+    def _line(self, row: _Row) -> Content:
+        if row.kind == "title":
+            return Content.styled(row.name, MUTED)
+        if row.kind == "other":
+            return self._other(row.name)
+        if row.kind == "rounds":
+            earlier = cell("‹ " * (self._shown.start > 1), self._name_width, MUTED, right=True)
+            later = " ›" * (self._shown[-1] < self._last_round)
+            titles = (f"round {number}{later * (number == self._shown[-1])}" for number in self._shown)
+            return Content.assemble(earlier, *(cell(title, CELL, MUTED) for title in titles))
+        if row.kind == "labels":
+            labels = (cell(self._label(row.name, number), CELL, WARNING) for number in self._shown)
+            return Content.assemble(" " * self._name_width, *labels)
+        cells = (self._turn(self._turns.get((row.name, number))) for number in self._shown)
+        return Content.assemble(cell(one_line(row.name), self._name_width - 1), " ", *cells)
+
+    def _turn(self, turn: Task | None) -> Content:
+        if turn is None:
+            return cell("·", CELL, MUTED)
+        words, style = self._scene.sign(turn).textual
+        shown = cell(words, CELL, style)
+        return self.with_cursor(shown) if turn.key == self._place else shown
+
+    def _other(self, place: str) -> Content:
+        task, source = self._scene.discussion.tasks.get(place), self._scene.sources.get(place)
+        name = f"S{source.number} {source.name}" if source else task_label(task) if task else ""
+        if source and source.text is not None:
+            state = f"grade {source.grade.letter}" if source.grade else size(byte_count(source.text)), MUTED
+        else:
+            state = self._scene.sign(task).textual if task else ("", "")
+        line = Content.assemble(cell(one_line(name), self.room - len(state[0]) - 2), " ", state)
+        return self.with_cursor(line) if place == self._place else line
