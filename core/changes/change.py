@@ -1,0 +1,15 @@
+"""What is stored about a change beside its text."""
+
+from msgspec import Struct
+
+
+class LeftOut(Struct, frozen=True, omit_defaults=True):
+    """A file of which the panel gets only the name."""
+
+    path: str
+    """A folder's path ends with a slash."""
+    why: str
+    unread: bool
+    """It is part of the change and could hold a fault, so no approval covers it."""
+    code: str | None = None
+    """E104 where both ways of extracting its text failed."""
