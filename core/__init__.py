@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from allheard.core.discussion.verdict import verdict_of
     from allheard.core.discussion.wording import verdict_line
     from allheard.core.engine.api import Engine, connect
-    from allheard.core.engine.brief import Brief
     from allheard.core.engine.follow import Update
+    from allheard.core.engine.start.brief import Brief
     from allheard.core.errors import AllheardError, InputError, Refused
     from allheard.core.providers.base import Request
     from allheard.core.recovery.faults import Fault, FaultError
@@ -60,7 +60,7 @@ _MODULES = {
     "discussion.verdict": ("verdict_of",),
     "discussion.wording": ("verdict_line",),
     "engine.api": ("Engine", "connect"),
-    "engine.brief": ("Brief",),
+    "engine.start.brief": ("Brief",),
     "engine.follow": ("Update",),
     "errors": ("AllheardError", "InputError", "Refused"),
     "providers.base": ("Request",),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from allheard.core.engine.agenda.board import Board, Row, RowState
+from allheard.core.agenda.board import Board, Row, RowState
 from allheard.core.text import count, listed
 
 _WORDS = {"rejected": "no consensus", "failed": "not started"}

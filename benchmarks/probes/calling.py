@@ -63,7 +63,7 @@ async def report(engine, size, folder, first):
 
 
 async def import_(engine, size, folder, first):
-    from allheard.core.engine.importing import import_paths
+    from allheard.core.importing import import_paths
 
     return sum(each.new for each in await import_paths(engine, [folder])) == size
 
@@ -80,7 +80,7 @@ async def evidence(engine, size, folder, first):
 
 
 async def agenda(engine, size, folder, first):
-    from allheard.core.engine.agenda.run import open_agenda
+    from allheard.core.agenda.run import open_agenda
 
     run = await open_agenda(engine, "agenda.toml")
     await run.run()

@@ -7,7 +7,7 @@ from contextlib import suppress
 from random import Random
 
 from allheard.core import FaultError
-from allheard.core.discussion import citations, claims, judgements, positions
+from allheard.core.discussion.replies import citations, claims, judgements, positions
 from allheard.core.recovery import classify, waits
 from allheard.core.redact import Redactor
 from allheard.core.reports.render.escaping import quoted

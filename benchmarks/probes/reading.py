@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from allheard.core.discussion.citations import check_citations
+from allheard.core.discussion.replies.citations import check_citations
 from allheard.core.errors import InputError
 from allheard.core.evidence.gather import gather
 from allheard.core.redact import Redactor

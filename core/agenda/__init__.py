@@ -1,1 +1,1 @@
-"""Agendas without the engine: the file, the order of its items, and the sections of an output file."""
+"""An agenda is a file of questions, which run in order and write their reports to output files."""

@@ -1,6 +1,6 @@
 """What a later discussion is told about an earlier one."""
 
-from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.discussion.wording import POSITION_WORDS, verdict_line

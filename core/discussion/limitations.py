@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from allheard.core.discussion.claims import UNSUPPORTED_MARK
 from allheard.core.discussion.outcome import Limitation, Verdict
-from allheard.core.discussion.prompts import unclear_attempt
+from allheard.core.discussion.prompting.prompts import unclear_attempt
+from allheard.core.discussion.replies.claims import UNSUPPORTED_MARK
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import opposing, task_label

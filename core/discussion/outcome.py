@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from allheard.core.discussion.positions import Position
+from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Text
 
 Decision = Literal["approved", "rejected", "incomplete"]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from allheard.core.discussion.events import DropReason, HealthChecked, Purpose, RetryRequested, Step
 from allheard.core.discussion.outcome import Answer
-from allheard.core.discussion.positions import Position
+from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Expert, Seat, Text
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage

@@ -7,7 +7,7 @@ from math import ceil
 from typing import Literal, NamedTuple
 
 from allheard.core.discussion.outcome import Decision, Reason, Verdict
-from allheard.core.discussion.positions import Position
+from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Rules
 from allheard.core.discussion.state import Discussion, Round
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from allheard.core.discussion.outcome import Verdict
-from allheard.core.discussion.positions import Position
+from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Setup
 from allheard.core.discussion.state import Discussion, Round
 from allheard.core.discussion.tasks import Task

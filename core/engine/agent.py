@@ -12,8 +12,8 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.summary import Summary
 from allheard.core.discussion.tasks import Task
 from allheard.core.engine.api import Engine
-from allheard.core.engine.brief import Brief
-from allheard.core.engine.preflight import Preflight
+from allheard.core.engine.start.brief import Brief
+from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import InputError, Refused
 from allheard.core.text import listed, one_line
 

@@ -12,16 +12,16 @@ from msgspec.structs import asdict, replace
 from allheard.core.discussion.background import background_of
 from allheard.core.discussion.commands import AnswerByHand, Command
 from allheard.core.discussion.state import Discussion
-from allheard.core.engine.brief import Brief, Options, Prepared
-from allheard.core.engine.clock import Clock
-from allheard.core.engine.dispatch import Dispatch
 from allheard.core.engine.follow import Update, follow
 from allheard.core.engine.history import History
-from allheard.core.engine.observer import StoreObserver
 from allheard.core.engine.pool import Pool
-from allheard.core.engine.preflight import Preflight, preflight, require_providers
-from allheard.core.engine.prepare import checked_text, prepare
-from allheard.core.engine.runtime import Runtime
+from allheard.core.engine.run.clock import Clock
+from allheard.core.engine.run.dispatch import Dispatch
+from allheard.core.engine.run.observer import StoreObserver
+from allheard.core.engine.run.runtime import Runtime
+from allheard.core.engine.start.brief import Brief, Options, Prepared
+from allheard.core.engine.start.preflight import Preflight, preflight, require_providers
+from allheard.core.engine.start.prepare import checked_text, prepare
 from allheard.core.errors import InputError, Refused
 from allheard.core.home import Home
 from allheard.core.limits import ANSWER_BYTES, QUESTION_BYTES

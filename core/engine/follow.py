@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from allheard.core.discussion.events import Event
 from allheard.core.discussion.state import Discussion
-from allheard.core.engine.delivery import POLL_SECONDS
-from allheard.core.engine.dispatch import Dispatch
 from allheard.core.engine.pool import Pool
-from allheard.core.engine.streams import LiveText, live_texts
+from allheard.core.engine.run.delivery import POLL_SECONDS
+from allheard.core.engine.run.dispatch import Dispatch
+from allheard.core.engine.run.streams import LiveText, live_texts
 from allheard.core.store.reading import Reading
 from allheard.core.store.store import Store
 from allheard.core.store.trouble import Unavailable

@@ -11,9 +11,9 @@ from allheard.core.discussion.events import Event, Started
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.summary import Summary, as_json
-from allheard.core.engine.dispatch import Dispatch
 from allheard.core.engine.follow import IDLE_SECONDS, read_truthfully
-from allheard.core.engine.runtime import Runtime
+from allheard.core.engine.run.dispatch import Dispatch
+from allheard.core.engine.run.runtime import Runtime
 from allheard.core.errors import Refused
 from allheard.core.recovery.breaker import BreakerView
 from allheard.core.store import drafts, queries

@@ -1,6 +1,5 @@
 """The paid checks on answers: citations, claims and quality. Each is a task like any other."""
 
-from allheard.core.discussion.claims import mark_claims
 from allheard.core.discussion.events import (
     Event,
     FlawFound,
@@ -12,6 +11,7 @@ from allheard.core.discussion.events import (
 )
 from allheard.core.discussion.limitations import PASSING_SCORE
 from allheard.core.discussion.outcome import Judgement, Verdict
+from allheard.core.discussion.replies.claims import mark_claims
 from allheard.core.discussion.setup import HUMAN, Seat, Text
 from allheard.core.discussion.state import Discussion, Round
 from allheard.core.discussion.tasks import Task

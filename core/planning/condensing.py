@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from zlib import crc32
 
-from allheard.core.discussion import instructions
 from allheard.core.discussion.events import Event, Reopened, RetryRequested, TaskOpened, Withdrawn
-from allheard.core.discussion.prompts import LONG_QUESTION, source_label, tagged
+from allheard.core.discussion.prompting import instructions
+from allheard.core.discussion.prompting.prompts import LONG_QUESTION, source_label, tagged
 from allheard.core.discussion.setup import Expert, Seat, Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task

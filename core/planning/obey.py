@@ -5,9 +5,9 @@ from typing import NamedTuple, assert_never
 
 from allheard.core.discussion import commands as c
 from allheard.core.discussion import events as e
-from allheard.core.discussion.answers import read_answer
 from allheard.core.discussion.outcome import Answer
-from allheard.core.discussion.positions import closing_marker, vote_named
+from allheard.core.discussion.replies.answers import read_answer
+from allheard.core.discussion.replies.positions import closing_marker, vote_named
 from allheard.core.discussion.setup import HUMAN, Expert, Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task

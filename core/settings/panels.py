@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from allheard.core.discussion.roles import Role, find_role, roles
+from allheard.core.discussion.prompting.roles import Role, find_role, roles
 from allheard.core.discussion.setup import HUMAN, Expert, Seat, Text
 from allheard.core.errors import InputError, unknown
 from allheard.core.limits import PANEL_SEATS

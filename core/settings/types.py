@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import msgspec
 from msgspec.structs import asdict, replace
 
-from allheard.core.discussion.roles import find_role, roles
+from allheard.core.discussion.prompting.roles import find_role, roles
 from allheard.core.discussion.setup import TYPES, Checks, Rules
 from allheard.core.errors import InputError, unknown
 from allheard.core.recovery.policy import Limits, Policy

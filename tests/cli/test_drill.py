@@ -7,10 +7,10 @@ import pytest
 
 from allheard.core import commands, verdict_of
 from allheard.core.discussion.fold import fold
-from allheard.core.engine.drill import run as drill_module
-from allheard.core.engine.drill.experts import ScriptedExperts
-from allheard.core.engine.drill.guide import hint
-from allheard.core.engine.drill.run import drill
+from allheard.core.drill import run as drill_module
+from allheard.core.drill.experts import ScriptedExperts
+from allheard.core.drill.guide import hint
+from allheard.core.drill.run import drill
 from tests.support.command import allheard
 
 TURN = "2.reviewer"

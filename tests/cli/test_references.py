@@ -8,7 +8,7 @@ import pytest
 from msgspec import inspect, to_builtins
 
 from allheard.core.discussion.outcome import Grade, Limitation
-from allheard.core.discussion.roles import roles
+from allheard.core.discussion.prompting.roles import roles
 from allheard.core.discussion.setup import Rules
 from allheard.core.home import Home
 from allheard.core.recovery.policy import Limits, Policy, RuleChange

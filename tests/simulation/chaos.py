@@ -7,7 +7,7 @@ from random import Random
 
 from allheard.core import Refused, commands
 from allheard.core.discussion.events import SourceAdded
-from allheard.core.discussion.positions import VOTES
+from allheard.core.discussion.replies.positions import VOTES
 from allheard.core.discussion.setup import TYPES, Text
 from allheard.core.settings.schema import Price
 from tests.simulation import promises

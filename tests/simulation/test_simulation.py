@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from allheard.core import FaultError
 from allheard.core.discussion import events, inbox
-from allheard.core.engine import attempt, calls, gate
+from allheard.core.engine.run import attempt, calls, gate
 from allheard.core.planning import plan
 from allheard.core.recovery import policy
 from allheard.core.store.codec import Codec

@@ -9,8 +9,8 @@ from random import Random
 import pytest
 
 from allheard.core import Fault, as_json, commands, verdict_of
-from allheard.core.engine.clock import Clock
 from allheard.core.engine.history import Draft
+from allheard.core.engine.run.clock import Clock
 from allheard.core.errors import StoreError
 from allheard.core.store import repair
 from allheard.core.store.salvage import LOST

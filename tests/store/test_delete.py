@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from allheard.core import Fault, InputError, Refused, commands
-from allheard.core.engine.clock import Clock
 from allheard.core.engine.history import Draft
+from allheard.core.engine.run.clock import Clock
 from allheard.core.store import erasing
 from tests.support.stores import ask, brief, everything, files_with, soon
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 import pytest
 
 from allheard.core import Fault, commands, verdict_of
-from allheard.core.engine import observer
 from allheard.core.engine.history import Draft
+from allheard.core.engine.run import observer
 from allheard.core.errors import StoreError
 from allheard.core.store import writer
 from tests.support.command import allheard

@@ -9,8 +9,8 @@ from random import Random
 import pytest
 
 from allheard.core import AllheardError, Fault, Refused, commands, connect, verdict_of
-from allheard.core.engine import delivery, driver
-from allheard.core.engine.clock import Clock
+from allheard.core.engine.run import delivery, driver
+from allheard.core.engine.run.clock import Clock
 from tests.support.panels import until
 from tests.support.stores import Experts, ask, brief, everything, soon, sql
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from random import Random
 
 from allheard.core import Brief, connect, verdict_of
-from allheard.core.engine.clock import Clock
+from allheard.core.engine.run.clock import Clock
 from tests.support.model_server import Answer, Hold, Raw, vote
 from tests.support.panels import until
 

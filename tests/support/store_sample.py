@@ -17,8 +17,8 @@ from allheard.core import Fault, commands, verdict_of
 from allheard.core.discussion import events as e
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.setup import Text
-from allheard.core.engine.clock import Clock
 from allheard.core.engine.history import Draft
+from allheard.core.engine.run.clock import Clock
 from allheard.core.store.migrations import MIGRATIONS
 from tests.support.panels import until
 from tests.support.paths import ROOT

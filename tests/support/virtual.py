@@ -10,11 +10,11 @@ from random import Random
 from allheard.core import Brief, Fault, FaultError, Refused
 from allheard.core.discussion.events import Started
 from allheard.core.discussion.fold import apply, crashed, fold
-from allheard.core.engine.clock import Clock
-from allheard.core.engine.driver import Driver
 from allheard.core.engine.pool import Pool
-from allheard.core.engine.prepare import prepare
-from allheard.core.engine.runtime import Observer, Runtime
+from allheard.core.engine.run.clock import Clock
+from allheard.core.engine.run.driver import Driver
+from allheard.core.engine.run.runtime import Observer, Runtime
+from allheard.core.engine.start.prepare import prepare
 from allheard.core.providers.base import Provider
 from allheard.core.recovery.policy import Limits, Policy
 from allheard.core.settings.schema import ExpertSettings, PanelSettings, ProviderSettings, Settings

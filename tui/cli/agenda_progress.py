@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
-from allheard.core.engine.agenda.board import Board, Row
-from allheard.core.engine.agenda.run import AgendaRun
+from allheard.core.agenda.board import Board, Row
+from allheard.core.agenda.run import AgendaRun
 from allheard.core.engine.api import Engine
 from allheard.core.text import printable
 from allheard.tui.agenda_words import note_on, state_word, tally_of

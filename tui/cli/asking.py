@@ -90,7 +90,7 @@ def _piped(what: str, argument: str, *, named: bool) -> str:
 
 
 def _discuss(text: str, input_was_read: bool, fields: dict[str, Any]) -> int:
-    from allheard.core.engine.brief import Brief
+    from allheard.core.engine.start.brief import Brief
     from allheard.core.settings.panels import panel_names
     from allheard.tui.cli.dashboard import see_after_first_start, see_in_dashboard
     from allheard.tui.cli.headless import watch

@@ -38,7 +38,7 @@ def doctor() -> int:
 
     Each model gets one real call of a few tokens. Exits 1 if a check fails.
     """
-    from allheard.core.engine.doctor import examine
+    from allheard.core.doctor import examine
     from allheard.core.text import count, one_line
     from allheard.tui.cli.running import run
 

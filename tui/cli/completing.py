@@ -93,7 +93,7 @@ def stand_ins(home: "Home") -> _Choices:
 
 @_offering
 def positions(_: "Home") -> _Choices:
-    from allheard.core.discussion.positions import VOTES
+    from allheard.core.discussion.replies.positions import VOTES
 
     return [(vote, "") for vote in VOTES]
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from allheard.core.engine.api import Engine
-from allheard.core.engine.brief import Brief
-from allheard.core.engine.preflight import Preflight
+from allheard.core.engine.start.brief import Brief
+from allheard.core.engine.start.preflight import Preflight
 from allheard.tui.cli import exits
 from allheard.tui.cli.output import tell
 from allheard.tui.cli.result import command_line, conclude, tell_interruption

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from allheard.core.engine.setup import Finding, StarterPanel, discover, propose, write_settings
 from allheard.core.errors import AllheardError, InputError
+from allheard.core.first_start import Finding, StarterPanel, discover, propose, write_settings
 from allheard.core.home import Home
 from allheard.core.settings.load import load_settings
 from allheard.core.settings.presets import PRESETS

@@ -11,7 +11,7 @@ from allheard.tui.cli.output import say, say_json, say_json_array, tell
 from allheard.tui.cli.terminal import confirmed, may_prompt
 
 if TYPE_CHECKING:
-    from allheard.core.engine.importing import Imported
+    from allheard.core.importing import Imported
 
 
 @click.command("import")
@@ -26,7 +26,7 @@ def import_(paths: tuple[str, ...]) -> int:
     Exits 2 if a file could not be read. The others are still imported.
     """
     from allheard.core.discussion.summary import as_json
-    from allheard.core.engine.importing import import_paths
+    from allheard.core.importing import import_paths
     from allheard.tui.cli.running import with_engine
 
     entries = with_engine(lambda engine: import_paths(engine, paths))

@@ -22,7 +22,7 @@ def drill() -> int:
 
 
 async def _practise(attended: bool) -> int:
-    from allheard.core.engine.drill.run import drill
+    from allheard.core.drill.run import drill
     from allheard.tui.cli.dashboard import see_in_dashboard
     from allheard.tui.cli.headless import watch
     from allheard.tui.cli.result import conclude

@@ -7,7 +7,7 @@ from allheard.core.discussion import events as e
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import POSITION_WORDS, source_note, task_label
-from allheard.core.engine.preflight import Preflight
+from allheard.core.engine.start.preflight import Preflight
 from allheard.core.planning.plan import next_attempts
 from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault

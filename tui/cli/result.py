@@ -7,7 +7,7 @@ from allheard.core.discussion.cost import cost_of
 from allheard.core.discussion.inbox import FailedQuestion, by_cause, inbox_of
 from allheard.core.discussion.limitations import limitations_of
 from allheard.core.discussion.outcome import Verdict
-from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.summary import as_json
 from allheard.core.discussion.verdict import verdict_of

@@ -9,12 +9,12 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from allheard.core.engine.api import Engine
-from allheard.core.engine.brief import Brief
-from allheard.core.engine.preflight import Preflight
+from allheard.core.engine.start.brief import Brief
+from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError
 
 if TYPE_CHECKING:
-    from allheard.core.engine.agenda.run import AgendaRun
+    from allheard.core.agenda.run import AgendaRun
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
 

@@ -11,13 +11,13 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from allheard.core.engine.api import Engine
-from allheard.core.engine.brief import Brief
-from allheard.core.engine.preflight import Preflight
+from allheard.core.engine.start.brief import Brief
+from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError
 from allheard.core.settings.panels import panel_names
 
 if TYPE_CHECKING:
-    from allheard.core.engine.agenda.run import AgendaRun
+    from allheard.core.agenda.run import AgendaRun
 
 
 class Navigation(App[None]):
@@ -111,7 +111,7 @@ class Navigation(App[None]):
 
     @work(group="drill")
     async def _drill(self) -> None:
-        from allheard.core.engine.drill.run import drill
+        from allheard.core.drill.run import drill
         from allheard.tui.dashboard.screens.discussion import DiscussionScreen
 
         try:

@@ -11,7 +11,7 @@ from textual.app import App
 
 from allheard.core.discussion import commands
 from allheard.core.discussion.cost import dollars
-from allheard.core.discussion.positions import VOTES
+from allheard.core.discussion.replies.positions import VOTES
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import task_label

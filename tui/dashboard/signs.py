@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from allheard.core.discussion.outcome import Verdict
-from allheard.core.discussion.positions import Position
+from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.state import State
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import POSITION_WORDS, decision_word
@@ -12,7 +12,7 @@ from allheard.core.recovery.faults import Fault
 from allheard.core.text import duration
 
 if TYPE_CHECKING:
-    from allheard.core.engine.streams import LiveText
+    from allheard.core.engine.run.streams import LiveText
     from allheard.core.planning.actions import Intent
 
 Tone = Literal["good", "warning", "bad", "active", "plain", "muted"]

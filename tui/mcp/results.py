@@ -5,7 +5,7 @@ from typing import Any
 from allheard.core.discussion.inbox import FailedQuestion, inbox_of
 from allheard.core.discussion.limitations import limitations_of
 from allheard.core.discussion.outcome import Verdict
-from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.summary import Summary, as_json
 from allheard.core.discussion.tasks import Task

@@ -11,7 +11,7 @@ from pydantic import Field
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.engine.agent import AgentAccess
 from allheard.core.engine.api import Engine
-from allheard.core.engine.brief import Brief
+from allheard.core.engine.start.brief import Brief
 from allheard.core.settings.panels import panel_names, seats_for
 from allheard.core.settings.types import type_names
 from allheard.tui.mcp.results import Result, listing_of, progress_of, question_of, result_of

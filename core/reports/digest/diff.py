@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
-from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
 
 _DEPTH = 4

@@ -3,9 +3,9 @@
 import re
 from typing import Literal, NamedTuple
 
-from allheard.core.discussion.citations import cited_sources
 from allheard.core.discussion.outcome import Limitation
-from allheard.core.discussion.positions import Position
+from allheard.core.discussion.replies.citations import cited_sources
+from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.state import Discussion
 from allheard.core.reports.digest.voices import Voice, all_votes
 from allheard.core.text import count, listed

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
 from allheard.core.reports.digest.prose import paragraphs, whole_sentences
 

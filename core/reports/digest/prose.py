@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from allheard.core.discussion.positions import closing_marker
+from allheard.core.discussion.replies.positions import closing_marker
 from allheard.core.discussion.tasks import Task
 from allheard.core.text import one_line
 

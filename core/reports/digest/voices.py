@@ -3,9 +3,9 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from allheard.core.discussion.citations import cited_sources
 from allheard.core.discussion.limitations import limitations_of
-from allheard.core.discussion.positions import Position
+from allheard.core.discussion.replies.citations import cited_sources
+from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.state import Discussion, Source
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.verdict import supports, verdict_of

@@ -1,9 +1,9 @@
 """The sections about what is missing, and about the sources."""
 
-from allheard.core.discussion.citations import cited_sources
 from allheard.core.discussion.inbox import FailedQuestion, Severity, inbox_of
 from allheard.core.discussion.limitations import limitations_of
 from allheard.core.discussion.outcome import Limitation, Verdict
+from allheard.core.discussion.replies.citations import cited_sources
 from allheard.core.discussion.state import Discussion, Source
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import task_label

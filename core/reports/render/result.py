@@ -5,7 +5,7 @@ from datetime import datetime
 
 from allheard.core.discussion.cost import cost_of
 from allheard.core.discussion.outcome import Decision, Verdict
-from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.setup import IMPORTED
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.wording import caveats, source_note, verdict_line

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from allheard.core.discussion.outcome import Verdict
-from allheard.core.discussion.positions import Position
+from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.state import Discussion, Round, Source
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import POSITION_WORDS, heard, source_note, verdict_line

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from allheard.core.discussion import events as e
 from allheard.core.discussion.fold import fold
 from allheard.core.discussion.outcome import Answer, Limitation
-from allheard.core.discussion.positions import closing_marker
-from allheard.core.discussion.roles import find_role
+from allheard.core.discussion.prompting.roles import find_role
+from allheard.core.discussion.replies.positions import closing_marker
 from allheard.core.discussion.setup import HUMAN, IMPORTED, Expert, Seat, Setup, Text
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.limits import MB, PANEL_SEATS, QUESTION_BYTES

@@ -3,7 +3,7 @@
 import re
 
 from allheard.core.discussion.outcome import Answer
-from allheard.core.discussion.positions import closing_marker
+from allheard.core.discussion.replies.positions import closing_marker
 from allheard.core.discussion.setup import Text
 from allheard.core.limits import ANSWER_BYTES, MB
 from allheard.core.recovery.classify import classify, error_message_fault

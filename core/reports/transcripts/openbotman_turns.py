@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from allheard.core.discussion.positions import closing_marker
+from allheard.core.discussion.replies.positions import closing_marker
 from allheard.core.limits import PANEL_SEATS
 from allheard.core.reports.transcripts.record import MOST_ROUNDS, Member, Unreadable
 from allheard.core.text import one_line

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from allheard.core.discussion.cost import Cost
 from allheard.core.discussion.events import Decided
 from allheard.core.discussion.outcome import Decision, Limitation
-from allheard.core.discussion.positions import Position
+from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Mode, Rules, SourceKind
 from allheard.core.discussion.tasks import AnswerSource, Status
 from allheard.core.limits import PANEL_SEATS

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from allheard.core.discussion.events import Decided
 from allheard.core.discussion.outcome import Limitation
-from allheard.core.discussion.positions import Position
+from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Mode, Rules, SourceKind
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage

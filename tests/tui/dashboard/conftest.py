@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from allheard.core import Brief, Fault, FaultError, connect
-from allheard.core.engine.clock import Clock
+from allheard.core.engine.run.clock import Clock
 from allheard.tui.dashboard.app import Dashboard
 from tests.support.model_server import vote
 from tests.support.panels import PROPOSAL, SEATS, until

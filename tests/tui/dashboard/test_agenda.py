@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from allheard.core import connect
-from allheard.core.engine.agenda.run import open_agenda
-from allheard.core.engine.clock import Clock
+from allheard.core.agenda.run import open_agenda
+from allheard.core.engine.run.clock import Clock
 from allheard.tui.dashboard.app import Dashboard
 from tests.support.agendas import write_agenda
 from tests.support.model_server import Answer, Hold, case, vote

@@ -1,8 +1,8 @@
 """What the panel was asked and given, and what a person needs in view to answer for a seat."""
 
 from allheard.core.discussion.events import Step
-from allheard.core.discussion.positions import without_marker
-from allheard.core.discussion.prompts import prompt_for
+from allheard.core.discussion.prompting.prompts import prompt_for
+from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import before_the_start

@@ -8,8 +8,8 @@ from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.state import Discussion, Source
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.verdict import verdict_of
-from allheard.core.engine.preflight import Preflight
-from allheard.core.engine.streams import LiveText
+from allheard.core.engine.run.streams import LiveText
+from allheard.core.engine.start.preflight import Preflight
 from allheard.core.planning.actions import Intent
 from allheard.core.planning.plan import next_attempts
 from allheard.core.planning.preparation import ARCHIVE

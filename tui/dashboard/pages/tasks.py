@@ -5,8 +5,8 @@ from datetime import datetime
 from functools import lru_cache
 
 from allheard.core.discussion.outcome import Judgement
-from allheard.core.discussion.own_words import REASONING_TAG, outside_reasoning
-from allheard.core.discussion.positions import without_marker
+from allheard.core.discussion.replies.own_words import REASONING_TAG, outside_reasoning
+from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Source
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.wording import source_note, task_label

@@ -8,8 +8,8 @@ from textual.events import Key
 from allheard.core import Brief, connect, verdict_of
 from allheard.core.discussion.commands import Retry
 from allheard.core.engine.history import Draft
-from allheard.core.engine.importing import import_paths
-from tests.reports import samples
+from allheard.core.importing import import_paths
+from tests.core.reports import samples
 from tests.support.model_server import Hold, case, hang, vote
 from tests.support.panels import PROPOSAL, until
 from tests.support.screens import shown, until_shown, until_true

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from textual.content import Content
 
-from allheard.core.engine.agenda.run import is_being_run, recent_agendas
+from allheard.core.agenda.run import is_being_run, recent_agendas
 from allheard.core.home import Home
 from allheard.core.text import one_line
 from allheard.tui.dashboard.screens.dialogs import Pick, Row

@@ -3,7 +3,7 @@
 from textual.binding import Binding
 from textual.content import Content
 
-from allheard.core.engine.agenda.board import Board, Row, RowState
+from allheard.core.agenda.board import Board, Row, RowState
 from allheard.core.text import one_line
 from allheard.tui.agenda_words import note_on, some_of, state_word
 from allheard.tui.dashboard import signs

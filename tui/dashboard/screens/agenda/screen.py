@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from allheard.core.engine.agenda.run import AgendaRun, open_agenda
+from allheard.core.agenda.run import AgendaRun, open_agenda
 from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line

@@ -14,7 +14,7 @@ from textual.widgets import Footer
 from allheard.core.discussion.events import Skipped
 from allheard.core.engine.api import Engine
 from allheard.core.engine.follow import Update
-from allheard.core.engine.preflight import Preflight
+from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError, InputError
 from allheard.core.recovery.breaker import BreakerView
 from allheard.core.text import one_line
@@ -227,7 +227,7 @@ class Stage(Screen[None]):
         """Returns the rows that it takes."""
         if self.scene.discussion.setup.origin != "drill":
             return 0
-        from allheard.core.engine.drill.guide import hint
+        from allheard.core.drill.guide import hint
 
         words = hint(self.scene.discussion).format_map(self.scene.keys)
         lines = Content.assemble(("Drill: ", "bold $accent"), words).wrap(width)

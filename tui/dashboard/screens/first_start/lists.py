@@ -3,7 +3,7 @@
 from textual.binding import Binding
 from textual.content import Content
 
-from allheard.core.engine.setup import Finding
+from allheard.core.first_start import Finding
 from allheard.core.text import one_line
 from allheard.tui.dashboard.widgets.rows import Rows, cell
 

@@ -10,8 +10,8 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from allheard.core.engine.api import Engine
-from allheard.core.engine.setup import Finding, StarterPanel, discover, propose, seated, write_settings
 from allheard.core.errors import AllheardError
+from allheard.core.first_start import Finding, StarterPanel, discover, propose, seated, write_settings
 from allheard.core.settings.panels import panel_names
 from allheard.core.text import printable
 from allheard.tui.dashboard.keys import key_for

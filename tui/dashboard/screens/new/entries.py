@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec import Struct
 
-from allheard.core.discussion.roles import roles
+from allheard.core.discussion.prompting.roles import roles
 from allheard.core.discussion.setup import Seat
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.api import Engine
-from allheard.core.engine.brief import Brief
 from allheard.core.engine.history import Draft
+from allheard.core.engine.start.brief import Brief
 from allheard.core.errors import InputError
 from allheard.core.settings.panels import seats_for
 from allheard.core.settings.schema import Settings

@@ -14,8 +14,8 @@ from textual.widgets import Static
 
 from allheard.core.discussion.setup import Setup, Text
 from allheard.core.engine.api import Engine
-from allheard.core.engine.brief import Brief, Prepared
-from allheard.core.engine.preflight import Preflight
+from allheard.core.engine.start.brief import Brief, Prepared
+from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError
 from allheard.core.text import count, one_line, printable
 from allheard.tui.dashboard.screens.new.entries import Entries

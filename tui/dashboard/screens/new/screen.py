@@ -12,8 +12,8 @@ from textual.widgets import Footer, Input, TextArea
 
 from allheard.core.discussion.setup import HUMAN
 from allheard.core.engine.api import Engine
-from allheard.core.engine.brief import Brief
-from allheard.core.engine.preflight import Preflight
+from allheard.core.engine.start.brief import Brief
+from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError
 from allheard.core.text import listed, printable
 from allheard.tui.dashboard import editor

@@ -1,0 +1,169 @@
+"""Where each step of an agenda stands, whichever process runs it. The store is the only record."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import blake2s
+from typing import Literal, NamedTuple
+
+from allheard.core.agenda.plan import Plan
+from allheard.core.agenda.steps import Step
+from allheard.core.discussion.events import StopReason
+from allheard.core.discussion.outcome import Decision
+from allheard.core.discussion.summary import Summary
+from allheard.core.discussion.wording import heard
+from allheard.core.engine.api import Engine
+
+RowState = Literal["waiting", "queued", "running", "interrupted", "failed"] | Decision
+_ORDER: tuple[RowState, ...] = (
+    "approved", "rejected", "incomplete", "interrupted", "failed", "running", "queued", "waiting",
+)  # fmt: skip
+_PAUSE = 0.1
+_PAUSE_PER_ROW = 0.0003
+"""Reading every row again takes about a twentieth of the time, however many there are."""
+
+
+class Standing(NamedTuple):
+    """The little that is kept of a step's discussion."""
+
+    discussion: str
+    stopped_by: StopReason | None
+    decision: Decision
+    round: int
+    open_questions: int
+    updated: float
+    gap: str = ""
+    """What its verdict's word alone would hide."""
+
+    @classmethod
+    def of(cls, summary: Summary) -> "Standing":
+        verdict = summary.verdict
+        gaps = ("provisional" * verdict.provisional, heard(verdict) if verdict.missing else "")
+        return cls(
+            summary.id,
+            summary.stopped_by,
+            verdict.decision,
+            summary.round,
+            summary.open_questions,
+            summary.updated,
+            ", ".join(filter(None, gaps)) if summary.stopped_by else "",
+        )
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    number: int
+    step: Step
+    unsettled: int
+    """How many of the steps before it it still waits for."""
+    standing: Standing | None = None
+    problem: str = ""
+    """Why it could not be started."""
+    news: int = 0
+    """When this process last knew better than the store."""
+
+    @property
+    def state(self) -> RowState:
+        if self.standing is None:
+            return "failed" if self.problem else "waiting" if self.unsettled else "queued"
+        if self.standing.stopped_by == "finished":
+            return self.standing.decision
+        return "interrupted" if self.standing.stopped_by else "running"
+
+    @property
+    def stuck(self) -> bool:
+        return self.state in ("incomplete", "interrupted")
+
+    @property
+    def settled(self) -> bool:
+        return self.state in ("approved", "rejected")
+
+
+class Board:
+    def __init__(self, engine: Engine, plan: Plan) -> None:
+        self.plan = plan
+        self.rows = [Row(number, step, len(step.after)) for number, step in enumerate(plan.steps)]
+        self.counts: Counter[RowState] = Counter(row.state for row in self.rows)
+        self._listeners: list[Callable[[Row], None]] = []
+        self._engine, self._prefix = engine, plan.key_prefix
+        self._dependents: dict[int, list[Row]] = {}
+        self._news = 0
+        self._refreshing = asyncio.Lock()
+        for row in self.rows:
+            for number in row.step.after:
+                self._dependents.setdefault(number, []).append(row)
+
+    @property
+    def ended(self) -> int:
+        """How many rows have had their turn."""
+        return len(self.rows) - sum(self.counts[state] for state in ("waiting", "queued", "running"))
+
+    @property
+    def tally(self) -> dict[RowState, int]:
+        return {state: self.counts[state] for state in _ORDER if self.counts[state]}
+
+    def waits_for(self, row: Row) -> list[str]:
+        return [each.step.name for each in self.before(row) if not each.settled]
+
+    def before(self, row: Row) -> list[Row]:
+        return [self.rows[number] for number in row.step.after]
+
+    def after(self, row: Row) -> list[Row]:
+        return self._dependents.get(row.number, [])
+
+    def follows(self, row: Row) -> list[str]:
+        return [each.standing.discussion for each in self.before(row) if each.standing]
+
+    def key(self, row: Row) -> str:
+        """It names the discussions before it, so a step is asked again whenever one of them is."""
+        identity = self.plan.fingerprints[row.number] + " ".join(self.follows(row)).encode()
+        return self._prefix + blake2s(identity, digest_size=16).hexdigest()
+
+    def report(self, row: Row, standing: Standing | None, problem: str = "") -> None:
+        """What this process has just seen, which a slower reading of the store must not undo."""
+        self._news = row.news = self._news + 1
+        self._change(row, standing, problem)
+
+    async def refresh(self) -> None:
+        async with self._refreshing:
+            known = self._news
+            stored = {key: Standing.of(each) async for key, each in self._engine.history.keyed(self._prefix)}
+            for row in self.rows:
+                if row.news <= known and (standing := stored.get(self.key(row))) != row.standing:
+                    self._change(row, standing, "")
+                if row.number % 1000 == 999:
+                    await asyncio.sleep(0)
+
+    @contextmanager
+    def listening(self, listener: Callable[[Row], None]) -> Iterator[None]:
+        """It is called with each row that changes."""
+        self._listeners.append(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    async def watch(self, unless: Callable[[], bool] = lambda: False) -> None:
+        """Keep up with the store, until cancelled."""
+        async for _ in self._engine.history.changes():
+            if not unless():
+                await self.refresh()
+            await asyncio.sleep(_PAUSE + _PAUSE_PER_ROW * len(self.rows))
+
+    def _change(self, row: Row, standing: Standing | None, problem: str) -> None:
+        state, settled = row.state, row.settled
+        row.standing, row.problem = standing, problem
+        self._tell(row, state)
+        if row.settled != settled:
+            for dependent in self.after(row):
+                state = dependent.state
+                dependent.unsettled += 1 if settled else -1
+                self._tell(dependent, state)
+
+    def _tell(self, row: Row, state_before: RowState) -> None:
+        self.counts[state_before] -= 1
+        self.counts[row.state] += 1
+        for listener in self._listeners:
+            listener(row)

@@ -1,0 +1,132 @@
+"""An agenda checked against the settings and its files. Nothing is stored or sent yet."""
+
+import asyncio
+import os
+import re
+from dataclasses import dataclass, replace
+from hashlib import blake2s
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from allheard.core.agenda.file import check_output, relative
+from allheard.core.agenda.items import Agenda, Options, read_agenda
+from allheard.core.agenda.steps import Step, steps_of
+from allheard.core.discussion.events import LimitationNoted, SourceAdded
+from allheard.core.discussion.outcome import Limitation
+from allheard.core.engine.api import Engine
+from allheard.core.engine.start.brief import Brief, Prepared
+from allheard.core.errors import InputError
+
+_DRAFT = "This is a first draft. Other questions will be settled on it, and then it will be asked again."
+_NEXT_FILE_OF_A_DIFF = re.compile(r"^(?=diff --git )", re.MULTILINE)
+
+
+class Sample(NamedTuple):
+    """The largest step of one panel, which stands for the others in what is said before the start."""
+
+    step: Step
+    size: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    agenda: Agenda
+    steps: list[Step]
+    fingerprints: list[bytes]
+    """Of each step: all that makes it another question when it changes."""
+    outputs: dict[str, Path]
+    own_files: set[str]
+    """The agenda and its outputs, by the names that they would have as sources."""
+    samples: dict[tuple[str | None, tuple[str, ...]], Sample]
+
+    @property
+    def key_prefix(self) -> str:
+        """By the file's name alone, so that a folder can be moved or cloned without being asked again."""
+        return f"agenda:{blake2s(os.fsencode(self.agenda.path.name), digest_size=6).hexdigest()}:"
+
+    def retake_fingerprint(self, number: int, prepared: Prepared) -> None:
+        """A step's files may change while it waits, and its verdict is on them as they were sent."""
+        evidence, _ = _digest_of_evidence(prepared, self.own_files)
+        self.fingerprints[number] = _fingerprint(self.steps[number], evidence)
+
+
+def panel_of(step: Step) -> tuple[str | None, tuple[str, ...]]:
+    return step.item.panel, step.item.models
+
+
+async def plan_agenda(engine: Engine, path: Path) -> Plan:
+    """Raises `InputError` for all that can be refused."""
+    agenda = await asyncio.to_thread(read_agenda, path)
+    plan = Plan(agenda, await asyncio.to_thread(steps_of, agenda), [], {}, set(), {})
+    for item in agenda.items:
+        if item.output is not None and item.output not in plan.outputs:
+            try:
+                plan.outputs[item.output] = check_output(item.output, agenda.path)
+            except InputError as error:
+                raise agenda.mistake(item, error) from None
+    plan.own_files.update(
+        relative(each, agenda.path.parent) for each in (agenda.path, *plan.outputs.values())
+    )
+    checked: dict[Options, tuple[bytes, int]] = {}
+    for number, step in enumerate(plan.steps):
+        if (options := step.item.options) not in checked:
+            prepared = await prepare_step(engine, agenda, step, [])
+            checked[options] = _digest_of_evidence(prepared, plan.own_files)
+        evidence, size = checked[options]
+        plan.fingerprints.append(_fingerprint(step, evidence))
+        size += len(step.item.question)
+        if panel_of(step) not in plan.samples or size > plan.samples[panel_of(step)].size:
+            plan.samples[panel_of(step)] = Sample(step, size)
+        if number % 500 == 0:
+            await asyncio.sleep(0)
+    return plan
+
+
+async def prepare_step(engine: Engine, agenda: Agenda, step: Step, follows: list[str]) -> Prepared:
+    question, draft = step.item.question, step.version == "draft"
+    brief = Brief(
+        f"{question.strip()}\n\n{_DRAFT}" if draft else question,
+        **msgspec.structs.asdict(step.item.options),
+        follows=follows,
+        title=f"Draft: {question}" if draft else None,
+        folder=agenda.path.parent,
+        origin="agenda",
+    )
+    try:
+        prepared = await engine.prepare(brief)
+    except InputError as error:
+        raise agenda.mistake(step.item, error) from None
+    if step.split is None:
+        return prepared
+    sentence = step.split.sentence + (
+        "" if step.version == "only" else f" This is the {step.version} version."
+    )
+    noted = LimitationNoted(engine.now(), Limitation(None, engine.redactor.content(sentence)[0]))
+    return replace(prepared, events=(*prepared.events, noted))
+
+
+def _fingerprint(step: Step, evidence: bytes) -> bytes:
+    # A higher limit lets an item go on. It does not make it another question.
+    asked = msgspec.structs.replace(step.item.options, budget=None, deadline=None)
+    identity = (step.item.id, step.item.question.strip(), step.version, asked, evidence)
+    return blake2s(msgspec.json.encode(identity), digest_size=16).digest()
+
+
+def _digest_of_evidence(prepared: Prepared, own_files: set[str]) -> tuple[bytes, int]:
+    """And its size. Without the agenda and its outputs, or each run would change the items for the next."""
+    digest, size = blake2s(digest_size=16), 0
+    for source in prepared.events:
+        if not isinstance(source, SourceAdded) or source.text is None:
+            continue
+        size += len(source.text)
+        if source.kind == "diff":
+            ends = tuple(f"/{name}" for name in own_files)
+            patches = _NEXT_FILE_OF_A_DIFF.split(source.text)
+            kept = [each for each in patches if not each.partition("\n")[0].endswith(ends)]
+        else:
+            kept = [] if source.name in own_files else [source.name, source.text]
+        for text in kept:
+            digest.update(text.encode(errors="replace") + b"\0")
+    return digest.digest(), size

@@ -1,0 +1,1 @@
+"""These modules write what an expert is asked."""

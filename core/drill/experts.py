@@ -1,0 +1,84 @@
+"""The drill's scripted experts, and the three things that go wrong for them."""
+
+import asyncio
+import re
+import tomllib
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from importlib.resources import files
+
+from allheard.core.discussion.prompting import instructions
+from allheard.core.providers.base import Request
+from allheard.core.recovery.faults import Fault, FaultError
+
+PROVIDERS = tuple(f"scripted-{letter}" for letter in "abcde")
+
+_LEAD = "architect"
+_WORD_SECONDS = 0.065
+_PATIENCE = 20
+_CUT_AFTER_WORDS = 30
+_CUT = Fault("network", "Scripted: the connection was reset in the middle of the answer.")
+_QUOTA = Fault("quota", "Scripted: you have reached your usage limit.", wait=41 * 60)
+_FILTER = Fault("refused", 'Scripted: the content filter took "kill a worker" and "poison job" literally.')
+_OFF_SCRIPT = Fault("refused", "The drill's experts know only one question. Quit the drill to ask real ones.")
+
+
+class ScriptedExperts:
+    """The role decides what is said, and the model what goes wrong, so that any stand-in makes sense."""
+
+    def __init__(self, *, paced: bool) -> None:
+        self._script = tomllib.loads(files(__package__).joinpath("script.toml").read_text("utf-8"))
+        self.question: str = self._script["question"]
+        self._paced = paced
+        self._have_failed: set[str] = set()
+        self._flaky_answered = asyncio.Event()
+
+    async def answer(self, request: Request) -> AsyncIterator[str]:
+        if self.question not in request.prompt:
+            raise FaultError(_OFF_SCRIPT)
+        text, revised = self._text_for(request)
+        await self._before_answering(request.model, revised)
+        for number, word in enumerate(re.findall(r"\S+\s*", text)):
+            if request.model == "flaky" and number == _CUT_AFTER_WORDS and self._fails_now("flaky"):
+                raise FaultError(_CUT)
+            yield word
+            await self._pause(_WORD_SECONDS)
+        if request.model == "flaky":
+            self._flaky_answered.set()
+
+    async def _before_answering(self, model: str, revised: bool) -> None:
+        """The pauses let the faults come one at a time."""
+        await self._pause(0.8)
+        if model == "limited":
+            await self._pause(7)
+            raise FaultError(_QUOTA)
+        if model == "strict" and revised and self._fails_now("strict"):
+            await self._pause(6)
+            raise FaultError(_FILTER)
+        if model == "strict" and not revised:
+            # Once all others have answered, a round does not wait for a retry that could not save it.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._flaky_answered.wait(), _PATIENCE)
+
+    def _text_for(self, request: Request) -> tuple[str, bool]:
+        """What is said, and whether it is a vote on the revised proposal."""
+        proposals = self._script[_LEAD]
+        if instructions.PROPOSE in request.prompt:
+            return proposals["first"], False
+        if instructions.REVISE in request.prompt:
+            return proposals["later"], False
+        if instructions.VOTE not in request.prompt:
+            return self._script["side"], False
+        role = re.findall(r"scripted (\w+)", request.system)[0]
+        revised = f"<proposal>\n{proposals['first']}" not in request.prompt
+        return self._script["tester" if role == _LEAD else role]["later" if revised else "first"], revised
+
+    def _fails_now(self, model: str) -> bool:
+        """Only the first time."""
+        first_time = model not in self._have_failed
+        self._have_failed.add(model)
+        return first_time
+
+    async def _pause(self, seconds: float) -> None:
+        if self._paced:
+            await asyncio.sleep(seconds)

@@ -1,1 +1,0 @@
-"""Running an agenda: its plan, its schedule, its live board and its output files."""

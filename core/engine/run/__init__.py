@@ -1,0 +1,1 @@
+"""These modules carry out what planning says, while a discussion runs."""

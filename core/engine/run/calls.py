@@ -1,0 +1,192 @@
+"""A discussion's calls in flight: starting them through the gate, and recording how each one ends."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, Literal, Protocol
+
+from allheard.core.background import start_soon
+from allheard.core.discussion import events as e
+from allheard.core.discussion.outcome import Answer
+from allheard.core.discussion.prompting.prompts import prompt_for
+from allheard.core.discussion.setup import Text
+from allheard.core.discussion.state import Discussion
+from allheard.core.engine.pool import Route
+from allheard.core.engine.run.attempt import RunningAttempt, request_for
+from allheard.core.engine.run.runtime import Runtime
+from allheard.core.errors import StoreError
+from allheard.core.planning.actions import Call
+from allheard.core.providers import pricing
+from allheard.core.recovery.breaker import provider_of
+from allheard.core.recovery.faults import Fault, FaultError
+from allheard.core.recovery.policy import MAX_JITTER
+
+_PAUSE_WHILE_NETWORK_RETURNS = 3.0
+_NOT_THE_COMPONENTS_FAULT = ("unclear", "bad_output", "refused", "context_overflow")
+
+
+class Recorder(Protocol):
+    def __call__(self, event: e.Event, stack: str = "") -> None: ...
+
+
+class Calls:
+    def __init__(
+        self,
+        runtime: Runtime,
+        discussion: Discussion,
+        record: Recorder,
+        stored: Callable[[], Awaitable[None]],
+        wake: Callable[[], None],
+    ) -> None:
+        self.running: dict[tuple[str, int], RunningAttempt] = {}
+        self.checking = 0
+        """Health checks that have yet to report."""
+        self.needed = 0.0
+        """What the last call that the budget held back could cost."""
+        self.error: BaseException | None = None
+        self._runtime, self._discussion = runtime, discussion
+        self._record, self._stored, self._wake = record, stored, wake
+        self._jobs: set[asyncio.Task[None]] = set()
+
+    def start(self, call: Call, now: float) -> Literal["started", "blocked", "over_budget"]:
+        runtime, discussion, key = self._runtime, self._discussion, call.task.key
+        try:
+            file, by_agent = runtime.file_for(discussion), discussion.setup.origin == "agent"
+            route = runtime.pool.route(call.model, file=file, public_only=by_agent)
+        except FaultError as error:
+            self._record(e.TaskHeld(now, key, call.step, call.model, error.fault))
+            return "started"
+        prompt = prompt_for(discussion, call.task, call.step, call.notes)
+        ceiling = self._ceiling(call, route, prompt.size)
+        if ceiling and ceiling > self._budget_left():
+            self.needed = ceiling
+            return "over_budget"
+        if (ticket := runtime.gate.admit(call.model, now)) is None:
+            return "blocked"
+        attempt = RunningAttempt(runtime, discussion, call, route, prompt, ticket, ceiling)
+        self.running[key, attempt.number] = attempt
+        self._record(e.AttemptStarted(now, key, call.step, call.model, prompt.system, prompt.parts))
+        attempt.job = self._spawn(self._carry_out(attempt))
+        return "started"
+
+    def drop(self, key: str, number: int, reason: e.DropReason, now: float, not_before: float = 0) -> None:
+        attempt = self.running.pop((key, number))
+        self._runtime.gate.abandoned(attempt.ticket)
+        usage = attempt.usage(turned_away=bool(not_before))
+        self._record(e.AttemptDropped(now, key, number, reason, usage, not_before))
+        if attempt.job and attempt.job is not asyncio.current_task():
+            attempt.job.cancel()
+
+    def drop_all(self, reason: e.DropReason, now: float) -> None:
+        for key, number in list(self.running):
+            self.drop(key, number, reason, now)
+
+    async def close(self) -> None:
+        """Returns once every child process and connection of a cancelled call is gone."""
+        for job in self._jobs:
+            if not job.cancelling():
+                job.cancel()
+        if self._jobs:
+            await asyncio.wait(self._jobs)
+
+    def _ceiling(self, call: Call, route: Route, prompt_bytes: int) -> float:
+        """The most that a call could cost. With no price, the most that its provider has said one did."""
+        if pricing.billing_of(route.settings) == "metered":
+            request = request_for(call)
+            limit = route.provider.output_limit(request)
+            if (ceiling := pricing.ceiling(route.settings, request.model, prompt_bytes, limit)) is not None:
+                return ceiling
+        if not self._discussion.spent:
+            return 0
+        earlier = (attempt for task in self._discussion.tasks.values() for attempt in task.attempts)
+        usages = (each.usage for each in earlier if each.usage and provider_of(each.model) == route.name)
+        return max((usage.cost or 0 for usage in usages), default=0)
+
+    def _budget_left(self) -> float:
+        discussion = self._discussion
+        spent = discussion.spent - discussion.spent_before_allowance
+        return discussion.policy.limits.budget - spent - sum(each.ceiling for each in self.running.values())
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._jobs.add(job := start_soon(work))
+        job.add_done_callback(self._job_ended)
+        return job
+
+    def _job_ended(self, job: asyncio.Task[None]) -> None:
+        self._jobs.discard(job)
+        if not job.cancelled():
+            self.error = self.error or job.exception()
+        self._wake()
+
+    async def _carry_out(self, attempt: RunningAttempt) -> None:
+        gate, route = self._runtime.gate, attempt.route
+        await self._stored()  # The question is on disk before the call.
+        async with gate.slots(route.name, route.max_parallel), gate.memory_for(attempt.size), gate.machine:
+            await self._runtime.observer.until_room()
+            if not gate.still_holds(attempt.ticket):
+                self.drop(attempt.call.task.key, attempt.number, "breaker", self._runtime.clock.now())
+                return
+            try:
+                outcome: Answer | BaseException = await attempt.ask()
+            except StoreError:
+                raise
+            except (Exception, asyncio.CancelledError) as error:
+                if attempt.job and attempt.job.cancelling():
+                    raise
+                outcome = error
+            # The gate hears of it before the slot passes to the next call.
+            self._ended(attempt, outcome, self._runtime.sleep.now())
+
+    def _ended(self, attempt: RunningAttempt, outcome: Answer | BaseException, now: float) -> None:
+        task = attempt.call.task
+        if (task.key, attempt.number) not in self.running:
+            return
+        if task.closed:  # The first answer to be stored wins.
+            self.drop(task.key, attempt.number, "not_needed", now)
+        elif isinstance(outcome, Answer):
+            del self.running[task.key, attempt.number]
+            self._runtime.gate.succeeded(attempt.ticket)
+            self._record(e.Answered(now, task.key, outcome, attempt.number, attempt.usage(), attempt.began))
+        elif not isinstance(outcome, FaultError):
+            from traceback import format_exception
+
+            stack = self._runtime.pool.redactor.error("".join(format_exception(outcome, limit=-6)))
+            self._failed(attempt, Fault("unknown", f"{type(outcome).__name__}: {outcome}"), now, stack)
+        elif attempt.slept and outcome.fault.kind in ("timeout", "network"):
+            self.drop(task.key, attempt.number, "sleep", now)
+        elif outcome.fault.kind == "network" and self._runtime.sleep.network_may_be_returning(now):
+            self.drop(task.key, attempt.number, "sleep", now, now + _PAUSE_WHILE_NETWORK_RETURNS)
+        else:
+            self._failed(attempt, outcome.fault, now)
+
+    def _failed(self, attempt: RunningAttempt, fault: Fault, now: float, stack: str = "") -> None:
+        runtime, policy, call = self._runtime, self._discussion.policy, attempt.call
+        del self.running[call.task.key, attempt.number]
+        if fault.kind == "context_overflow" and call.task.purpose == "condense" and attempt.stream.pieces:
+            fault = Fault("bad_output", fault.detail, output_limit=True)  # The part fitted. The notes ran on.
+        fault = runtime.redacted(policy.settle(fault, now))
+        pause = policy.pause(fault, call.step.retry + 1)
+        runtime.gate.failed(
+            attempt.ticket, fault, policy.rule(fault).breaker, attempt.began or now, now, pause
+        )
+        partial = Text(attempt.text()) or None
+        usage = attempt.usage(turned_away=fault.kind != "timeout")
+        jitter = round(runtime.random.uniform(0, MAX_JITTER), 3)
+        self._record(
+            e.AttemptFailed(now, call.task.key, attempt.number, fault, partial, usage, attempt.began, jitter),
+            stack,
+        )
+        if fault.kind == "resource_exhausted":
+            runtime.observer.short_of_room()
+        if fault.kind not in _NOT_THE_COMPONENTS_FAULT and call.task.purpose != "fetch":
+            self.checking += 1
+            self._spawn(self._check_health(attempt))
+
+    async def _check_health(self, attempt: RunningAttempt) -> None:
+        """Beside the recovery, not before it: a slow check must not hold a retry up."""
+        try:
+            problem = await self._runtime.check_health(attempt.route, attempt.call.model)
+        finally:
+            self.checking -= 1
+        self._record(
+            e.HealthChecked(self._runtime.clock.now(), attempt.call.task.key, attempt.number, problem)
+        )

@@ -1,0 +1,137 @@
+"""Drives one discussion: asks `next_actions` what to do, and does it."""
+
+import asyncio
+from typing import Protocol
+
+from allheard.core.discussion import events as e
+from allheard.core.discussion.commands import Command
+from allheard.core.discussion.cost import dollars
+from allheard.core.discussion.state import Discussion
+from allheard.core.engine.run.calls import Calls
+from allheard.core.engine.run.orders import events_for
+from allheard.core.engine.run.runtime import Runtime
+from allheard.core.errors import InputError, StoreError
+from allheard.core.planning.actions import Plan
+from allheard.core.planning.plan import next_actions
+
+
+class Ledger(Protocol):
+    """What a driver needs of a journal."""
+
+    discussion: Discussion
+
+    def record(self, event: e.Event) -> None: ...
+
+    def acknowledge(self, command: int, refusal: str | None) -> None: ...
+
+    def publish(self, task: str, attempt: int, text: str, thinking: str) -> None: ...
+
+    async def stored(self) -> None: ...
+
+    async def release(self) -> None: ...
+
+
+class Driver:
+    def __init__(self, runtime: Runtime, journal: Ledger) -> None:
+        self.journal = journal
+        self.discussion = journal.discussion
+        self.taking_commands = True
+        self._runtime = runtime
+        self._woken = asyncio.Event()
+        self._watches_health = False
+        self._last_command = 0
+        self.calls = Calls(runtime, self.discussion, self.record, journal.stored, self._woken.set)
+
+    def record(self, event: e.Event, stack: str = "") -> None:
+        self.journal.record(event)
+        self._runtime.observer.recorded(self.discussion, event, stack)
+
+    def obey(self, number: int, command: Command, asked_at: float) -> None:
+        """Commands come in the order of their numbers, and may come twice."""
+        if not self.taking_commands or number <= self._last_command:
+            return
+        self._last_command = number
+        try:
+            events, refusal = events_for(self._runtime, self.discussion, command, asked_at), None
+        except InputError as error:
+            events, refusal = [], self._runtime.pool.redactor.known(str(error))
+        for event in events:
+            self.record(event)
+        self.journal.acknowledge(number, refusal)
+        self._woken.set()
+
+    def health_changed(self) -> None:
+        if self._watches_health:
+            self._woken.set()
+
+    def woke(self, seconds: float) -> None:
+        if self.discussion.state == "running":
+            now = self._runtime.clock.now()
+            self.record(e.Slept(now, seconds))
+            for attempt in self.calls.running.values():
+                attempt.woke(seconds, now)
+            self._woken.set()
+
+    async def run(self) -> None:
+        """Until the discussion stops. Cancelling interrupts it, and it can be resumed."""
+        self._runtime.join(self)
+        try:
+            await self._drive()
+        except asyncio.CancelledError:
+            self._stop(e.Stopped(self._runtime.clock.now(), "quit"))
+        except StoreError:
+            raise
+        except Exception as error:
+            detail = self._runtime.pool.redactor.error(f"{type(error).__name__}: {error}")
+            self._stop(e.Stopped(self._runtime.clock.now(), "error", detail))
+            raise
+        finally:
+            self.taking_commands = False
+            self._runtime.leave(self)
+            await self.calls.close()
+            await self.journal.release()
+
+    async def _drive(self) -> None:
+        while self.discussion.state == "running":
+            if self.calls.error:
+                raise self.calls.error
+            now = self._runtime.sleep.now()
+            plan = next_actions(self.discussion, self._runtime.gate, now)
+            if self._carry_out(plan, now):
+                continue
+            self._watches_health = plan.watches_health or bool(plan.calls)
+            self._woken.clear()
+            timer = asyncio.get_running_loop().call_later(min(plan.wake_at - now, 3600), self._woken.set)
+            try:
+                await self._woken.wait()
+            finally:
+                timer.cancel()
+
+    def _carry_out(self, plan: Plan, now: float) -> bool:
+        """Whether it changed anything that calls for a new plan."""
+        for task, number in plan.cancels:
+            self.calls.drop(task.key, number, "not_needed", now)
+        if plan.events and isinstance(last := plan.events[-1], e.Stopped):
+            if last.reason == "finished" and self.calls.checking:
+                return False
+            self.calls.drop_all("interrupted", now)
+        for event in plan.events:
+            self.record(event)
+        if plan.events or plan.cancels:
+            return True
+        results = [self.calls.start(call, now) for call in plan.calls]
+        if "over_budget" in results and "started" not in results and not self.calls.running:
+            self._stop(e.Stopped(now, "budget", self._on_the_budget()))
+            return True
+        return "started" in results or "blocked" in results
+
+    def _on_the_budget(self) -> str:
+        needed, budget = self.calls.needed, self.discussion.policy.limits.budget
+        if needed > budget:
+            return f"One call could cost {dollars(needed)}, so resume with a --budget above that."
+        return f"The next call could pass {dollars(budget)}; resume allows as much again."
+
+    def _stop(self, event: e.Stopped) -> None:
+        if self.discussion.state == "running":
+            self.calls.drop_all("interrupted", event.at)
+            self.record(event)

@@ -1,0 +1,1 @@
+"""These modules check and read everything that comes before the first call."""

@@ -1,0 +1,123 @@
+"""What the user is told before the first call: where the text goes, what it may cost, what is missing."""
+
+from dataclasses import dataclass
+
+from allheard.core.discussion.cost import dollars
+from allheard.core.discussion.events import SourceAdded
+from allheard.core.discussion.setup import HUMAN, Seat
+from allheard.core.discussion.wording import before_the_start
+from allheard.core.engine.pool import Pool
+from allheard.core.engine.start.brief import Prepared
+from allheard.core.errors import InputError
+from allheard.core.providers import pricing
+from allheard.core.providers.http_route import host_of, is_loopback, with_defaults
+from allheard.core.recovery.breaker import provider_of
+from allheard.core.recovery.catalog import explain
+from allheard.core.recovery.faults import Fault
+from allheard.core.recovery.usage import Usage
+from allheard.core.text import byte_count, count, listed, one_line, size
+
+_TYPICAL_ANSWER_TOKENS = 900
+_INSTRUCTION_TOKENS = 400
+
+
+@dataclass(frozen=True)
+class Preflight:
+    destinations: str
+    """Where the text will go, and how much of it."""
+    cost: str
+    rules: tuple[str, ...]
+    """The votes needed, and what weakens this panel."""
+    sources: tuple[str, ...]
+    left_out: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def require_providers(pool: Pool, seats: tuple[Seat, ...]) -> list[str]:
+    """Refuses a panel with a seat that nobody can fill. Warns of each that a stand-in must."""
+    warnings = []
+    for seat in seats:
+        if (fault := _missing(pool, seat.expert.model)) is None:
+            continue
+        explanation = explain(fault, seat.expert.model)
+        problem = f"{seat.expert.name} cannot be asked: {explanation.sentence} {explanation.next_step}"
+        if all(_missing(pool, stand_in.model) for stand_in in seat.chain):
+            raise InputError(problem)
+        warnings.append(f"{problem} A stand-in will answer.")
+    return warnings
+
+
+def preflight(pool: Pool, prepared: Prepared) -> Preflight:
+    setup = prepared.setup
+    sources = [event for event in prepared.events if isinstance(event, SourceAdded)]
+    texts = [setup.question, setup.background or "", *(source.text or "" for source in sources)]
+    to_fetch = sum(source.text is None for source in sources)
+    amount = size(sum(map(byte_count, texts))) + (
+        f" and {count(to_fetch, 'source')} to fetch" if to_fetch else ""
+    )
+    seated = _places(pool, [seat.expert.model for seat in setup.seats])
+    spare = [
+        each
+        for each in _places(pool, [e.model for seat in setup.seats for e in seat.chain])
+        if each not in seated
+    ]
+    destinations = f"Sends {amount} to {listed(seated) or 'nobody'}"
+    return Preflight(
+        destinations + (f"; after a failure, also to {listed(spare)}." if spare else "."),
+        _estimate(pool, prepared, sum(map(len, texts))),
+        tuple(before_the_start(setup)),
+        tuple(f"S{each.number} {one_line(each.name)} ({_size_of(each)})" for each in sources),
+        prepared.left_out,
+        tuple(require_providers(pool, setup.seats)),
+    )
+
+
+def _size_of(source: SourceAdded) -> str:
+    return size(byte_count(source.text)) if source.text else "to fetch"
+
+
+def _missing(pool: Pool, model: str) -> Fault | None:
+    return None if model == HUMAN else pool.route(model).provider.missing()
+
+
+def _places(pool: Pool, models: list[str]) -> list[str]:
+    return [_place(pool, name) for name in dict.fromkeys(map(provider_of, models)) if name != HUMAN]
+
+
+def _place(pool: Pool, name: str) -> str:
+    settings = with_defaults(pool.settings.providers[name])
+    if name in pool.plugged:
+        return f"{name} (in this process)"
+    if settings.base_url:
+        host = host_of(settings.base_url)
+        return f"{name} ({'this machine' if is_loopback(host) else host})"
+    vendors = {"claude": "Anthropic", "codex": "OpenAI", "gemini": "Google"}
+    return f"{name} ({vendors.get(settings.kind) or f'the program {one_line(settings.command[0], 60)}'})"
+
+
+def _estimate(pool: Pool, prepared: Prepared, characters: int) -> str:
+    """For answers of a usual length: one round, and all that are allowed."""
+    setup = prepared.setup
+    first = later = 0.0
+    billing: dict[str, list[str]] = {}
+    for expert in (seat.expert for seat in setup.seats if seat.expert.model != HUMAN):
+        name, _, model = expert.model.partition("/")
+        given = pricing.estimate_tokens(characters) + _INSTRUCTION_TOKENS + _TYPICAL_ANSWER_TOKENS
+        opening, revising = (
+            pricing.priced(pool.settings.providers[name], model, Usage(tokens, _TYPICAL_ANSWER_TOKENS))
+            for tokens in (given, given + _TYPICAL_ANSWER_TOKENS * len(setup.seats))
+        )
+        first, later = first + (opening.cost or 0), later + (revising.cost or 0)
+        billing.setdefault(opening.billing, []).append(expert.name)
+    sentences = []
+    if "metered" in billing:
+        most = first + later * (setup.rules.rounds - 1)
+        span = dollars(first) + (f" to {dollars(most)}" if setup.rules.rounds > 1 else "")
+        sentences.append(f"Estimated cost {span}, budget {dollars(prepared.policy.limits.budget)}.")
+    if "subscription" in billing:
+        sentences.append(f"On a subscription: {listed(billing['subscription'])}.")
+    if "unknown" in billing:
+        sentences.append(
+            f"The cost of {listed(billing['unknown'])} is unknown, so the budget cannot promise to cover it."
+        )
+    return " ".join(sentences) or "No metered cost."
