@@ -1,27 +1,21 @@
-"""Rotating backups, made beside the work. A copy counts only once it is whole and proven sound."""
+"""Rotating backups, made beside the work."""
 
 import asyncio
-import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
-from pathlib import Path
 
 from allheard.core.background import start_soon
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
-from allheard.core.store.checksums import verified
-from allheard.core.store.connections import connect, replacing, unlogged
+from allheard.core.store.backup_files import back_up, backups_of
+from allheard.core.store.connections import connect
 from allheard.core.store.database import Database
-from allheard.core.store.files import make_folder
 from allheard.core.store.locks import holding
-from allheard.core.store.opening import backups_of
-from allheard.core.store.room import free_bytes
-from allheard.core.store.trouble import Busy, Damaged, Full, trouble_of
+from allheard.core.store.trouble import Busy, Damaged, trouble_of
 
 EVERY_SECONDS = 3600
 KEPT = 3
-_PASSING = ("drafts", "commands", "streams", "drivers", "awaited", "breakers")
 
 
 class Backups:
@@ -74,47 +68,16 @@ class Backups:
         return self._database.generation
 
 
-def check(connection: sqlite3.Connection) -> None:
-    """Raises `Damaged` unless every page, checksum and journal is as it should be."""
-    if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
-        raise Damaged("SQLite finds it malformed")
-    for table in ("events", "texts", "drafts"):
-        rows = connection.execute(f"SELECT * FROM {table}")
-        while verified(rows.fetchmany(64)):
-            pass
-    if connection.execute(
-        "SELECT 1 FROM discussions WHERE events != (SELECT count(*) FROM events WHERE discussion = id)"
-    ).fetchall():
-        raise Damaged("a journal has a gap")
-
-
 def _is_due(latest: float, now: float) -> bool:
     return abs(now - latest) >= EVERY_SECONDS  # A clock that was set back must not stop them.
 
 
 def _copy(home: Home, now: float, abandoned: Callable[[], bool]) -> None:
-    earlier = backups_of(home)
-    number = int(earlier[0].stem[-6:]) + 1 if earlier else 1
     try:
-        make_folder(home.backups)
-        if free_bytes(home.backups) < 2 * home.database.stat().st_size:
-            raise Full(home.backups, "a backup would leave too little")
-        with replacing(home.backups / f"allheard-{number:06}.db") as unfinished:
-            with closing(connect(home.database, "ro", patience=30)) as source:
-                source.set_progress_handler(abandoned, 1_000_000)
-                source.execute("VACUUM INTO ?", (str(unfinished),))
-            _prove(unfinished, abandoned)
-            os.utime(unfinished, (now, now))
-    except (OSError, sqlite3.Error, MemoryError, UnicodeDecodeError) as error:
-        raise trouble_of(error, home.backups) from None
-    for old in earlier[KEPT - 1 :]:
+        with closing(connect(home.database, "ro", patience=30)) as source:
+            back_up(source, home, now, abandoned)
+    except sqlite3.Error as error:
+        raise trouble_of(error, home.data) from None
+    for old in backups_of(home)[KEPT:]:
         with suppress(OSError):
             old.unlink()
-
-
-def _prove(copy: Path, abandoned: Callable[[], bool]) -> None:
-    with unlogged(copy) as connection:
-        connection.set_progress_handler(abandoned, 1_000_000)
-        check(connection)
-        connection.execute("INSERT INTO search (search) VALUES ('integrity-check')")
-        connection.executescript("".join(f"DELETE FROM {table};" for table in _PASSING))

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from allheard.core.store.connections import Work, transaction
+from allheard.core.store.migrations import version_of
 
 _ROWS_AT_ONCE = 256
 
@@ -28,6 +29,7 @@ class Batch:
         """Whether it changed anything."""
         before = connection.total_changes
         with transaction(connection, "IMMEDIATE"):
+            version_of(connection)
             self.write(connection)
         return connection.total_changes != before
 

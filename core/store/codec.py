@@ -9,6 +9,7 @@ import msgspec
 from allheard.core.discussion.events import Answered, Event, Started
 from allheard.core.discussion.setup import Text
 from allheard.core.errors import StoreError
+from allheard.core.store.trouble import Newer
 
 StoredText = tuple[int, bool, Text]
 """Its number, whether search covers it, and its words."""
@@ -62,6 +63,8 @@ def decode(bodies: Iterable[bytes], text_for: Callable[[int], Text]) -> list[Eve
     token = _TEXT_FOR.set(text_for)
     try:
         events: list[Event] = _decoder().decode(b"[" + b",".join(bodies) + b"]")
+    except msgspec.ValidationError as error:  # Only rows whose checksum holds come here.
+        raise Newer(error) from None
     except (msgspec.DecodeError, KeyError, TypeError) as error:
         raise StoreError(f"Part of a discussion's journal cannot be read ({error}).") from None
     finally:

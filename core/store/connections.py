@@ -10,7 +10,7 @@ import aiosqlite
 import msgspec
 
 from allheard.core.store.files import make_empty, put_in_place, with_suffix
-from allheard.core.store.migrations import PAGE_BYTES, migrate
+from allheard.core.store.migrations import PAGE_BYTES, migrate_tables
 
 Result = TypeVar("Result")
 Work = Callable[[sqlite3.Connection], Result]
@@ -82,6 +82,6 @@ def creating(path: Path) -> Iterator[sqlite3.Connection]:
     """A store appears whole or not at all, so an empty file is always damage."""
     with replacing(path) as unfinished, unlogged(unfinished) as connection:
         connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
-        migrate(connection, path)
+        migrate_tables(connection)
         yield connection
         connection.execute("PRAGMA journal_mode = WAL")

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
+from allheard.core.store.backup_files import backups_of
 from allheard.core.store.connections import Work, connect, replacing, unlogged
 from allheard.core.store.locks import holding
-from allheard.core.store.opening import backups_of
 from allheard.core.store.room import fold_log_in
 from allheard.core.store.store import Store
 from allheard.core.text import listed

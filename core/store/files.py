@@ -4,6 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+REPAIRING = "repairing"
+"""The folder that holds a damaged store until the rebuild is complete."""
+
 
 def make_folder(path: Path) -> None:
     if not path.parent.exists():  # `parents=True` would leave them open to all.

@@ -1,16 +1,21 @@
-"""The store's format, as an append-only list of migrations. `PRAGMA user_version` counts those applied.
+"""The store's formats, as an append-only list of migrations. `PRAGMA user_version` counts those applied.
 
-A rebuild knows the rows with a checksum by their shape (salvage.py), in backups of any age too.
+Any change to a stored type needs a new format, so that an older release never meets data that it does not
+know. A rebuild knows the rows with a checksum by their shape (salvage.py), in backups of any age too.
 """
 
 import sqlite3
-from pathlib import Path
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from allheard.core.errors import StoreError
+import msgspec
+
+from allheard.core.store.checksums import sealed
+from allheard.core.store.trouble import Newer
 
 PAGE_BYTES = 4096
 
-_JOURNAL = (
+_FIRST_TABLES = (
     # The truth. Text 0 is the discussion's key, and text 1 its question.
     """CREATE TABLE events (discussion TEXT NOT NULL, seq INTEGER NOT NULL, body BLOB NOT NULL,
     checksum INTEGER NOT NULL, UNIQUE (discussion, seq))""",
@@ -47,19 +52,56 @@ _JOURNAL = (
     seen_by TEXT NOT NULL, body BLOB NOT NULL)""",
 )
 
-MIGRATIONS = (_JOURNAL,)
+STAMP = "format"
+"""The name in the one row that gives the format even where the file's header is destroyed."""
 
 
-def version_of(connection: sqlite3.Connection, path: Path) -> int:
-    """Refuses a store from a newer release, before anything is written to it."""
+class Migration(NamedTuple):
+    """The step to one format from the one before. Summaries, inbox and search are derived anew after it."""
+
+    tables: Callable[[sqlite3.Connection], None]
+    event: Callable[[dict[str, Any]], None] = lambda _: None
+    """It changes one event's JSON in place. An event that is in a later format already must stay as it is,
+    since a rebuild passes every event through it."""
+
+
+def _tables_1(connection: sqlite3.Connection) -> None:
+    for statement in _FIRST_TABLES:
+        connection.execute(statement)
+
+
+def _tables_2(connection: sqlite3.Connection) -> None:
+    connection.execute("CREATE TABLE stamp (name TEXT, seq INTEGER, body BLOB, checksum INTEGER)")
+
+
+def _event_2(event: dict[str, Any]) -> None:
+    pass
+
+
+MIGRATIONS = (Migration(_tables_1), Migration(_tables_2, _event_2))
+
+
+def version_of(connection: sqlite3.Connection) -> int:
+    """The file's format. That of a newer release is refused, before anything is written to it."""
     ((version,),) = connection.execute("PRAGMA user_version")
     if version > len(MIGRATIONS):
-        raise StoreError(f"{path} was written by a newer allheard, and is left untouched. Upgrade allheard.")
+        raise Newer
     return int(version)
 
 
-def migrate(connection: sqlite3.Connection, path: Path) -> None:
-    if missing := MIGRATIONS[version_of(connection, path) :]:
-        statements = "".join(f"{statement};" for migration in missing for statement in migration)
-        with connection:
-            connection.executescript(f"BEGIN IMMEDIATE; {statements} PRAGMA user_version = {len(MIGRATIONS)}")
+def migrate_tables(connection: sqlite3.Connection) -> None:
+    for migration in MIGRATIONS[version_of(connection) :]:
+        migration.tables(connection)
+    # Release 0.1.0 repairs before it looks at the format, and would drop all that it does not know. This row
+    # has the shape of a first event but holds no JSON, which ends that repair before it replaces anything.
+    connection.execute("DELETE FROM stamp")
+    connection.execute("INSERT INTO stamp VALUES (?, ?, ?, ?)", sealed(STAMP, 1, b"#%d" % len(MIGRATIONS)))
+    connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def migrated(body: bytes) -> bytes:
+    """An event of any earlier format, in today's."""
+    event = msgspec.json.decode(body)
+    for migration in MIGRATIONS:
+        migration.event(event)
+    return msgspec.json.encode(event)

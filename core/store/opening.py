@@ -1,20 +1,17 @@
-"""Opening the store: creating it, or rebuilding it first. The caller holds the store's lock."""
+"""Opening the store: creating, upgrading or rebuilding it first. The caller holds the store's lock."""
 
 import sqlite3
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from allheard.core.home import Home
+from allheard.core.store.backup_files import backups_of
 from allheard.core.store.connections import connect, creating
-from allheard.core.store.files import with_suffix
+from allheard.core.store.files import REPAIRING, with_suffix
 from allheard.core.store.locks import remove_stale
-from allheard.core.store.migrations import migrate, version_of
+from allheard.core.store.migrations import MIGRATIONS, version_of
 from allheard.core.store.trouble import Damaged, trouble_of
-
-REPAIRING = "repairing"
-"""The folder that holds a damaged store until the rebuild is complete."""
 
 
 class Opened(NamedTuple):
@@ -28,11 +25,6 @@ class Finding(NamedTuple):
     cause: str
 
 
-def backups_of(home: Home) -> list[Path]:
-    """The latest first."""
-    return sorted(home.backups.glob(f"allheard-{'[0-9]' * 6}.db"), reverse=True)
-
-
 def open_store(
     home: Home, finding: Finding | None, in_hand: Collection[str], on_rebuild: Callable[[str], None]
 ) -> Opened:
@@ -41,12 +33,12 @@ def open_store(
     try:
         try:
             _look_at(home, finding)
-            return _connect(home.database)
+            return _connect(home)
         except Damaged as damage:
             from allheard.core.store.repair import repair
 
             on_rebuild(repair(home, str(damage), in_hand))
-        return _connect(home.database)
+        return _connect(home)
     except (OSError, sqlite3.Error) as error:
         raise trouble_of(error, home.data) from None
 
@@ -68,7 +60,8 @@ def _look_at(home: Home, finding: Finding | None) -> None:
         raise Damaged(finding.cause)
 
 
-def _connect(path: Path) -> Opened:
+def _connect(home: Home) -> Opened:
+    path = home.database
     status = path.stat()
     # A copy from elsewhere may be open to all, and a file that was read-only leaves such companions.
     for each in (with_suffix(path, suffix) for suffix in ("", "-wal", "-shm") if status.st_mode & 0o200):
@@ -77,12 +70,17 @@ def _connect(path: Path) -> Opened:
                 each.chmod(0o600)
     writing = connect(path)
     try:
-        if not version_of(writing, path):
+        if not (version := version_of(writing)):
             raise Damaged("it is no allheard store")
+        if version < len(MIGRATIONS):
+            from allheard.core.store.upgrade import upgrade
+
+            writing.close()
+            upgrade(home)
+            writing = connect(path)
         writing.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
         )
-        migrate(writing, path)
         return Opened(writing, connect(path, "ro", patience=30), status.st_ino)
     except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:
         writing.close()

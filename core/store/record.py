@@ -32,6 +32,10 @@ _INDEX = Statement(
 )
 
 
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
 @dataclass(slots=True)
 class Record:
     discussion: Discussion
@@ -44,23 +48,21 @@ class Record:
         rows, name = batch.rows, self.discussion.id
         if self.key and not after_event:
             rows[_ADD_TEXT].append(sealed(name, KEY_REF, 0, self.key))
-        words = []
-        for ref, searchable, text in self.texts[after_text:]:
-            body = text.encode(errors="replace").decode()
-            rows[_ADD_TEXT].append(sealed(name, ref, int(searchable), body))
-            if searchable:
-                words.append(body)
-        if words:
-            rows[_INDEX].append((name, "\n".join(words)))
+        rows[_ADD_TEXT] += [
+            sealed(name, ref, int(searchable), _storable(text))
+            for ref, searchable, text in self.texts[after_text:]
+        ]
         rows[_ADD_EVENT] += [
             sealed(name, seq, body) for seq, body in enumerate(self.bodies[after_event:], after_event + 1)
         ]
-        self._derive(batch)
+        self.derive(batch, after_text)
 
-    def _derive(self, batch: Batch) -> None:
-        """The rows that make lists quick."""
+    def derive(self, batch: Batch, after_text: int = 0) -> None:
+        """Adds the rows that make lists and search quick."""
         rows, discussion = batch.rows, self.discussion
         name, verdict = discussion.id, verdict_of(discussion)
+        if words := [_storable(text) for _, searchable, text in self.texts[after_text:] if searchable]:
+            rows[_INDEX].append((name, "\n".join(words)))
         listing = None
         if discussion.state != "running":
             listing = encode(as_json(discussion, rounds=False) | {"question": None})

@@ -8,12 +8,12 @@ from itertools import count as numbers
 from pathlib import Path
 
 from allheard.core.home import Home
+from allheard.core.store.backup_files import backups_of
 from allheard.core.store.batch import Batch
 from allheard.core.store.connections import creating, transaction
-from allheard.core.store.files import make_folder, private, with_suffix
+from allheard.core.store.files import REPAIRING, make_folder, private, with_suffix
 from allheard.core.store.locks import is_held, owners_locks
-from allheard.core.store.opening import REPAIRING, backups_of
-from allheard.core.store.salvage import Loss, Salvage
+from allheard.core.store.salvage import Loss, Salvage, refuse_newer
 from allheard.core.text import count, one_line
 
 _REPORT = "report.txt"
@@ -26,6 +26,8 @@ def repair(home: Home, cause: str, in_hand: Collection[str]) -> str:
     folder, final = home.data / REPAIRING, _free_name(home)
     damaged = folder / home.database.name
     if not (home.database.exists() and (damaged.exists() or (folder / _REPORT).exists())):
+        for path in (home.database, *backups_of(home)[:1]):
+            refuse_newer(path)
         make_folder(folder)
         for suffix in ("", "-wal", "-shm"):
             if (path := with_suffix(home.database, suffix)).exists():

@@ -14,12 +14,13 @@ from allheard.core.discussion.commands import Command
 from allheard.core.discussion.fold import apply, fold
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.summary import Summary
 from allheard.core.errors import StoreError
 from allheard.core.store.checksums import is_intact
-from allheard.core.store.codec import decode
+from allheard.core.store.codec import Codec, decode
+from allheard.core.store.migrations import MIGRATIONS, STAMP, migrated
 from allheard.core.store.pages import Pages
 from allheard.core.store.record import KEY_REF, Record
+from allheard.core.store.trouble import Newer
 
 LOST = Text("[This text was lost when the store was damaged.]")
 
@@ -27,6 +28,12 @@ _SCRATCH = """
     CREATE TABLE events (discussion, seq, body, UNIQUE (discussion, seq));
     CREATE TABLE texts (discussion, ref, searchable, body, UNIQUE (discussion, ref));
     CREATE TABLE traces (discussion, events, title)"""
+
+
+class _Titled(msgspec.Struct):
+    """The part of a summary that every format has."""
+
+    title: str
 
 
 class Loss(NamedTuple):
@@ -38,6 +45,25 @@ class Loss(NamedTuple):
     """What is left."""
     texts: int = 0
     """How many of the texts in what is left are lost."""
+
+
+def refuse_newer(path: Path) -> None:
+    """Raises `Newer` if a rebuild from this file would drop a row whose checksum holds."""
+    with Pages(path) as pages:
+        for _, row in pages.rows():
+            _event_in(row)
+
+
+def _event_in(row: tuple[Any, ...]) -> bytes | None:
+    """The event that this row holds intact, if any, in today's format."""
+    match row:
+        case (str(name), int(), bytes(body), int()) if is_intact(row):
+            if name != STAMP:
+                Codec.decode_without_texts([body := migrated(body)])
+                return body
+            if int(body[1:]) > len(MIGRATIONS):
+                raise Newer
+    return None
 
 
 class Salvage:
@@ -79,8 +105,8 @@ class Salvage:
         """The table that the row is from, if it is one of worth."""
         execute = self._scratch.execute
         match row:
-            case (str(), int(), bytes(), int()) if is_intact(row):
-                execute("INSERT OR IGNORE INTO events VALUES (?, ?, ?)", row[:-1])
+            case _ if body := _event_in(row):
+                execute("INSERT OR IGNORE INTO events VALUES (?, ?, ?)", (*row[:2], body))
                 return "events"
             case (str(), int(), int(), str(), int()) if is_intact(row):
                 execute("INSERT OR IGNORE INTO texts VALUES (?, ?, ?, ?)", row[:-1])
@@ -88,8 +114,8 @@ class Salvage:
             case (str(), str(), str() | None, int()) if is_intact(row):
                 self.drafts.append(row)
                 return "drafts"
-            case (None, str(name), str() | None, int(events), _, bytes(summary), _):
-                title = msgspec.json.decode(summary, type=Summary).title
+            case (None, str(name), str() | None, int(events), _, bytes(summary), *_):
+                title = msgspec.json.decode(summary, type=_Titled).title
                 execute("INSERT INTO traces VALUES (?, ?, ?)", (name, events, title))
                 return "discussions"
             case (None, str(name), int() | float() as at, bytes() | None as body, str() | None as refusal):

@@ -8,7 +8,8 @@ from typing import Any
 
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
-from allheard.core.store.backups import Backups, check
+from allheard.core.store.backup_files import check
+from allheard.core.store.backups import Backups
 from allheard.core.store.breakers import Breakers
 from allheard.core.store.connections import Result, Work
 from allheard.core.store.database import Database

@@ -22,6 +22,16 @@ class Damaged(StoreError):
     """The file does not hold what was written. A rebuild helps."""
 
 
+class Newer(StoreError):
+    """The store holds sound data that this release does not know. Only an upgrade helps."""
+
+    def __init__(self, cause: object = "") -> None:
+        super().__init__(
+            f"The store was written by a newer allheard{f' ({cause})' if cause else ''}, and is left "
+            "untouched. Upgrade allheard."
+        )
+
+
 class Replaced(StoreError):
     """Another file has taken the place of the one that we have open. Opening it again helps."""
 

@@ -6,9 +6,19 @@ import json
 import pytest
 
 from allheard.core import commands
-from allheard.core.store.migrations import MIGRATIONS
-from tests.support.store_sample import SAMPLES, facts
+from tests.support.store_format import FORMAT, SAMPLES, digest, released, schema, schema_file
+from tests.support.store_sample import facts
 from tests.support.stores import everything
+
+
+def test_a_change_to_a_stored_type_is_written_down():
+    written = set(schema_file(FORMAT).read_text().splitlines())
+    assert set(schema()) ^ written == set(), "Run: python -m tests.support.store_format"
+
+
+def test_a_released_format_never_changes():
+    assert {number: digest(number) for number in released()} == released()
+    assert released().keys() >= set(range(1, FORMAT)), "Only the latest format may be unreleased."
 
 
 def shaped_like(expected, found):
@@ -21,7 +31,7 @@ def shaped_like(expected, found):
 
 
 @pytest.mark.parametrize("place", ["allheard.db", "backups/allheard-000001.db"])
-@pytest.mark.parametrize("number", range(1, len(MIGRATIONS) + 1))
+@pytest.mark.parametrize("number", released())
 async def test_a_frozen_store_opens_whole(home, experts, number, place):
     (home / "backups").mkdir()
     (home / place).write_bytes(gzip.decompress((SAMPLES / f"format-{number}.db.gz").read_bytes()))

@@ -1,6 +1,6 @@
 """Freezes a sample of the store's format: `python -m tests.support.store_sample`.
 
-Run it when a migration is added. The sample of a format that has been released is never made again.
+Run it for a release. From then on, any change to a stored type needs a new format.
 """
 
 import asyncio
@@ -19,12 +19,10 @@ from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.setup import Text
 from allheard.core.engine.history import Draft
 from allheard.core.engine.run.clock import Clock
-from allheard.core.store.migrations import MIGRATIONS
 from tests.support.panels import until
-from tests.support.paths import ROOT
+from tests.support.store_format import FORMAT, SAMPLES, digest, released
 from tests.support.stores import Experts, ask, brief, everything, sql
 
-SAMPLES = ROOT / "tests/data/stores"
 NOW = 1.8e9
 _WORDING = ("message", "next_step", "summary")
 
@@ -84,6 +82,8 @@ def _rarer_events(name, like):
 
 
 async def main():
+    if FORMAT in released():
+        raise SystemExit(f"Format {FORMAT} is released, and its sample is never made again.")
     experts = Experts()
     with TemporaryDirectory() as home:
         async with experts.connect(home, clock=Clock(lambda: NOW), random=Random(1)) as engine:
@@ -93,9 +93,10 @@ async def main():
         stored = {json.loads(body)["type"] for (body,) in sql(path, "SELECT body FROM events")}
         if missing := {event.__name__ for event in get_args(e.Event)} - stored:
             raise SystemExit(f"Add these events to the sample: {', '.join(sorted(missing))}")
-        SAMPLES.mkdir(exist_ok=True)
-        (SAMPLES / f"format-{len(MIGRATIONS)}.db.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
-        (SAMPLES / f"format-{len(MIGRATIONS)}.json").write_text(json.dumps(expected) + "\n")
+        (SAMPLES / f"format-{FORMAT}.db.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
+        (SAMPLES / f"format-{FORMAT}.json").write_text(json.dumps(expected) + "\n")
+    with (SAMPLES / "released.txt").open("a") as file:
+        file.write(f"{FORMAT} {digest(FORMAT)}\n")
 
 
 if __name__ == "__main__":
