@@ -1,50 +1,42 @@
 """An agenda file: its items, and every mistake that shows without the settings."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, defstruct
 
 from allheard.core.errors import InputError, unknown
 from allheard.core.limits import AGENDA_ITEMS, MB, QUESTION_BYTES, too_large
+from allheard.core.options import Options, offered
 from allheard.core.settings.toml_file import TomlFile, Where
 from allheard.core.text import one_line, printable
 
 AGENDA_BYTES = 50 * MB
 _LONGEST_ID = 100
-_LISTS = ("after", "models", "files", "urls", "tools")
+_OPTIONS = offered("agenda", "ask")
+_LISTS = ("after", *(each.name for each in _OPTIONS if each.kind is tuple))
+_Defaults = defstruct(
+    "_Defaults",
+    [*((each.name, each.plain_type, each.default) for each in _OPTIONS), ("output", str | None, None)],
+)
+_Table = defstruct(
+    "_Table",
+    [("id", str), ("question", str), ("after", tuple[str, ...], ())],
+    bases=(_Defaults,),
+    kw_only=True,
+)
+_options_of = attrgetter(*(each.name for each in _OPTIONS))
 
 
-class Options(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What `ask` takes, by the names of `Brief`."""
-
-    panel: str | None = None
-    models: tuple[str, ...] = ()
-    type: str = "general"
-    rounds: int | None = None
-    budget: float | None = None
-    deadline: float | None = None
-    accept_partial: bool = False
-    independent: bool = False
-    files: tuple[str, ...] = ()
-    urls: tuple[str, ...] = ()
-    tools: tuple[str, ...] = ()
-    diff: str | None = None
-
-
-class _Defaults(Options, frozen=True):
-    output: str | None = None
-
-
-class Item(_Defaults, frozen=True, kw_only=True):
+class Item(Struct, frozen=True, gc=False):
     id: str
     question: str
     after: tuple[str, ...] = ()
-
-    @property
-    def options(self) -> Options:
-        return Options(*(getattr(self, name) for name in Options.__struct_fields__))
+    output: str | None = None
+    options: Options = Options()
 
 
 class _Top(Struct):
@@ -107,7 +99,14 @@ def _item(file: TomlFile, number: int, raw: object, defaults: dict[str, Any]) ->
     own = _with_lists(file.table(raw, where))
     if "panel" in own or "models" in own:
         defaults = {key: value for key, value in defaults.items() if key not in ("panel", "models")}
-    return file.struct(defaults | own, Item, where)
+    table: Any = file.struct(defaults | own, _Table, where)
+    return Item(table.id, table.question, table.after, table.output, _shared(_options_of(table)))
+
+
+@lru_cache(maxsize=256)
+def _shared(values: tuple[Any, ...]) -> Options:
+    """Most items of a long agenda have the same options."""
+    return Options(**{each.name: value for each, value in zip(_OPTIONS, values, strict=True)})
 
 
 def _problem_of(item: Item, known: dict[str, int]) -> object:

@@ -11,15 +11,17 @@ from typing import NamedTuple
 import msgspec
 
 from allheard.core.agenda.file import check_output, relative
-from allheard.core.agenda.items import Agenda, Options, read_agenda
+from allheard.core.agenda.items import Agenda, read_agenda
 from allheard.core.agenda.steps import Step, steps_of
 from allheard.core.discussion.events import LimitationNoted, SourceAdded
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.engine.api import Engine
 from allheard.core.engine.start.brief import Brief, Prepared
 from allheard.core.errors import InputError
+from allheard.core.options import Options
 
 _DRAFT = "This is a first draft. Other questions will be settled on it, and then it will be asked again."
+_LIMITS = ("budget", "deadline")
 _NEXT_FILE_OF_A_DIFF = re.compile(r"^(?=diff --git )", re.MULTILINE)
 
 
@@ -53,7 +55,7 @@ class Plan:
 
 
 def panel_of(step: Step) -> tuple[str | None, tuple[str, ...]]:
-    return step.item.panel, step.item.models
+    return step.item.options.panel, tuple(step.item.options.models)
 
 
 async def plan_agenda(engine: Engine, path: Path) -> Plan:
@@ -88,7 +90,7 @@ async def prepare_step(engine: Engine, agenda: Agenda, step: Step, follows: list
     question, draft = step.item.question, step.version == "draft"
     brief = Brief(
         f"{question.strip()}\n\n{_DRAFT}" if draft else question,
-        **msgspec.structs.asdict(step.item.options),
+        **step.item.options.given(),
         follows=follows,
         title=f"Draft: {question}" if draft else None,
         folder=agenda.path.parent,
@@ -109,7 +111,7 @@ async def prepare_step(engine: Engine, agenda: Agenda, step: Step, follows: list
 
 def _fingerprint(step: Step, evidence: bytes) -> bytes:
     # A higher limit lets an item go on. It does not make it another question.
-    asked = msgspec.structs.replace(step.item.options, budget=None, deadline=None)
+    asked = {name: value for name, value in step.item.options.given().items() if name not in _LIMITS}
     identity = (step.item.id, step.item.question.strip(), step.version, asked, evidence)
     return blake2s(msgspec.json.encode(identity), digest_size=16).digest()
 

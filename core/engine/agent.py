@@ -1,7 +1,6 @@
 """What a coding agent may do: consult the configured panels about one folder, and never act as the human."""
 
 import os
-from dataclasses import replace
 from hashlib import blake2s
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from allheard.core.engine.api import Engine
 from allheard.core.engine.start.brief import Brief
 from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import InputError, Refused
+from allheard.core.options import offered
 from allheard.core.text import listed, one_line
 
 
@@ -37,17 +37,8 @@ class AgentAccess:
             )
         for name in asked.follows:
             await self.load(name)
-        brief = replace(
-            asked,
-            models=(),
-            tools=(),
-            budget=None,
-            deadline=None,
-            accept_partial=False,
-            folder=self.folder,
-            confined=True,
-            origin="agent",
-        )
+        allowed = {each.name: getattr(asked, each.name) for each in offered("agent")}
+        brief = Brief(asked.text, asked.mode, **allowed, folder=self.folder, confined=True, origin="agent")
         self._engine.reload_settings()
         prepared = await self._engine.prepare(brief)
         preflight = self._engine.preflight(prepared)

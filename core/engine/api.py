@@ -1,11 +1,11 @@
 """The one API that the command line, the dashboard, the MCP server and your own programs use."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from random import Random
-from typing import Unpack
+from typing import Any, ParamSpec, Protocol, cast
 
 from msgspec.structs import asdict, replace
 
@@ -19,12 +19,13 @@ from allheard.core.engine.run.clock import Clock
 from allheard.core.engine.run.dispatch import Dispatch
 from allheard.core.engine.run.observer import StoreObserver
 from allheard.core.engine.run.runtime import Runtime
-from allheard.core.engine.start.brief import Brief, Options, Prepared
+from allheard.core.engine.start.brief import Brief, Prepared
 from allheard.core.engine.start.preflight import Preflight, preflight, require_providers
 from allheard.core.engine.start.prepare import checked_text, prepare
 from allheard.core.errors import InputError, Refused
 from allheard.core.home import Home
 from allheard.core.limits import ANSWER_BYTES, QUESTION_BYTES
+from allheard.core.options import Options
 from allheard.core.providers.base import Provider
 from allheard.core.providers.function import AnswerFunction, FunctionProvider
 from allheard.core.recovery.breaker import BreakerView
@@ -32,6 +33,19 @@ from allheard.core.redact import Redactor
 from allheard.core.settings.load import load_settings
 from allheard.core.settings.schema import Settings
 from allheard.core.store.store import Store
+
+_Keywords = ParamSpec("_Keywords")
+
+
+class _Discussing(Protocol[_Keywords]):
+    def __call__(
+        self, text: str = "", /, *none: _Keywords.args, **options: _Keywords.kwargs
+    ) -> Coroutine[Any, Any, Discussion]: ...
+
+
+def _with_keywords_of(_: Callable[_Keywords, object]) -> Callable[[object], _Discussing[_Keywords]]:
+    """A type checker then knows the method's options, without their being written out again."""
+    return lambda method: cast("_Discussing[_Keywords]", method)
 
 
 @asynccontextmanager
@@ -85,11 +99,13 @@ class Engine:
         """What the user must be told apart from any one discussion. Take out what you have shown."""
         self._store, self._runtime, self._dispatch = store, runtime, dispatch
 
-    async def ask(self, question: str, **options: Unpack[Options]) -> Discussion:
+    @_with_keywords_of(Options)
+    async def ask(self, question: str, **options: Any) -> Discussion:
         """Put a question to a panel, and wait for the verdict. The options are the fields of `Brief`."""
         return await self.wait(await self.start(Brief(question, **options)))
 
-    async def review(self, text: str = "", **options: Unpack[Options]) -> Discussion:
+    @_with_keywords_of(Options)
+    async def review(self, text: str = "", **options: Any) -> Discussion:
         """Put a text or a diff to the vote, unchanged, and wait for the verdict."""
         return await self.wait(await self.start(Brief(text, "review", **options)))
 

@@ -17,15 +17,10 @@ from allheard.tui.cli.terminal import SHORTEN, input_is_piped, read_input, wants
 if TYPE_CHECKING:
     from allheard.core.engine.api import Engine
 
-_SHARED = options.together(options.evidence, options.limits, options.plain, options.common)
-
 
 @click.command(context_settings={"allow_extra_args": True})
 @click.argument("question", required=False, metavar="[QUESTION | -]")
-@options.panel
-@click.option("--rounds", type=int, metavar="N", help="At most this many rounds: 1 to 10, and usually 3.")
-@click.option("--independent", is_flag=True, help="Everyone first answers alone, and the lead draws on that.")
-@_SHARED
+@options.of_a_discussion("ask")
 def ask(question: str | None, **fields: Any) -> int:
     """Put a question to a panel. The vote is on the lead's answer.
 
@@ -49,9 +44,7 @@ def ask(question: str | None, **fields: Any) -> int:
 
 @click.command()
 @click.argument("file", required=False, metavar="[FILE | -]", type=click.Path(readable=False))
-@options.panel
-@click.option("--strict", is_flag=True, help="Count support with conditions as opposition.")
-@_SHARED
+@options.of_a_discussion("review")
 def review(file: str | None, **fields: Any) -> int:
     """Put your own text or diff to the vote, unchanged.
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from allheard.core.options import OPTIONS, Option, offered
 from allheard.tui.cli import completing
 
 if TYPE_CHECKING:
@@ -63,75 +64,40 @@ common: Callable[[Any], Any] = together(
 )
 """`--json` and `--config`. Read them from `invocation()`."""
 
-limits: Callable[[Any], Any] = together(
-    click.option("--budget", type=float, metavar="USD", help="Stop before the known cost could pass this."),
-    click.option("--deadline", type=float, metavar="SECONDS", help="Stop after running this long."),
-)
-panel: Callable[[Any], Any] = together(
-    click.option(
-        "-p", "--panel", metavar="NAME", shell_complete=completing.panels, help="A panel from the settings."
-    ),
-    click.option(
-        "-m",
-        "--model",
-        "models",
-        multiple=True,
-        metavar="PROVIDER/MODEL",
-        shell_complete=completing.models,
-        help="Build a panel instead: give it once for each seat, the lead first.",
-    ),
-    click.option(
-        "-t",
-        "--type",
-        default="general",
-        metavar="NAME",
-        shell_complete=completing.types,
-        help="general (the default), architecture_review, feature_planning, bug_triage, research, or yours.",
-    ),
-    click.option(
-        "--accept-partial",
-        is_flag=True,
-        help="Accept a provisional verdict where the rules allow, once recovery is over.",
-    ),
-)
-evidence: Callable[[Any], Any] = together(
-    click.option(
-        "-f",
-        "--file",
-        "files",
-        multiple=True,
-        type=click.Path(readable=False),
-        metavar="PATH",
-        help="A file, folder or quoted glob as a source. Repeat it for more.",
-    ),
-    click.option(
-        "--url", "urls", multiple=True, metavar="URL", help="A web page as a source. Repeat it for more."
-    ),
-    click.option(
-        "--diff",
-        is_flag=False,
-        flag_value="",
-        default=None,
-        metavar="[REV]",
-        help="The git changes since REV, or in a range. Without REV: the uncommitted ones.",
-    ),
-    click.option(
-        "--tool",
-        "tools",
-        multiple=True,
-        metavar="SERVER:TOOL=JSON",
-        help="The result of an MCP tool as a source. Repeat it for more.",
-    ),
-    click.option(
-        "--follows",
-        multiple=True,
-        metavar="ID",
-        shell_complete=completing.discussions,
-        help="Follow up on an earlier discussion: the panel is told its proposal and verdict.",
-    ),
-)
-"""Like `limits` and `panel`, these arrive under the names of the fields of `Brief`."""
+_COMPLETERS = {
+    "panel": completing.panels,
+    "models": completing.models,
+    "type": completing.types,
+    "follows": completing.discussions,
+}
 
+
+def _as_flag(option: Option) -> Callable[[Any], Any]:
+    """Its value arrives under the name of its field in `Options`."""
+    words = option.flags.split()
+    if option.kind is bool:
+        return click.option(*words, option.name, is_flag=True, help=option.help)
+    metavar = words.pop()
+    kind = option.kind if option.kind in (int, float) else str
+    may_be_bare: dict[str, Any] = {"is_flag": False, "flag_value": ""} if metavar.startswith("[") else {}
+    return click.option(
+        *words,
+        option.name,
+        type=click.Path(readable=False) if metavar == "PATH" else kind,
+        multiple=option.kind is tuple,
+        default=option.default,
+        metavar=metavar,
+        help=option.help,
+        shell_complete=_COMPLETERS.get(option.name),
+        **may_be_bare,
+    )
+
+
+def of_a_discussion(mode: str) -> Callable[[Any], Any]:
+    return together(*map(_as_flag, offered(mode=mode)), plain, common)
+
+
+limits: Callable[[Any], Any] = together(_as_flag(OPTIONS["budget"]), _as_flag(OPTIONS["deadline"]))
 discussion_id: Callable[[Any], Any] = click.argument(
     "name", metavar="ID", shell_complete=completing.discussions
 )

@@ -1,9 +1,10 @@
 """The tools. Their docstrings and descriptions are all that an agent knows of them."""
 
 import asyncio
+import inspect
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
 from mcp.server.mcpserver import Context
 from pydantic import Field
@@ -12,6 +13,7 @@ from allheard.core.discussion.verdict import verdict_of
 from allheard.core.engine.agent import AgentAccess
 from allheard.core.engine.api import Engine
 from allheard.core.engine.start.brief import Brief
+from allheard.core.options import offered
 from allheard.core.settings.panels import panel_names, seats_for
 from allheard.core.settings.types import type_names
 from allheard.tui.mcp.results import Result, listing_of, progress_of, question_of, result_of
@@ -21,37 +23,35 @@ LONGEST_WAIT = 50
 _LISTED = 50
 
 Id = Annotated[str, Field(description="The id that `ask` or `review` returned.")]
-Files = Annotated[
-    tuple[str, ...],
-    Field(description="Files, folders or globs in the project folder. The experts see nothing else of it."),
-]
-Diff = Annotated[
-    str | None,
-    Field(
-        description='A git diff to show: "" for the uncommitted changes, or a range such as "main...HEAD".'
-    ),
-]
-Urls = Annotated[tuple[str, ...], Field(description="Public web pages for the experts to read.")]
-Panel = Annotated[str | None, Field(description="A panel from `panels`. Leave it out for the default one.")]
-Type = Annotated[str, Field(description="A type from `panels`. It sets the majority and the critical roles.")]
-Follows = Annotated[tuple[str, ...], Field(description="Ids of earlier discussions that this one builds on.")]
+_Tool = TypeVar("_Tool", bound=Callable[..., Any])
+
+
+def _with_options(tool: _Tool) -> _Tool:
+    """The SDK reads a tool's arguments from its signature, so the options of a discussion are put there."""
+    signature = inspect.signature(tool)
+    options = [
+        inspect.Parameter(
+            each.name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=each.default,
+            annotation=Annotated[each.plain_type, Field(description=each.for_agents or each.help)],
+        )
+        for each in offered("agent", tool.__name__)
+    ]
+    own = list(signature.parameters.values())[:-1]
+    vars(tool)["__signature__"] = signature.replace(parameters=[*own, *options])
+    return tool
 
 
 class Tools:
     def __init__(self, engine: Engine, access: AgentAccess) -> None:
         self._engine, self._access = engine, access
 
+    @_with_options
     async def ask(
         self,
         question: Annotated[str, Field(description="One decision, with its constraints and the options.")],
-        files: Files = (),
-        diff: Diff = None,
-        urls: Urls = (),
-        panel: Panel = None,
-        type: Type = "general",
-        rounds: Annotated[int | None, Field(description="The most rounds to hold. Usually 3.")] = None,
-        independent: Annotated[bool, Field(description="Everyone first answers alone.")] = False,
-        follows: Follows = (),
+        **options: Any,
     ) -> Result:
         """Put an open question to a panel of AI experts: a lead proposes, the others vote, the lead revises.
 
@@ -60,27 +60,20 @@ class Tools:
         files. The vote is on the lead's answer. To have your own plan or diff judged, use `review`.
         Returns an id at once. Then call `wait`.
         """
-        brief = Brief(question, panel=panel, type=type, rounds=rounds, independent=independent)
-        return await self._start(replace(brief, files=files, diff=diff, urls=urls, follows=follows))
+        return await self._start(Brief(question, **options))
 
+    @_with_options
     async def review(
         self,
         text: Annotated[str, Field(description="The plan or text to vote on. Empty to vote on `diff`.")] = "",
-        diff: Diff = None,
-        files: Files = (),
-        urls: Urls = (),
-        panel: Panel = None,
-        type: Type = "general",
-        strict: Annotated[bool, Field(description="Support with conditions counts as opposition.")] = False,
-        follows: Follows = (),
+        **options: Any,
     ) -> Result:
         """Put your own plan, text or git diff to the panel's vote, unchanged, in one round.
 
         Use it before a risky commit or merge: `diff=""` reviews the uncommitted changes, and `files` adds
         what is needed to understand them. Returns an id at once. Then call `wait`.
         """
-        brief = Brief(text, "review", panel=panel, type=type, strict=strict)
-        return await self._start(replace(brief, files=files, diff=diff, urls=urls, follows=follows))
+        return await self._start(Brief(text, "review", **options))
 
     async def wait(
         self,

@@ -71,7 +71,7 @@ def test_an_item_takes_the_defaults_that_it_does_not_set(tmp_path):
     (tmp_path / "agenda.toml").write_text(f'{defaults}{SECOND}models = ["a/b", "a/c"]\nrounds = 2')
 
     read = read_agenda(tmp_path / "agenda.toml").items
-    assert [(each.panel, each.rounds, each.output) for each in read] == [
+    assert [(each.options.panel, each.options.rounds, each.output) for each in read] == [
         ("big", 1, "out.md"),
         (None, 2, "out.md"),
     ]

@@ -38,7 +38,7 @@ async def test_the_form_starts_a_discussion_with_its_options(lab, snapshot):
         assert lab.asked == []
         setup = (await started(pilot, lab)).setup
     assert (setup.rules.name, setup.rules.rounds, setup.independent) == ("architecture_review", 1, True)
-    assert (await load_entries(lab.engine, None)).question == ""
+    assert (await load_entries(lab.engine, None))["question"] == ""
 
 
 async def test_the_draft_is_on_disk_while_typing_and_after_escape_or_quit(lab, editor):
@@ -47,13 +47,13 @@ async def test_the_draft_is_on_disk_while_typing_and_after_escape_or_quit(lab, e
         editor("From the editor\n")
         await pilot.press("ctrl+o")
         async with lab.connect() as after_a_crash:
-            while (await load_entries(after_a_crash, None)).question != "From the editor":
+            while (await load_entries(after_a_crash, None))["question"] != "From the editor":
                 await pilot.pause(0.05)
         await pilot.press("?", "escape")
         await open_form(pilot)
         assert "From the editor?" in shown(pilot.app)
         await pilot.press("!", "ctrl+c")
-    assert (await load_entries(lab.engine, None)).question == "From the editor?!"
+    assert (await load_entries(lab.engine, None))["question"] == "From the editor?!"
 
 
 async def test_sources_are_shown_before_anything_is_sent(lab, snapshot, tmp_path, monkeypatch):

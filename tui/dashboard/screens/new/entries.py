@@ -5,76 +5,87 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from allheard.core.discussion.prompting.roles import roles
-from allheard.core.discussion.setup import Seat
+from allheard.core.discussion.setup import Mode, Seat
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.api import Engine
 from allheard.core.engine.history import Draft
 from allheard.core.engine.start.brief import Brief
 from allheard.core.errors import InputError
+from allheard.core.options import Option, offered
 from allheard.core.settings.panels import seats_for
 from allheard.core.settings.schema import Settings
 
 OWN_SEATS = "/"
 """In place of a panel's name, which can hold no slash."""
 UNCOMMITTED = "."
+FIELDS = {option.name: option for option in offered("form")}
 
 
-class Entries(Struct, frozen=True, omit_defaults=True):
-    """Each field has the id of its widget."""
+class Entries(dict[str, str]):
+    """The text of each field, by the id of its widget: `question`, `mode`, or the name of an option."""
 
-    question: str = ""
-    mode: str = "ask"
-    rounds: str = ""
-    type: str = "general"
-    independent: str = ""
-    strict: str = ""
-    panel: str = ""
-    models: str = ""
-    files: str = ""
-    diff: str = ""
-    urls: str = ""
-    tools: str = ""
+    def __missing__(self, name: str) -> str:
+        return {"mode": "ask", "type": "general"}.get(name, "")
+
+    def changed(self, **fields: str) -> "Entries":
+        return Entries(self, **fields)
 
     @property
     def sources(self) -> dict[str, str]:
-        return {"files": self.files, "diff": self.diff, "urls": self.urls, "tools": self.tools}
+        """These typed fields choose what is read."""
+        return {name: self[name] for name, option in FIELDS.items() if option.hint and name != "models"}
 
     @property
     def seats(self) -> list[str]:
-        return self.models.replace(",", " ").split()
+        return self["models"].replace(",", " ").split()
+
+    def applies(self, name: str) -> bool:
+        """A field that does not apply is hidden, and its text is not used."""
+        if name in ("panel", "models"):
+            return name == "panel" or self["panel"] == OWN_SEATS
+        return FIELDS[name].mode in (None, self["mode"])
 
     def brief(self, given: Brief | None) -> Brief:
         """`given` has what the form does not show, such as a budget."""
-        asks, own, diff = self.mode == "ask", self.panel == OWN_SEATS, self.diff.strip()
-        if own and len(self.seats) < 2:
+        if self["panel"] == OWN_SEATS and len(self.seats) < 2:
             raise InputError(
                 "Name two or more seats under Models, each as PROVIDER/MODEL or ROLE=PROVIDER/MODEL."
             )
-        return dataclasses.replace(
-            given or Brief(),
-            text=self.question,
-            mode="ask" if asks else "review",
-            panel=None if own else self.panel,
-            models=self.seats if own else (),
-            type=self.type,
-            rounds=int(self.rounds) if asks and self.rounds else None,
-            independent=asks and bool(self.independent),
-            strict=not asks and bool(self.strict),
-            files=_paths(self.files),
-            urls=self.urls.split(),
-            tools=list(_tool_calls(self.tools)),
-            diff="" if diff == UNCOMMITTED else diff or None,
-        )
+        values = {name: self._value(option) for name, option in FIELDS.items()}
+        mode: Mode = "ask" if self["mode"] == "ask" else "review"
+        return dataclasses.replace(given or Brief(), text=self["question"], mode=mode, **values)
+
+    def _value(self, option: Option) -> Any:
+        typed = self[option.name].strip()
+        if not typed or not self.applies(option.name) or (option.name, typed) == ("panel", OWN_SEATS):
+            return option.default
+        match option.name:
+            case "models":
+                return self.seats
+            case "urls":
+                return typed.split()
+            case "tools":
+                return list(_tool_calls(typed))
+            case "diff":
+                return "" if typed == UNCOMMITTED else typed
+        return _words(typed, option.name) if option.kind is tuple else option.kind(typed)
+
+
+def _typed(option: Option, value: Any) -> str:
+    if option.kind is tuple:
+        return " ".join(value) if option.name in ("urls", "tools") else shlex.join(map(str, value))
+    return "yes" if value is True else str(value) or UNCOMMITTED
 
 
 async def load_entries(engine: Engine, given: Brief | None) -> Entries:
     try:
-        return msgspec.json.decode((await engine.history.draft(_draft_name(given))).text, type=Entries)
+        draft = await engine.history.draft(_draft_name(given))
+        return Entries(msgspec.json.decode(draft.text, type=dict[str, str]))
     except msgspec.DecodeError:
         return (
             _like(await engine.load(given.follows[0]), engine.settings)
@@ -85,33 +96,22 @@ async def load_entries(engine: Engine, given: Brief | None) -> Entries:
 
 async def keep_entries(engine: Engine, given: Brief | None, entries: Entries) -> None:
     # Masked before they are encoded, since an escaped line break would hide the start of a key.
-    masked = {name: engine.redactor.content(value)[0] for name, value in msgspec.to_builtins(entries).items()}
+    masked = {name: engine.redactor.content(value)[0] for name, value in entries.items() if value}
     await engine.history.keep_draft(_draft_name(given), Draft(json.dumps(masked) if masked else ""))
 
 
 async def keep_brief(engine: Engine, brief: Brief) -> None:
     """For a form that is given this brief."""
-    entries = Entries(
-        question=brief.text,
-        mode=brief.mode,
-        rounds=str(brief.rounds or ""),
-        type=brief.type,
-        independent="yes" * brief.independent,
-        strict="yes" * brief.strict,
-        files=shlex.join(map(str, brief.files)),
-        diff=UNCOMMITTED if brief.diff == "" else brief.diff or "",
-        urls=" ".join(brief.urls),
-        tools=" ".join(brief.tools),
-    )
-    await keep_entries(engine, brief, entries)
+    typed = {name: _typed(FIELDS[name], value) for name, value in brief.given().items() if name in FIELDS}
+    await keep_entries(engine, brief, Entries(typed, question=brief.text, mode=brief.mode))
 
 
 def seats_of(entries: Entries, settings: Settings) -> list[str]:
     """The seats as the Models field takes them. It can name only built-in roles."""
-    if entries.panel == OWN_SEATS:
+    if entries["panel"] == OWN_SEATS:
         return entries.seats
     try:
-        return _named(seats_for(settings, entries.panel, ()))
+        return _named(seats_for(settings, entries["panel"], ()))
     except InputError:
         return []
 
@@ -138,7 +138,7 @@ def _draft_name(given: Brief | None) -> str:
     return f"{given.follows[0]}.follow-up" if given.follows else "given-question"
 
 
-def _paths(line: str) -> list[str]:
+def _words(line: str, field: str) -> list[str]:
     """Quotes keep spaces together. A backslash is part of a path, as on Windows."""
     words = shlex.shlex(line, posix=True)
     words.whitespace_split, words.commenters, words.escape = True, "", ""
@@ -146,7 +146,7 @@ def _paths(line: str) -> list[str]:
         return list(words)
     except ValueError:
         raise InputError(
-            "A quote under Files is not closed. Put a path with spaces in double quotes."
+            f"A quote under {field.capitalize()} is not closed. Put a path with spaces in double quotes."
         ) from None
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from msgspec.structs import replace
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -25,7 +24,7 @@ from allheard.tui.dashboard.screens.new.entries import (
     load_entries,
     seats_of,
 )
-from allheard.tui.dashboard.screens.new.form import Options
+from allheard.tui.dashboard.screens.new.form import OptionFields
 from allheard.tui.dashboard.screens.new.preview import Preview
 from allheard.tui.dashboard.screens.new.seats import model_picker, role_picker
 from allheard.tui.dashboard.widgets.banner import Banner
@@ -67,7 +66,7 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
         super().__init__()
         self._engine, self._given = engine, given
         self._question = TextArea(id="question", classes="pane", highlight_cursor_line=False)
-        self._options, self._preview = Options(classes="pane"), Preview(engine, given)
+        self._options, self._preview = OptionFields(classes="pane"), Preview(engine, given)
         self._entries: Entries | None = None
         """None before the draft is read, and after the start."""
         self._settled = Entries()
@@ -83,13 +82,13 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
 
     async def on_mount(self) -> None:
         self._settled = entries = await load_entries(self._engine, self._given)
-        self._question.insert(printable(entries.question))
+        self._question.insert(printable(entries["question"]))
         self._fill(entries)
         self._keep_saving()
 
     async def on_unmount(self) -> None:
         if self._entries is not None:
-            await self._save(replace(self._entries, question=self._question.text))
+            await self._save(self._entries.changed(question=self._question.text))
 
     def settings_reloaded(self) -> None:
         self._preview.forget()
@@ -129,7 +128,7 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
             return
         finally:
             self._starting = False
-        await self._save(Entries(panel=entries.panel, models=entries.models))
+        await self._save(Entries(panel=entries["panel"], models=entries["models"]))
         while self in self.app.screen_stack[:-1]:  # Help may have been opened meanwhile.
             await self.app.pop_screen()
         if self.app.screen is self:
@@ -154,23 +153,23 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
             *(each.model for each in settings.experts.values()),
         ]
         if role and (model := await self.app.push_screen_wait(model_picker(role, [*models, HUMAN]))):
-            self._fill(replace(entries, panel=OWN_SEATS, models=" ".join([*seats, f"{role}={model}"])))
+            self._fill(entries.changed(panel=OWN_SEATS, models=" ".join([*seats, f"{role}={model}"])))
             self.query_one("#models", Input).action_end()
 
     def _read(self) -> Entries:
-        return self._options.read(Entries(self._question.text))
+        return self._options.read(Entries(question=self._question.text))
 
     def _fill(self, entries: Entries) -> None:
         self._options.fill(entries, self._engine.settings)
         self._entries = self._options.read(entries)
-        asks = entries.mode == "ask"
+        asks = entries["mode"] == "ask"
         self._question.border_title = "Question" if asks else "Text to review"
         self._question.placeholder = (
             "What should the panel decide? Give the context that it needs."
             if asks
             else "The text to put to the vote, unchanged. Or leave this empty and name a diff."
         )
-        self._preview.follow(replace(self._entries, **self._settled.sources))
+        self._preview.follow(self._entries.changed(**self._settled.sources))
 
     @work
     async def _keep_saving(self) -> None:
