@@ -20,7 +20,7 @@ from allheard.core.settings.types import rules_for
 from scripts import command_reference
 from tests.support.command import allheard
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[3] / "docs"
 
 
 def section(page, title):
