@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
+from allheard.core.secret_shapes import secrets_in
 from allheard.core.text import printable
 
 MASK = "[redacted]"
@@ -11,32 +12,6 @@ ERROR_LENGTH = 2000
 _ECHO = 8  # this many characters of a key in a row count as an echo of it
 _PLACEHOLDER_KEYS = frozenset({"ollama", "lm-studio", "lmstudio", "empty", "none", "local", "not-needed"})
 
-# Each pattern opens with plain text, which `re` finds far faster than it tries alternatives.
-_KEY_SHAPES = {
-    "sk-": r"[\w-]{20,}",
-    "sk_": r"(?:live|test)_\w{16,}",
-    "rk_live_": r"\w{16,}",
-    "gsk_": r"\w{20,}",
-    "xai-": r"[A-Za-z0-9]{32,}",
-    "pplx-": r"[A-Za-z0-9]{32,}",
-    "AIza": r"[\w-]{30,}",
-    r"ya29\.": r"[\w-]{30,}",
-    "gh[pousr]_": r"[A-Za-z0-9]{30,}",
-    "github_pat_": r"\w{30,}",
-    "glpat-": r"[\w-]{20,}",
-    "hf_": r"[A-Za-z0-9]{30,}",
-    "npm_": r"[A-Za-z0-9]{36,}",
-    "pypi-AgE": r"[\w-]{40,}",
-    "xox[abeprs]-": r"[\w-]{20,}",
-    "A[KS]IA": r"[A-Z0-9]{16}\b",
-    "eyJ": r"[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}",
-}
-_KEYS = [
-    rf"{start}(?:(?<![\w-]{start})|(?<=\\n{start})|(?<=^-{start})){rest}"
-    for start, rest in _KEY_SHAPES.items()
-]
-_URL_PASSWORD = r"(://[^\s/:@\"'<>]{0,128}+:)([^\s/?#\"'<>]{1,256})(?=@)"
-_PRIVATE_KEY = r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----)((?>(?:[^-]|-(?!----)){0,20000}))"
 _ERROR_SECRETS = [
     (r"(?<=://)[^\s/\"'<>]{1,512}(?=@)", MASK),
     (r"(?i)([?&][\w-]{0,24}(?:key|token|secret|password|sig|signature|credential)=)[^\s&\"']+", rf"\1{MASK}"),
@@ -53,6 +28,8 @@ _ELIDED = r"(?<![\w-])([\w-]*+)(?:\*{2,}+|\.{3}|…)([\w-]*)"
 
 
 class Redactor:
+    """It masks the keys that it was given, and whatever else has the shape of a secret."""
+
     def __init__(self, keys: Iterable[str] = ()) -> None:
         real = {key for key in map(str.strip, keys) if len(key) >= 4 and key.lower() not in _PLACEHOLDER_KEYS}
         self._keys = sorted(real, key=len, reverse=True)
@@ -66,24 +43,17 @@ class Redactor:
         return text
 
     def content(self, text: str) -> tuple[str, int]:
-        """A question or evidence without what is clearly a secret, and how many were masked."""
-        masked = 0
-
-        def counting(mask: Callable[[re.Match[str]], str]) -> Callable[[re.Match[str]], str]:
-            def replace(match: re.Match[str]) -> str:
-                nonlocal masked
-                result = mask(match)
-                masked += result != match[0]
-                return result
-
-            return replace
-
-        for key in self._distinctive:
-            masked += text.count(key)
-            text = text.replace(key, MASK)
-        for pattern, mask in _CONTENT_SECRETS:
-            text = re.sub(pattern, counting(mask), text, flags=re.ASCII | re.MULTILINE)
-        return text, masked
+        """A question or evidence without what is clearly a secret, and how many were masked. Lines stay."""
+        masked = sum(map(text.count, self._distinctive))
+        text = self.known(text)
+        found = sorted((span, number) for number, spans in enumerate(secrets_in(text)) for span in spans)
+        kept, secrets, at = [], set(), 0
+        for (start, end), number in found:
+            if start >= at:
+                kept.append(text[at:start])
+                secrets.add(number)
+            at = max(at, end)
+        return MASK.join([*kept, text[at:]]), masked + len(secrets)
 
     def error(self, text: str) -> str:
         """Error text that is safe to store and show. Here it is better to mask too much."""
@@ -120,31 +90,3 @@ def _without_echoes(text: str, key: str) -> str:
         else:
             at += 1
     return MASK.join([*kept, text[start:]])
-
-
-def _mask_key(match: re.Match[str]) -> str:
-    """Names such as `sk-fading-circle-wrapper` have a key's prefix, but are words."""
-    token = match[0]
-    mixed = all(re.search(kind, token) for kind in ("[A-Z]", "[a-z]", "[0-9]"))
-    return MASK if mixed or re.search("[A-Za-z0-9]{16}", token) else token
-
-
-def _mask_password(match: re.Match[str]) -> str:
-    is_variable = re.fullmatch(r"[$#]?\{.*\}|\$\(.*\)|\$[A-Z_]+|%(?:\(\w+\))?s|\*+|\[redacted\]", match[2])
-    return match[0] if is_variable else match[1] + MASK
-
-
-def _mask_private_key(match: re.Match[str]) -> str:
-    """Line breaks stay, so that line numbers still hold. Code that only names the header stays too."""
-    header, body = match.groups()
-    closed = match.string.startswith(("-----END", "------END"), match.end())
-    if closed and re.fullmatch(r"[\w+/=\s\\\"',:.#>-]*", body) and re.search("[A-Za-z0-9+/]{12}", body):
-        return header + MASK + "\n" * body.count("\n")
-    return header + re.sub("[A-Za-z0-9+/=]{60,}", MASK, body)
-
-
-_CONTENT_SECRETS: list[tuple[str, Callable[[re.Match[str]], str]]] = [
-    (_PRIVATE_KEY, _mask_private_key),
-    *((pattern, _mask_key) for pattern in _KEYS),
-    (_URL_PASSWORD, _mask_password),
-]
