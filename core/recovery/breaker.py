@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from allheard.core.recovery.catalog import without_quotes
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import BreakerEffect
 
@@ -123,5 +124,5 @@ class Breaker:
 
     def _change(self, state: BreakerState, until: float | None, fault: Fault | None = None) -> None:
         self.state, self.until, self.probe_earned = state, until, False
-        self.fault = None if state == "closed" else fault or self.fault
+        self.fault = None if state == "closed" else without_quotes(fault) if fault else self.fault
         self.generation += 1

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from allheard.core.errors import unknown
 from allheard.core.recovery.catalog_table import CODES, KINDS, Row
@@ -31,6 +32,10 @@ _START = {
 _BAD_KEY = "(?:invalid|incorrect) api key|key not valid"
 _SOURCES = ("web", "tool")
 _VARIABLE = r"\b([A-Za-z_]\w*) is (?:not set|empty)|\bkey from (\w+)\)"
+_NO_MODEL = "model.{0,100}(?:not.found|not exist)|no model named"
+_TELLING = (
+    rf"\b[A-Z_][A-Z\d_]* is (?:not set|empty)|\(?key from \w+\)|ollama pull|(?i:certificate|{_BAD_KEY})"
+)
 
 
 class Entry(Struct, frozen=True):
@@ -106,6 +111,17 @@ def _row(fault: Fault) -> Row:
     return row._replace(sentence=row.sentence or row.cause)
 
 
+def without_quotes(fault: Fault) -> Fault:
+    """The fault with only those phrases of its detail that choose an explanation.
+
+    An error can echo the prompt, and a breaker hands its fault on to other discussions.
+    """
+    phrases = re.findall(_TELLING, fault.detail)
+    if re.search(_NO_MODEL, fault.detail, re.IGNORECASE):
+        phrases.append("model not found")
+    return replace(fault, detail="; ".join(dict.fromkeys(phrases)))
+
+
 def _particular(row: Row, fault: Fault, provider: str, name: str) -> Row:
     """The row with whatever this provider and this fault let us say more exactly."""
     model = f"{provider}/{name}" if name else provider
@@ -168,7 +184,7 @@ def _auth(row: Row, fault: Fault, provider: str) -> Row:
 
 
 def _config(row: Row, fault: Fault, provider: str, name: str) -> Row:
-    if not re.search(r"model.{0,100}(?:not.found|not exist)|no model named", fault.detail, re.IGNORECASE):
+    if not re.search(_NO_MODEL, fault.detail, re.IGNORECASE):
         said = one_line(fault.detail, 160)
         return row._replace(sentence=f"{row.sentence[:-1]}: {said.rstrip('.')}.") if said else row
     row = row._replace(label="unknown model", sentence=f"{provider} has no model named {name}.")

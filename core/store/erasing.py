@@ -57,6 +57,7 @@ def _delete_rows(name: str, connection: sqlite3.Connection) -> None:
     for table in ("events", "texts", "inbox", "commands", "streams"):
         execute(f"DELETE FROM {table} WHERE discussion = ?", (name,))
     execute("DELETE FROM discussions WHERE id = ?", (name,))
+    execute("DELETE FROM breakers WHERE scope GLOB 'web/*'")  # They name the sites that were read.
     execute("UPDATE drivers SET key = NULL WHERE discussion = ?", (name,))
     execute("DELETE FROM drafts WHERE ':' || name || ':' GLOB ?", (f"*:{name}[.:]*",))
 

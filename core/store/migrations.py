@@ -72,6 +72,8 @@ def _tables_1(connection: sqlite3.Connection) -> None:
 
 def _tables_2(connection: sqlite3.Connection) -> None:
     connection.execute("CREATE TABLE stamp (name TEXT, seq INTEGER, body BLOB, checksum INTEGER)")
+    # A provider's words can quote a discussion, and would outlive its deletion here.
+    connection.execute("UPDATE breakers SET body = json_remove(CAST(body AS TEXT), '$.fault.detail')")
 
 
 def _event_2(event: dict[str, Any]) -> None:

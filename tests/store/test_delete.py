@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from allheard.core import Fault, InputError, Refused, commands
+from allheard.core import Brief, Fault, InputError, Refused, commands
 from allheard.core.engine.history import Draft
 from allheard.core.engine.run.clock import Clock
 from allheard.core.store import erasing
@@ -51,6 +51,22 @@ async def test_no_word_of_it_is_left_in_any_file_and_a_rebuild_does_not_bring_it
         rebuilt = await everything(engine)
     assert rebuilt.keys() == {*kept, later.id}
     assert rebuilt.items() >= kept.items()
+
+
+@pytest.mark.parametrize("kind", ["auth", "quota", "config", "rate_limit"])
+async def test_an_echo_of_the_prompt_reaches_no_breaker_and_no_other_discussion(home, experts, kind):
+    experts.faults["two"] = Fault(kind, "Bad request (key from OWN_KEY): What of okapiquestion?", wait=9000)
+    release = experts.hold("late")
+    async with experts.connect() as engine:
+        other = await engine.start(Brief("Kept?", models=("own/late", "own/one", "own/two")))
+        await soon(lambda: "late" in experts.calls)
+        name = (await ask(engine, "What of okapiquestion?")).id
+        release.set()
+        assert (await engine.wait(other)).task("1.reviewer").attempts[0].outcome == "held"
+        await engine.history.delete(name)
+        if kind == "auth":
+            assert "OWN_KEY" in (await engine.history.inbox())[0].explain().sentence
+    assert files_with(home, "piquestion") == []
 
 
 async def test_it_interrupts_our_own_and_refuses_one_that_runs_elsewhere(home, experts):
