@@ -1,6 +1,7 @@
 """Text from people, models and files: how it is read, and how it is made safe to show."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -63,6 +64,11 @@ def count(number: int, noun: str) -> str:
 def listed(names: list[str] | tuple[str, ...], joiner: str = "and") -> str:
     """Names as a person would say them: "a, b and c"."""
     return f"{', '.join(names[:-1])} {joiner} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def some_of(names: Sequence[str], most: int = 4) -> str:
+    """The first few names, and how many more there are."""
+    return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else [*names])
 
 
 def byte_count(text: str) -> int:

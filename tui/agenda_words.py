@@ -1,13 +1,10 @@
 """An agenda's states in words, the same headless and in the dashboard."""
 
-from collections.abc import Sequence
-
 from allheard.core.agenda.board import Board, Row, RowState
-from allheard.core.text import count, listed
+from allheard.core.text import count, some_of
 
 _WORDS = {"rejected": "no consensus", "failed": "not started"}
 _STOPS = {"budget": "at its budget", "deadline": "at its deadline", "error": "by an error"}
-_NAMED = 4
 
 
 def state_word(state: RowState) -> str:
@@ -16,10 +13,6 @@ def state_word(state: RowState) -> str:
 
 def tally_of(board: Board) -> str:
     return ", ".join(f"{number:,} {state_word(state)}" for state, number in board.tally.items())
-
-
-def some_of(names: Sequence[str]) -> str:
-    return listed([*names[:_NAMED], f"{len(names) - _NAMED:,} more"] if len(names) > _NAMED else [*names])
 
 
 def note_on(board: Board, row: Row) -> str:

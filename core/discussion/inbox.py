@@ -8,7 +8,7 @@ from allheard.core.discussion.events import Purpose
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Standing, Task
-from allheard.core.discussion.verdict import is_critical, verdict_of
+from allheard.core.discussion.verdict import is_critical, rests_on_a_skip, verdict_of
 from allheard.core.recovery.breaker import scope_for
 from allheard.core.recovery.catalog import Explanation, Keys, explain
 from allheard.core.recovery.faults import Fault
@@ -101,6 +101,8 @@ def _severity(discussion: Discussion, task: Task, verdict: Verdict) -> Severity:
         return "decides" if awaited else "superseded"
     if task.round != verdict.round:
         return "superseded"
-    if verdict.reason in ("too_few", "missing_decide") or verdict.provisional:
+    if verdict.reason in ("too_few", "missing_decide", "continued") or (
+        verdict.provisional and rests_on_a_skip(discussion)
+    ):
         return "decides"
     return "critical" if is_critical(discussion, task.expert) else "normal"

@@ -15,7 +15,8 @@ PASSING_SCORE = 8.0
 
 
 def limitations_of(discussion: Discussion, verdict: Verdict) -> list[Limitation]:
-    found = [*discussion.noted, *_of_the_vote(discussion, verdict), *_of_the_sources(discussion)]
+    found = [*discussion.noted, *_of_the_left_out(discussion)]
+    found += [*_of_the_vote(discussion, verdict), *_of_the_sources(discussion)]
     for task in discussion.tasks.values():
         found += _of_the_task(task, verdict)
     return list(dict.fromkeys(found))
@@ -26,11 +27,20 @@ def sources_are_weak(discussion: Discussion) -> bool:
     return bool(grades) and all(grade and grade.letter in "DE" for grade in grades)
 
 
+def _of_the_left_out(discussion: Discussion) -> Iterator[Limitation]:
+    by_cause: dict[str, list[str]] = {}
+    for each in discussion.setup.left_out:
+        if not each.code:  # A fault with a code was noted at the start, and so logged.
+            by_cause.setdefault(each.why, []).append(each.path)
+    for why, paths in by_cause.items():
+        yield Limitation(None, f"Left out ({why}): {', '.join(paths)}.")
+
+
 def _of_the_vote(discussion: Discussion, verdict: Verdict) -> Iterator[Limitation]:
     round_ = discussion.voted_round
     if not round_ or discussion.state == "running" or verdict.another_round_due:
         return
-    if verdict.decision == "approved" or not verdict.oppose:
+    if verdict.vote_passed or not verdict.oppose:
         return
     if discussion.setup.mode == "ask" and round_.number >= discussion.rounds_allowed:
         yield Limitation("E303", f"The panel did not agree within {count(round_.number, 'round')}.")

@@ -9,7 +9,14 @@ from allheard.core.discussion.setup import Text
 
 Decision = Literal["approved", "rejected", "incomplete"]
 Reason = Literal[
-    "no_proposal", "cannot_pass", "too_few", "threshold_met", "continued", "missing_decide", "round_due"
+    "no_proposal",
+    "cannot_pass",
+    "too_few",
+    "threshold_met",
+    "continued",
+    "missing_decide",
+    "round_due",
+    "unread",
 ]
 
 
@@ -30,6 +37,13 @@ class Verdict(Struct, frozen=True):
     round: int | None
     """The round that it is about: the last one with a proposal."""
     another_round_due: bool
+    unread: int = 0
+    """So many files of the change were not shown to the panel, and could hold a fault."""
+
+    @property
+    def vote_passed(self) -> bool:
+        """The panel approved what it read."""
+        return self.decision == "approved" or self.reason == "unread"
 
 
 class Grade(Struct, frozen=True):

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from allheard.core.changes.change import LeftOut
+
 Mode = Literal["ask", "review"]
 Origin = Literal["user", "agent", "agenda", "import", "drill"]
 SourceKind = Literal["file", "diff", "url", "tool", "note"]
@@ -102,4 +104,10 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     """The result that an imported transcript claims."""
     search_tool: str | None = None
     unseen: int = 0
-    """Files that were left out although git does not ignore them, where there is a diff."""
+    """Only the first release counts left-out files here. It names none, and they decide nothing."""
+    left_out: tuple[LeftOut, ...] = ()
+    accept_unread: bool = False
+
+    @property
+    def unread(self) -> list[LeftOut]:
+        return [each for each in self.left_out if each.unread]

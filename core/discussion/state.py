@@ -31,6 +31,7 @@ class Round:
     votes: dict[str, Task] = field(default_factory=dict)
     continued: bool = False
     past_gate: bool = False
+    """A person continued, which `accept_partial` never counts as."""
 
     @property
     def turns(self) -> list[Task]:
@@ -108,6 +109,11 @@ class Discussion:
             if self.proposal(round_) is not None:
                 return round_
         return None
+
+    @property
+    def accepts_unread(self) -> bool:
+        round_ = self.voted_round
+        return self.setup.accept_unread or bool(round_ and round_.past_gate)
 
     def proposal(self, round_: Round) -> Text | None:
         if self.setup.mode == "review":

@@ -72,6 +72,7 @@ def as_json(discussion: Discussion, *, rounds: bool = True) -> dict[str, Any]:
         "claimed": setup.claimed,
         "cost": to_builtins(cost_of(discussion.tasks.values())),
         "failed_questions": [failed_question_json(item) for item in failed_questions(discussion, verdict)],
+        "left_out": [{"path": each.path, "why": each.why, "unread": each.unread} for each in setup.left_out],
         "limitations": to_builtins(limitations_of(discussion, verdict)),
     }
     if rounds:
@@ -112,6 +113,7 @@ def _in_full(discussion: Discussion) -> dict[str, Any]:
     return {
         "duration": round(discussion.elapsed(discussion.updated), 3),
         "strict": setup.strict,
+        "unread_accepted": bool(setup.unread) and discussion.accepts_unread,
         "ended": discussion.ended,
         "rules": {
             **to_builtins(setup.rules),

@@ -79,13 +79,28 @@ def is_critical(discussion: Discussion, voter: str) -> bool:
     return discussion.seats[voter].expert.role in discussion.setup.rules.critical_roles
 
 
-def verdict_of(discussion: Discussion, *, if_continued: bool = False) -> Verdict:
+def _ballots(discussion: Discussion) -> list[Ballot]:
     round_, voters = discussion.voted_round, discussion.voters
     turns = [round_.votes.get(voter) if round_ else None for voter in voters]
-    ballots = [
+    return [
         Ballot(turn.position if turn else None, is_critical(discussion, voter), bool(turn and turn.skipped))
         for voter, turn in zip(voters, turns, strict=True)
     ]
+
+
+def rests_on_a_skip(discussion: Discussion) -> bool:
+    return _rests_on_a_skip(_ballots(discussion), discussion.setup.rules, discussion.setup.strict)
+
+
+def may_continue(discussion: Discussion) -> bool:
+    """Whether the user's `continue` would turn an incomplete verdict into a provisional approval."""
+    continued = verdict_of(discussion, if_continued=True)
+    return continued.decision == "approved" and verdict_of(discussion).decision == "incomplete"
+
+
+def verdict_of(discussion: Discussion, *, if_continued: bool = False) -> Verdict:
+    round_, voters, ballots = discussion.voted_round, discussion.voters, _ballots(discussion)
+    unread = len(discussion.setup.unread)
     continued = if_continued or bool(round_ and round_.continued)
     ruling = rule_on(ballots, discussion.setup.rules, strict=discussion.setup.strict, continued=continued)
     due = round_ is not None and _round_is_due(discussion, round_, ruling)
@@ -93,6 +108,11 @@ def verdict_of(discussion: Discussion, *, if_continued: bool = False) -> Verdict
         ruling = ruling._replace(decision="incomplete", reason="too_few" if round_ else "no_proposal")
     elif due and ruling.decision == "rejected":
         ruling = ruling._replace(decision="incomplete", reason="round_due")
+    elif unread and ruling.decision == "approved":
+        if if_continued or discussion.accepts_unread:
+            ruling = ruling._replace(provisional=True)
+        else:
+            ruling = ruling._replace(decision="incomplete", reason="unread", provisional=False)
     missing = tuple(voter for voter, ballot in zip(voters, ballots, strict=True) if ballot.position is None)
     heard = len(voters) - len(missing)
     return Verdict(
@@ -110,6 +130,7 @@ def verdict_of(discussion: Discussion, *, if_continued: bool = False) -> Verdict
         needs=votes_needed(ruling.threshold, len(voters)),
         round=round_.number if round_ else None,
         another_round_due=due,
+        unread=unread,
     )
 
 

@@ -7,8 +7,8 @@ from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Setup
 from allheard.core.discussion.state import Discussion, Round
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.verdict import is_critical, supports, votes_needed
-from allheard.core.text import count, listed
+from allheard.core.discussion.verdict import is_critical, rests_on_a_skip, supports, votes_needed
+from allheard.core.text import count, listed, some_of
 
 POSITION_WORDS: dict[Position, str] = {
     "PROPOSAL": "proposal",
@@ -50,9 +50,9 @@ def verdict_line(verdict: Verdict) -> str:
     if verdict.reason == "no_proposal":
         return "Incomplete: there is no proposal yet."
     needs = f", needs {verdict.needs}" if verdict.support < verdict.needs else ""
-    return (
-        f"{decision_word(verdict)}: {verdict.support} of {verdict.voters} support{needs}; {heard(verdict)}."
-    )
+    unread = f"; {count(verdict.unread, 'file')} unread" if verdict.unread else ""
+    tally = f"{verdict.support} of {verdict.voters} support{needs}"
+    return f"{decision_word(verdict)}: {tally}; {heard(verdict)}{unread}."
 
 
 def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
@@ -62,9 +62,13 @@ def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
     if round_:
         sentences += _on_the_missing(discussion, round_, verdict)
         against = [turn.expert for turn in opposing(discussion, round_)]
-        if against and verdict.decision != "approved":
+        if against and not verdict.vote_passed:
             sentences.append(f"Opposed by {listed(against)}.")
         sentences += [f"{turn.expert}: {note}." for turn in round_.turns if (note := source_note(turn))]
+    if unread := discussion.setup.unread:
+        names = some_of([f"{each.path} ({each.why})" for each in unread])
+        opening = "Accepted unread" if verdict.decision == "approved" else "The panel did not read"
+        sentences.append(f"{opening}: {names}.")
     sentences += _on_the_evidence(discussion)
     if verdict.another_round_due:
         sentences.append("Another round is due.")
@@ -90,14 +94,14 @@ def _on_the_missing(discussion: Discussion, round_: Round, verdict: Verdict) -> 
     if not verdict.missing:
         return []
     names = listed(verdict.missing)
-    if verdict.reason == "continued":
+    if verdict.reason == "continued" or (verdict.reason == "unread" and verdict.support < verdict.needs):
         return [f"Accepted without {names}, who could change it."]
-    if verdict.provisional:
+    if verdict.vote_passed and rests_on_a_skip(discussion):
         skipped = [name for name, turn in round_.votes.items() if turn.skipped]
         return [
             f"It holds only because {listed([n for n in skipped if is_critical(discussion, n)])} was skipped."
         ]
-    if verdict.reason in ("threshold_met", "cannot_pass", "round_due"):
+    if verdict.reason in ("threshold_met", "cannot_pass", "round_due", "unread"):
         return [f"Not heard: {names}, who could not change it."]
     if verdict.reason == "too_few" and verdict.support >= verdict.needs:
         return [f"Too few voters, or too few critical ones, were heard to decide. Missing: {names}."]

@@ -75,7 +75,8 @@ def on_the_result(
         or round_ is not discussion.rounds[-1]
     ):
         return None
-    if verdict.decision == "incomplete" or any(turn.key in busy for turn in round_.turns):
+    undecided = verdict.decision == "incomplete" and not verdict.vote_passed
+    if undecided or any(turn.key in busy for turn in round_.turns):
         return None
     scoring = check_task(discussion, "score", round_.number, now)
     if (events := run(discussion, busy, scoring)) is not None:

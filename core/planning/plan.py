@@ -7,7 +7,7 @@ from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.setup import HUMAN
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Task
-from allheard.core.discussion.verdict import verdict_of
+from allheard.core.discussion.verdict import may_continue, verdict_of
 from allheard.core.planning.actions import Busy, Call, Health, Intent, Plan, model_for
 from allheard.core.planning.condensing import read_in_parts
 from allheard.core.planning.rounds import progress
@@ -200,8 +200,8 @@ def _call_condensed(plan: Plan, discussion: Discussion, call: Call, busy: Busy, 
 
 
 def _ending(discussion: Discussion, verdict: Verdict, unanswered: list[Task], now: float) -> list[e.Event]:
-    may_accept = discussion.setup.accept_partial and verdict.decision == "incomplete"
-    if may_accept and verdict.round and verdict_of(discussion, if_continued=True).decision == "approved":
+    may_accept = discussion.setup.accept_partial and not verdict.vote_passed
+    if may_accept and verdict.round and may_continue(discussion):
         return [e.Continued(now, verdict.round, may_start_round=False)]
     waiting = [task for task in unanswered if task.standing == "open" and not task.escalated]
     escalations = [e.Escalated(now, task.key) for task in waiting]

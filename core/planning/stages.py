@@ -135,7 +135,8 @@ def _later_intent(discussion: Discussion, verdict: Verdict, task: Task, now: flo
         return None
     moving_on = verdict.another_round_due and task.round == len(discussion.rounds) == verdict.round
     held_up = not moving_on or not gate_is_open(verdict)
-    decides = verdict.decision == "incomplete" and task.purpose == "turn" and held_up
+    undecided = verdict.decision == "incomplete" and not verdict.vote_passed
+    decides = undecided and task.purpose == "turn" and held_up
     patience = _settled_at(discussion) + policy.limits.max_wait if decides else 0
     if (reset := reset_time(discussion, task)) is not None:
         in_time = reset <= max(now, patience)

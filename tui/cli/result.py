@@ -10,7 +10,7 @@ from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.summary import as_json
-from allheard.core.discussion.verdict import verdict_of
+from allheard.core.discussion.verdict import may_continue, verdict_of
 from allheard.core.discussion.wording import POSITION_WORDS, caveats, task_label, verdict_line
 from allheard.core.recovery.catalog import explain
 from allheard.core.text import count, duration, one_line
@@ -93,10 +93,7 @@ def _say_what_is_left(discussion: Discussion, verdict: Verdict) -> None:
         say(f"Full report: {command_line('show', name)}")
         if discussion.state == "interrupted":
             say(f"Go on with: {command_line('resume', name)}")
-        if (
-            verdict.decision == "incomplete"
-            and verdict_of(discussion, if_continued=True).decision == "approved"
-        ):
+        if may_continue(discussion):
             say(f"Accept a provisional verdict with: {command_line('continue', name)}")
     for number, group in enumerate(by_cause(inbox_of(discussion, verdict))):
         cause = explain(group[0].fault, group[0].model)

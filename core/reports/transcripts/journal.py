@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from msgspec.structs import replace
 
+from allheard.core.changes.change import LeftOut
 from allheard.core.discussion import events as e
 from allheard.core.discussion.fold import fold
 from allheard.core.discussion.outcome import Answer, Limitation
@@ -82,6 +83,10 @@ class _Writer:
         rules = replace(record.rules, name=self._line(record.rules.name), critical_roles=roles)
         title = one_line(question.lstrip("# \n").partition("\n")[0], 160)
         setup = Setup(question, seats, rules, record.mode, title, record.strict)
+        left_out = (
+            LeftOut(self._line(file.path, 500), self._line(file.why), file.unread) for file in record.left_out
+        )
+        setup = replace(setup, left_out=tuple(left_out), accept_unread=record.unread_accepted)
         events: list[e.Event] = [
             e.Started(at, "", replace(setup, origin="import", claimed=record.claimed), Policy())
         ]

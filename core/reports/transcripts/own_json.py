@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from allheard.core.changes.change import LeftOut
 from allheard.core.discussion.cost import Cost
 from allheard.core.discussion.events import Decided
 from allheard.core.discussion.outcome import Decision, Limitation
@@ -28,7 +29,7 @@ _Time = Annotated[float, Meta(ge=0, le=1e10)]
 _Seats = Annotated[int, Meta(ge=0, le=PANEL_SEATS)]
 # The new store derives these from the state, and drops them when their cause goes.
 _DERIVED_CODES = ("E204", "E303")
-_DERIVED_WORDS = (" was skipped", " is missing. ")
+_DERIVED_WORDS = (" was skipped", " is missing. ", "Left out (")
 
 
 class _Task(Struct):
@@ -114,6 +115,8 @@ class _Export(Struct):
     sources: Annotated[list[_Source], Meta(max_length=100_000)] = []
     limitations: Annotated[list[_Limitation], Meta(max_length=10_000)] = []
     user_decision: _Choice | None = None
+    left_out: Annotated[list[LeftOut], Meta(max_length=100_000)] = []
+    unread_accepted: bool = False
 
 
 def split_json(text: str) -> list[msgspec.Raw]:
@@ -173,6 +176,8 @@ def read_json(raw: msgspec.Raw) -> Record:
         tuple((each.number, each.kind, each.name) for each in export.sources),
         tuple(Limitation(each.code, each.message) for each in export.limitations if not _is_derived(each)),
         Decided(0, chosen.choice, chosen.reason) if chosen else None,
+        tuple(export.left_out),
+        export.unread_accepted,
     )
 
 

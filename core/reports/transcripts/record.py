@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from allheard.core.changes.change import LeftOut
 from allheard.core.discussion.events import Decided
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.replies.positions import Position
@@ -64,3 +65,5 @@ class Record(Struct, frozen=True):
     sources: tuple[tuple[int, SourceKind, str], ...] = ()
     limitations: tuple[Limitation, ...] = ()
     decision: Decided | None = None
+    left_out: tuple[LeftOut, ...] = ()
+    unread_accepted: bool = False

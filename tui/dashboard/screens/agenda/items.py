@@ -4,8 +4,8 @@ from textual.binding import Binding
 from textual.content import Content
 
 from allheard.core.agenda.board import Board, Row, RowState
-from allheard.core.text import one_line
-from allheard.tui.agenda_words import note_on, some_of, state_word
+from allheard.core.text import one_line, some_of
+from allheard.tui.agenda_words import note_on, state_word
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.navigation import navigation_of
 from allheard.tui.dashboard.widgets.rows import Rows, cell
