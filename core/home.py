@@ -47,5 +47,10 @@ class Home:
         return self.data / "backups"
 
     @property
+    def repairing(self) -> Path:
+        """This folder holds a damaged store until its rebuild is complete."""
+        return self.data / "repairing"
+
+    @property
     def locks(self) -> Path:
         return self.data / "locks"

@@ -2,7 +2,6 @@
 
 import io
 import os
-import stat
 from collections.abc import Mapping, Sequence
 from hashlib import blake2s
 from pathlib import Path
@@ -10,8 +9,9 @@ from typing import IO, NamedTuple
 
 from allheard.core.agenda.sections import Section, layout_of, merge, write_merged
 from allheard.core.errors import InputError
+from allheard.core.files import flush, replacing
 from allheard.core.home import Home
-from allheard.core.store.locks import FileLock
+from allheard.core.store.processes.locks import FileLock
 
 LOCK_PATIENCE = 10.0
 
@@ -71,7 +71,6 @@ def write_sections(
     lock = FileLock(own_file(home, path.parent, ".output"))
     if not lock.acquire(LOCK_PATIENCE):
         raise FileConflict("another process holds its lock")
-    draft = path.with_name(f".allheard-{os.urandom(6).hex()}.tmp")
     try:
         before = _version(path)
         with path.open("rb") if before else io.BytesIO() as old:
@@ -80,20 +79,16 @@ def write_sections(
             if not edits:
                 return Written(layout.size, [])
             path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("xb") as new:
-                if before:
-                    draft.chmod(stat.S_IMODE(before[0]))
-                write_merged(old, layout, edits, spool, new)
-                new.flush()
-                os.fsync(new.fileno())
-                size = new.tell()
-        if _version(path) != before:  # An editor knows nothing of our lock.
-            raise FileConflict("it was changed meanwhile")
-        draft.replace(path)
-        return Written(size, beside_edited)
+            with replacing(path, new_mode=0o666) as draft:
+                with draft.open("wb") as new:
+                    write_merged(old, layout, edits, spool, new)
+                old.close()  # Windows replaces only what nobody has open.
+                flush(draft)  # It is slow, so it comes before the last look.
+                if _version(path) != before:  # An editor knows nothing of our lock.
+                    raise FileConflict("it was changed meanwhile")
+        return Written(path.stat().st_size, beside_edited)
     finally:
         lock.release()
-        draft.unlink(missing_ok=True)
 
 
 def _version(path: Path) -> tuple[int, ...] | None:

@@ -15,7 +15,7 @@ from allheard.core.engine.api import Engine
 from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import InputError
 from allheard.core.home import Home
-from allheard.core.store.locks import is_held
+from allheard.core.store.processes.locks import is_held
 
 _RECENT = 30
 

@@ -14,7 +14,7 @@ from allheard.core.discussion.summary import summary_of
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError, Refused
-from allheard.core.store.locks import FileLock
+from allheard.core.store.processes.locks import FileLock
 
 _LOCK_POLL_SECONDS = 0.25
 

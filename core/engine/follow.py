@@ -12,8 +12,8 @@ from allheard.core.engine.run.delivery import POLL_SECONDS
 from allheard.core.engine.run.dispatch import Dispatch
 from allheard.core.engine.run.streams import LiveText, live_texts
 from allheard.core.store.reading import Reading
+from allheard.core.store.sqlite.trouble import Unavailable
 from allheard.core.store.store import Store
-from allheard.core.store.trouble import Unavailable
 
 IDLE_SECONDS = 0.2
 _FRAME_SECONDS = 1 / 15

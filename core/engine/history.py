@@ -99,7 +99,7 @@ class History:
     async def delete(self, name: str) -> None:
         """Remove a discussion from the store, its backups and the log. `notices` says what remains."""
         from allheard.core.reports.log import without
-        from allheard.core.store.erasing import erase
+        from allheard.core.store.upkeep.erasing import erase
 
         store, ownership = self._store, self._dispatch.ownership
         await require(store, [name])

@@ -9,7 +9,7 @@ import msgspec
 from allheard.core.discussion.events import Answered, Event, Started
 from allheard.core.discussion.setup import Text
 from allheard.core.errors import StoreError
-from allheard.core.store.trouble import Newer
+from allheard.core.store.sqlite.trouble import Newer
 
 StoredText = tuple[int, bool, Text]
 """Its number, whether search covers it, and its words."""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from allheard.core.store.checksums import sealed, verified
+from allheard.core.store.sqlite.checksums import sealed, verified
 from allheard.core.store.store import Store
 
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from allheard.core.discussion.events import Event, Started
 from allheard.core.discussion.fold import apply, fold
-from allheard.core.store.batch import Batch, Statement
 from allheard.core.store.codec import Codec
-from allheard.core.store.ownership import Ownership
+from allheard.core.store.processes.ownership import Ownership
 from allheard.core.store.record import Record
+from allheard.core.store.sqlite.batch import Batch, Statement
 
 _FORGET = [
     Statement(0, f"DELETE FROM {table} WHERE discussion IN (VALUES {{}})")

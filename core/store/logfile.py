@@ -9,10 +9,10 @@ from pathlib import Path
 
 from allheard.core.background import start_soon
 from allheard.core.errors import StoreError
+from allheard.core.files import private, replacing, with_suffix
 from allheard.core.home import Home
-from allheard.core.store.connections import replacing
-from allheard.core.store.files import private, with_suffix
-from allheard.core.store.locks import holding
+from allheard.core.store.processes.locks import holding
+from allheard.core.store.sqlite.connections import UNFINISHED
 
 ROTATE_BYTES = 2 * 1024**2
 _OLD_LOGS = 3
@@ -79,7 +79,7 @@ def _rewrite(path: Path, change: Callable[[str], str]) -> bool:
     try:
         text = path.read_bytes().decode(errors="replace")
         if (changed := change(text)) != text:
-            with replacing(path) as unfinished:
+            with replacing(path, suffix=UNFINISHED) as unfinished:
                 unfinished.write_bytes(changed.encode())
     except OSError as error:
         return isinstance(error, FileNotFoundError)

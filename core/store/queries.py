@@ -13,9 +13,9 @@ from allheard.core.discussion.fold import fold
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.summary import Summary
-from allheard.core.store.checksums import verified
 from allheard.core.store.codec import Codec
-from allheard.core.store.connections import AMONG, array
+from allheard.core.store.sqlite.checksums import verified
+from allheard.core.store.sqlite.connections import AMONG, array
 from allheard.core.store.store import Store
 
 _PAGE = 200

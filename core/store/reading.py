@@ -10,12 +10,12 @@ from allheard.core.discussion.fold import apply, crashed, fold
 from allheard.core.discussion.state import Discussion
 from allheard.core.errors import unknown
 from allheard.core.store import queries
-from allheard.core.store.checksums import verified
 from allheard.core.store.codec import Codec, StoredText
-from allheard.core.store.connections import transaction
 from allheard.core.store.record import KEY_REF, Record
+from allheard.core.store.sqlite.checksums import verified
+from allheard.core.store.sqlite.connections import transaction
+from allheard.core.store.sqlite.trouble import Damaged
 from allheard.core.store.store import Store
-from allheard.core.store.trouble import Damaged
 
 
 class Reading:

@@ -8,9 +8,9 @@ from allheard.core.discussion.inbox import SEVERITIES, inbox_of
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.summary import as_json, summary_of
 from allheard.core.discussion.verdict import verdict_of
-from allheard.core.store.batch import Batch, Statement
-from allheard.core.store.checksums import sealed
 from allheard.core.store.codec import StoredText
+from allheard.core.store.sqlite.batch import Batch, Statement
+from allheard.core.store.sqlite.checksums import sealed
 
 KEY_REF = 0
 

@@ -8,16 +8,16 @@ from typing import Any
 
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
-from allheard.core.store.backup_files import check
-from allheard.core.store.backups import Backups
-from allheard.core.store.breakers import Breakers
-from allheard.core.store.connections import Result, Work
-from allheard.core.store.database import Database
-from allheard.core.store.locks import is_held
 from allheard.core.store.logfile import LogFile
-from allheard.core.store.room import clear_out, fold_log_in
-from allheard.core.store.trouble import Full
-from allheard.core.store.writer import Pending, Writer
+from allheard.core.store.processes.breakers import Breakers
+from allheard.core.store.processes.locks import is_held
+from allheard.core.store.sqlite.connections import Result, Work
+from allheard.core.store.sqlite.database import Database
+from allheard.core.store.sqlite.trouble import Full
+from allheard.core.store.sqlite.writer import Pending, Writer
+from allheard.core.store.upkeep.backup_files import check
+from allheard.core.store.upkeep.backups import Backups
+from allheard.core.store.upkeep.room import clear_out, fold_log_in
 
 _LOOKS_FOR_DRIVERS = 100
 
@@ -139,7 +139,7 @@ class Store:
 
     def _reopened(self, reports: list[str]) -> None:
         if not reports and self.generation > 1:
-            from allheard.core.store.repair import repaired_since
+            from allheard.core.store.upkeep.repair import repaired_since
 
             reports = [repaired_since(self.home, self._opened)]
         self._opened = time.time()

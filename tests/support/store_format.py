@@ -15,7 +15,7 @@ from allheard.core.discussion.events import Event
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.summary import Summary
 from allheard.core.recovery.breaker import BreakerView
-from allheard.core.store.migrations import MIGRATIONS, migrate_tables
+from allheard.core.store.sqlite.migrations import MIGRATIONS, migrate_tables
 from tests.support.paths import ROOT
 
 SAMPLES = ROOT / "tests/data/stores"

@@ -7,8 +7,8 @@ from allheard.core.discussion.commands import Command
 from allheard.core.engine.run.driver import Driver
 from allheard.core.engine.run.runtime import Runtime
 from allheard.core.errors import AllheardError, InputError, StoreError
-from allheard.core.store import mailbox
-from allheard.core.store.ownership import Ownership
+from allheard.core.store.processes import mailbox
+from allheard.core.store.processes.ownership import Ownership
 from allheard.core.store.reading import require
 
 POLL_SECONDS = 0.1

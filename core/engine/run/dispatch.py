@@ -17,9 +17,9 @@ from allheard.core.engine.run.streams import publish_streams
 from allheard.core.engine.start.brief import Prepared
 from allheard.core.errors import AllheardError, StoreError
 from allheard.core.planning.plan import next_reset
-from allheard.core.store import mailbox
 from allheard.core.store.journal import Journal
-from allheard.core.store.ownership import Ownership
+from allheard.core.store.processes import mailbox
+from allheard.core.store.processes.ownership import Ownership
 from allheard.core.store.reading import Reading
 from allheard.core.store.store import Store
 

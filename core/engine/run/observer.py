@@ -10,8 +10,8 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.engine.run.runtime import Observer
 from allheard.core.recovery.breaker import BreakerView
-from allheard.core.store.room import SPARE_BYTES, clear_out, free_bytes
 from allheard.core.store.store import Store
+from allheard.core.store.upkeep.room import SPARE_BYTES, clear_out, free_bytes
 
 _STEPS = (
     e.AttemptStarted, e.Answered, e.AttemptFailed, e.TaskHeld, e.FlawFound,

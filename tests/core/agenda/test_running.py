@@ -12,7 +12,7 @@ from allheard.core.agenda import file as agenda_file
 from allheard.core.agenda import outputs as agenda_outputs
 from allheard.core.agenda.run import is_being_run, open_agenda, recent_agendas
 from allheard.core.home import Home
-from allheard.core.store.locks import FileLock
+from allheard.core.store.processes.locks import FileLock
 from tests.support.agendas import states, write_agenda
 from tests.support.command import allheard, finish, on_terminal, started
 from tests.support.model_server import Answer, Hold, case, vote

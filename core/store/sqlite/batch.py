@@ -5,8 +5,8 @@ from collections import defaultdict
 from itertools import chain
 from typing import Any, NamedTuple
 
-from allheard.core.store.connections import Work, transaction
-from allheard.core.store.migrations import version_of
+from allheard.core.store.sqlite.connections import Work, transaction
+from allheard.core.store.sqlite.migrations import version_of
 
 _ROWS_AT_ONCE = 256
 

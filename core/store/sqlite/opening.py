@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import NamedTuple
 
+from allheard.core.files import with_suffix
 from allheard.core.home import Home
-from allheard.core.store.backup_files import backups_of
-from allheard.core.store.connections import connect, creating
-from allheard.core.store.files import REPAIRING, with_suffix
-from allheard.core.store.locks import remove_stale
-from allheard.core.store.migrations import MIGRATIONS, version_of
-from allheard.core.store.trouble import Damaged, trouble_of
+from allheard.core.store.processes.locks import remove_stale
+from allheard.core.store.sqlite.connections import connect, creating
+from allheard.core.store.sqlite.migrations import MIGRATIONS, version_of
+from allheard.core.store.sqlite.trouble import Damaged, trouble_of
+from allheard.core.store.upkeep.backup_files import backups_of
 
 
 class Opened(NamedTuple):
@@ -35,7 +35,7 @@ def open_store(
             _look_at(home, finding)
             return _connect(home)
         except Damaged as damage:
-            from allheard.core.store.repair import repair
+            from allheard.core.store.upkeep.repair import repair
 
             on_rebuild(repair(home, str(damage), in_hand))
         return _connect(home)
@@ -46,7 +46,7 @@ def open_store(
 def _look_at(home: Home, finding: Finding | None) -> None:
     """Before SQLite does, which would take an empty file for a new one and delete its write-ahead log."""
     path = home.database
-    if (home.data / REPAIRING).exists():
+    if home.repairing.exists():
         raise Damaged("an earlier rebuild was cut short")
     if not path.exists():
         if backups_of(home) or with_suffix(path, "-wal").exists():
@@ -73,7 +73,7 @@ def _connect(home: Home) -> Opened:
         if not (version := version_of(writing)):
             raise Damaged("it is no allheard store")
         if version < len(MIGRATIONS):
-            from allheard.core.store.upgrade import upgrade
+            from allheard.core.store.upkeep.upgrade import upgrade
 
             writing.close()
             upgrade(home)

@@ -6,9 +6,9 @@ import sqlite3
 import msgspec
 
 from allheard.core.recovery.breaker import BreakerView
-from allheard.core.store.batch import Batch, Statement
-from allheard.core.store.database import Database
-from allheard.core.store.writer import Writer
+from allheard.core.store.sqlite.batch import Batch, Statement
+from allheard.core.store.sqlite.database import Database
+from allheard.core.store.sqlite.writer import Writer
 
 _SET = Statement(2, "REPLACE INTO breakers (scope, seen_by, body) VALUES {}")
 

@@ -10,10 +10,10 @@ from functools import partial
 from allheard.core.background import start_soon
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
-from allheard.core.store.connections import Link, Result, Work
-from allheard.core.store.locks import holding
-from allheard.core.store.opening import Finding, open_store
-from allheard.core.store.trouble import Damaged, Replaced, trouble_of
+from allheard.core.store.processes.locks import holding
+from allheard.core.store.sqlite.connections import Link, Result, Work
+from allheard.core.store.sqlite.opening import Finding, open_store
+from allheard.core.store.sqlite.trouble import Damaged, Replaced, trouble_of
 
 _LOCK_SECONDS = 300
 _MOST_REBUILDS = 5

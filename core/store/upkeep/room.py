@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from allheard.core.home import Home
-from allheard.core.store.locks import is_held, remove_stale
 from allheard.core.store.logfile import old_logs
+from allheard.core.store.processes.locks import is_held, remove_stale
 
 SPARE_BYTES = 64 * 1024**2
 

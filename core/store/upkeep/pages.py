@@ -10,8 +10,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from allheard.core.store.files import with_suffix
-from allheard.core.store.migrations import PAGE_BYTES
+from allheard.core.files import with_suffix
+from allheard.core.store.sqlite.migrations import PAGE_BYTES
 
 _INTERIOR, _LEAF = 0x05, 0x0D
 _FILE_HEADER, _LOG_HEADER, _FRAME_HEADER = 100, 32, 24

@@ -7,13 +7,13 @@ from contextlib import closing, suppress
 from itertools import count as numbers
 from pathlib import Path
 
+from allheard.core.files import make_folder, private, with_suffix
 from allheard.core.home import Home
-from allheard.core.store.backup_files import backups_of
-from allheard.core.store.batch import Batch
-from allheard.core.store.connections import creating, transaction
-from allheard.core.store.files import REPAIRING, make_folder, private, with_suffix
-from allheard.core.store.locks import is_held, owners_locks
-from allheard.core.store.salvage import Loss, Salvage, refuse_newer
+from allheard.core.store.processes.locks import is_held, owners_locks
+from allheard.core.store.sqlite.batch import Batch
+from allheard.core.store.sqlite.connections import creating, transaction
+from allheard.core.store.upkeep.backup_files import backups_of
+from allheard.core.store.upkeep.salvage import Loss, Salvage, refuse_newer
 from allheard.core.text import count, one_line
 
 _REPORT = "report.txt"
@@ -23,7 +23,7 @@ _DISCUSSIONS_AT_ONCE = 100
 
 def repair(home: Home, cause: str, in_hand: Collection[str]) -> str:
     """Returns what to tell the user."""
-    folder, final = home.data / REPAIRING, _free_name(home)
+    folder, final = home.repairing, _free_name(home)
     damaged = folder / home.database.name
     if not (home.database.exists() and (damaged.exists() or (folder / _REPORT).exists())):
         for path in (home.database, *backups_of(home)[:1]):

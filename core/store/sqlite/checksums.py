@@ -6,7 +6,7 @@ from zlib import crc32
 
 from msgspec.msgpack import encode
 
-from allheard.core.store.trouble import Damaged
+from allheard.core.store.sqlite.trouble import Damaged
 
 
 def sealed(*fields: object) -> tuple[Any, ...]:

@@ -9,7 +9,7 @@ import pytest
 from allheard.core import Brief, Fault, InputError, Refused, commands
 from allheard.core.engine.history import Draft
 from allheard.core.engine.run.clock import Clock
-from allheard.core.store import erasing
+from allheard.core.store.upkeep import erasing
 from tests.support.stores import ask, brief, everything, files_with, soon
 
 # The index stores a word without the start that it shares with the one before, so these look for the ends.

@@ -9,7 +9,7 @@ from allheard.core import Fault, commands, verdict_of
 from allheard.core.engine.history import Draft
 from allheard.core.engine.run import observer
 from allheard.core.errors import StoreError
-from allheard.core.store import writer
+from allheard.core.store.sqlite import writer
 from tests.support.command import allheard
 from tests.support.stores import ask, brief, everything, small_disk, soon
 

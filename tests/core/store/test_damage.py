@@ -12,8 +12,8 @@ from allheard.core import Fault, as_json, commands, verdict_of
 from allheard.core.engine.history import Draft
 from allheard.core.engine.run.clock import Clock
 from allheard.core.errors import StoreError
-from allheard.core.store import repair
-from allheard.core.store.salvage import LOST
+from allheard.core.store.upkeep import repair
+from allheard.core.store.upkeep.salvage import LOST
 from tests.support.panels import until
 from tests.support.stores import ask, brief, everything, soon, sql
 

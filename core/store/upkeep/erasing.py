@@ -10,12 +10,13 @@ from functools import partial
 from pathlib import Path
 
 from allheard.core.errors import StoreError
+from allheard.core.files import replacing
 from allheard.core.home import Home
-from allheard.core.store.backup_files import backups_of
-from allheard.core.store.connections import Work, connect, replacing, unlogged
-from allheard.core.store.locks import holding
-from allheard.core.store.room import fold_log_in
+from allheard.core.store.processes.locks import holding
+from allheard.core.store.sqlite.connections import UNFINISHED, Work, connect, unlogged
 from allheard.core.store.store import Store
+from allheard.core.store.upkeep.backup_files import backups_of
+from allheard.core.store.upkeep.room import fold_log_in
 from allheard.core.text import listed
 
 _LOCK_SECONDS = 120
@@ -105,7 +106,7 @@ def _erase_from_backup(path: Path, name: str) -> None:
         if not backup.execute("SELECT 1 FROM discussions WHERE id = ?", (name,)).fetchall():
             return
     made = path.stat().st_mtime
-    with replacing(path) as unfinished:
+    with replacing(path, suffix=UNFINISHED) as unfinished:
         shutil.copyfile(path, unfinished)
         with unlogged(unfinished) as copy:
             _delete_rows(name, copy)

@@ -8,11 +8,11 @@ from contextlib import closing, suppress
 from allheard.core.background import start_soon
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
-from allheard.core.store.backup_files import back_up, backups_of
-from allheard.core.store.connections import connect
-from allheard.core.store.database import Database
-from allheard.core.store.locks import holding
-from allheard.core.store.trouble import Busy, Damaged, trouble_of
+from allheard.core.store.processes.locks import holding
+from allheard.core.store.sqlite.connections import connect
+from allheard.core.store.sqlite.database import Database
+from allheard.core.store.sqlite.trouble import Busy, Damaged, trouble_of
+from allheard.core.store.upkeep.backup_files import back_up, backups_of
 
 EVERY_SECONDS = 3600
 KEPT = 3

@@ -8,10 +8,10 @@ from typing import Any, Generic, Protocol
 
 from allheard.core.background import start_soon
 from allheard.core.errors import AllheardError, StoreError
-from allheard.core.store.batch import Batch
-from allheard.core.store.connections import Result, Work
-from allheard.core.store.database import Database
-from allheard.core.store.trouble import Busy, Damaged, Full, Replaced, Unavailable
+from allheard.core.store.sqlite.batch import Batch
+from allheard.core.store.sqlite.connections import Result, Work
+from allheard.core.store.sqlite.database import Database
+from allheard.core.store.sqlite.trouble import Busy, Damaged, Full, Replaced, Unavailable
 
 HOLD_SECONDS = 1.0
 _RETRIES = 2

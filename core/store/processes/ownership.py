@@ -10,11 +10,11 @@ import msgspec
 
 from allheard.core.background import start_soon
 from allheard.core.store import queries
-from allheard.core.store.batch import Batch, Statement
-from allheard.core.store.connections import Work
-from allheard.core.store.locks import FileLock, is_held
+from allheard.core.store.processes.locks import FileLock, is_held
+from allheard.core.store.sqlite.batch import Batch, Statement
+from allheard.core.store.sqlite.connections import Work
+from allheard.core.store.sqlite.trouble import trouble_of
 from allheard.core.store.store import Store
-from allheard.core.store.trouble import trouble_of
 
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"
 _ID_CHARACTERS = _ID_LETTERS + "23456789"

@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-from allheard.core.store.files import make_empty, make_folder
-from allheard.core.store.trouble import Busy, trouble_of
+from allheard.core.files import make_empty, make_folder
+from allheard.core.store.sqlite.trouble import Busy, trouble_of
 
 
 class FileLock:

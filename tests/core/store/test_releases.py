@@ -12,8 +12,9 @@ import pytest
 
 from allheard.core import Fault
 from allheard.core.errors import StoreError
-from allheard.core.store import migrations, upgrade
-from allheard.core.store.checksums import sealed
+from allheard.core.store.sqlite import migrations
+from allheard.core.store.sqlite.checksums import sealed
+from allheard.core.store.upkeep import upgrade
 from tests.support.command import allheard, spawn, started
 from tests.support.paths import MACHINE_ENVIRONMENT, ROOT
 from tests.support.store_format import FORMAT, SAMPLES
@@ -125,7 +126,8 @@ async def test_a_running_process_writes_nothing_once_the_format_has_risen(home, 
 
 
 def add_migration(monkeypatch, change):
-    from allheard.core.store import opening, salvage
+    from allheard.core.store.sqlite import opening
+    from allheard.core.store.upkeep import salvage
 
     steps = (*migrations.MIGRATIONS, migrations.Migration(lambda _: None, change))
     for module in (migrations, opening, salvage):

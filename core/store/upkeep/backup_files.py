@@ -5,12 +5,12 @@ import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 
+from allheard.core.files import make_folder, replacing
 from allheard.core.home import Home
-from allheard.core.store.checksums import verified
-from allheard.core.store.connections import replacing, unlogged
-from allheard.core.store.files import make_folder
-from allheard.core.store.room import free_bytes
-from allheard.core.store.trouble import Damaged, Full, trouble_of
+from allheard.core.store.sqlite.checksums import verified
+from allheard.core.store.sqlite.connections import UNFINISHED, unlogged
+from allheard.core.store.sqlite.trouble import Damaged, Full, trouble_of
+from allheard.core.store.upkeep.room import free_bytes
 
 _PASSING = ("drafts", "commands", "streams", "drivers", "awaited", "breakers")
 
@@ -29,7 +29,7 @@ def back_up(
         make_folder(home.backups)
         if free_bytes(home.backups) < 2 * home.database.stat().st_size:
             raise Full(home.backups, "a backup would leave too little")
-        with replacing(path) as unfinished:
+        with replacing(path, suffix=UNFINISHED) as unfinished:
             source.set_progress_handler(abandoned, 1_000_000)
             source.execute("VACUUM INTO ?", (str(unfinished),))
             _prove(unfinished, abandoned)

@@ -15,12 +15,12 @@ from allheard.core.discussion.fold import apply, fold
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.errors import StoreError
-from allheard.core.store.checksums import is_intact
 from allheard.core.store.codec import Codec, decode
-from allheard.core.store.migrations import MIGRATIONS, STAMP, migrated
-from allheard.core.store.pages import Pages
 from allheard.core.store.record import KEY_REF, Record
-from allheard.core.store.trouble import Newer
+from allheard.core.store.sqlite.checksums import is_intact
+from allheard.core.store.sqlite.migrations import MIGRATIONS, STAMP, migrated
+from allheard.core.store.sqlite.trouble import Newer
+from allheard.core.store.upkeep.pages import Pages
 
 LOST = Text("[This text was lost when the store was damaged.]")
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from allheard.core.store.checksums import sealed
-from allheard.core.store.trouble import Newer
+from allheard.core.store.sqlite.checksums import sealed
+from allheard.core.store.sqlite.trouble import Newer
 
 PAGE_BYTES = 4096
 

@@ -9,12 +9,13 @@ from typing import TypeVar
 import aiosqlite
 import msgspec
 
-from allheard.core.store.files import make_empty, put_in_place, with_suffix
-from allheard.core.store.migrations import PAGE_BYTES, migrate_tables
+from allheard.core.files import replacing
+from allheard.core.store.sqlite.migrations import PAGE_BYTES, migrate_tables
 
 Result = TypeVar("Result")
 Work = Callable[[sqlite3.Connection], Result]
 
+UNFINISHED = ".unfinished"
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Takes an `array`."""
 
@@ -58,18 +59,6 @@ def transaction(connection: sqlite3.Connection, kind: str = "DEFERRED") -> Itera
         connection.rollback()
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """An empty file to fill, which takes the place of `path` only if all goes well."""
-    unfinished = with_suffix(path, ".unfinished")
-    try:
-        make_empty(unfinished)
-        yield unfinished
-        put_in_place(unfinished, path)
-    finally:
-        unfinished.unlink(missing_ok=True)
-
-
 def unlogged(path: Path) -> closing[sqlite3.Connection]:
     """For a file that is thrown away if anything fails."""
     connection = connect(path)
@@ -80,7 +69,7 @@ def unlogged(path: Path) -> closing[sqlite3.Connection]:
 @contextmanager
 def creating(path: Path) -> Iterator[sqlite3.Connection]:
     """A store appears whole or not at all, so an empty file is always damage."""
-    with replacing(path) as unfinished, unlogged(unfinished) as connection:
+    with replacing(path, suffix=UNFINISHED) as unfinished, unlogged(unfinished) as connection:
         connection.execute(f"PRAGMA page_size = {PAGE_BYTES}")
         migrate_tables(connection)
         yield connection

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import msgspec
 
 from allheard.core.discussion.commands import Command
-from allheard.core.store.batch import Batch, Statement
-from allheard.core.store.connections import AMONG, array
+from allheard.core.store.sqlite.batch import Batch, Statement
+from allheard.core.store.sqlite.connections import AMONG, array
 from allheard.core.store.store import Store
 
 _KEPT_SECONDS = 86_400

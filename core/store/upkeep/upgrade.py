@@ -9,13 +9,13 @@ from pathlib import Path
 from allheard.core.discussion.fold import fold
 from allheard.core.errors import InputError
 from allheard.core.home import Home
-from allheard.core.store.backup_files import back_up
-from allheard.core.store.batch import Batch
-from allheard.core.store.checksums import sealed
 from allheard.core.store.codec import Codec
-from allheard.core.store.connections import connect, transaction
-from allheard.core.store.migrations import migrate_tables, migrated
 from allheard.core.store.record import KEY_REF, Record
+from allheard.core.store.sqlite.batch import Batch
+from allheard.core.store.sqlite.checksums import sealed
+from allheard.core.store.sqlite.connections import connect, transaction
+from allheard.core.store.sqlite.migrations import migrate_tables, migrated
+from allheard.core.store.upkeep.backup_files import back_up
 from allheard.core.text import listed, one_line
 
 PATIENCE_SECONDS = 2.0

@@ -1,0 +1,1 @@
+"""What lets several processes share one store: locks, claims, commands and breakers."""

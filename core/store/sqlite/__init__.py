@@ -1,0 +1,1 @@
+"""The SQLite file: its format, its connections and its commits."""
