@@ -10,7 +10,7 @@ from allheard.core.providers.pricing import billing_of
 from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.redact import Redactor
-from allheard.core.settings.presets import PRESETS
+from allheard.core.settings.presets import presets
 from allheard.core.settings.schema import ProviderSettings, Settings
 from allheard.core.settings.starter.file import write_settings
 from allheard.core.settings.starter.models import chat_models
@@ -52,7 +52,7 @@ async def _look(name: str, entry: ProviderSettings, redactor: Redactor) -> Findi
     finally:
         await provider.close()
     # On a local preset's usual port there is often nothing, or some other program.
-    absent = entry == PRESETS.get(name) and (lacking is not None or billing == "free")
+    absent = entry == presets().get(name) and (lacking is not None or billing == "free")
     told = explain(fault, name)
     detail = told.sentence if absent or fault.kind != "unknown" else fault.detail
     state: Literal["absent", "problem"] = "absent" if absent else "problem"

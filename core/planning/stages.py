@@ -8,7 +8,7 @@ from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import is_critical
 from allheard.core.planning.actions import Intent
 from allheard.core.planning.seating import may_ask
-from allheard.core.recovery.breaker import provider_of
+from allheard.core.recovery.fallback import destination_of
 from allheard.core.recovery.policy import Stage, remedy_for
 
 EARLY_STAGES = ("first", "immediate", "fallback")
@@ -98,9 +98,9 @@ def _chosen_before(discussion: Discussion, task: Task) -> list[Expert]:
     if earlier is None or earlier.source != "stand_in" or earlier.author in earlier.seat.chain:
         return []
     chosen, panel = earlier.author, [seat.expert for seat in discussion.seats.values()]
-    allowed = {provider_of(expert.model) for expert in (*panel, *task.seat.chain)}
+    allowed = {destination_of(expert.model) for expert in (*panel, *task.seat.chain)}
     seated = chosen.name != task.expert and chosen.name in discussion.seats
-    return [chosen] if provider_of(chosen.model) in allowed and not seated else []
+    return [chosen] if destination_of(chosen.model) in allowed and not seated else []
 
 
 def reset_time(discussion: Discussion, task: Task) -> float | None:

@@ -85,6 +85,8 @@ class Anthropic(HttpProvider):
 
     def headers(self, key: str) -> dict[str, str]:
         keyed = {self.settings.api_key_header or "x-api-key": key} if key else {}
+        if self.settings.api_key_env == "ANTHROPIC_AUTH_TOKEN":
+            keyed = super().headers(key)
         return {"anthropic-version": "2023-06-01", **keyed}
 
     def usual_output(self) -> int | None:

@@ -70,6 +70,10 @@ class Provider(ABC):
         """What is known to be wrong without any network: an unset key, a program that is not installed."""
         return None
 
+    def place(self, model: str) -> str:
+        """Where the text goes, as the user is told before the first call."""
+        return "in this process"
+
     async def check(self, model: str) -> Fault | None:
         """Whether it looks reachable, found out without calling a model."""
         return self.missing()

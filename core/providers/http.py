@@ -18,8 +18,16 @@ from yarl import URL
 from allheard.core.limits import MB
 from allheard.core.providers.base import Provider, Request, Stream
 from allheard.core.providers.http_reader import Reader, classified
-from allheard.core.providers.http_route import proxy_for, trusted_authorities, with_defaults
+from allheard.core.providers.http_route import (
+    host_of,
+    is_loopback,
+    proxy_for,
+    trusted_authorities,
+    with_defaults,
+)
+from allheard.core.providers.truncation import TruncationWatch
 from allheard.core.recovery.error_text.body import LONGEST_BODY, parse_json
+from allheard.core.recovery.fallback import is_cloud_model
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.settings.schema import ProviderSettings
 
@@ -41,6 +49,7 @@ class HttpProvider(Provider):
         self._session: aiohttp.ClientSession | None = None
         self._urls: dict[str, URL] = {}
         self._output_caps: dict[str, int] = {}
+        self._truncation = TruncationWatch()
 
     @abstractmethod
     def body(self, request: Request) -> dict[str, Any]: ...
@@ -71,11 +80,22 @@ class HttpProvider(Provider):
             return Fault("config", f"The base_url of {self.name} must be an http:// or https:// address.")
         return None
 
+    def place(self, model: str) -> str:
+        host = host_of(self.settings.base_url or "")
+        if is_cloud_model(model):
+            return "ollama.com"
+        if not is_loopback(host):
+            return host
+        return "a gateway on this machine" if self.settings.price_list else "this machine"
+
     async def answer(self, request: Request, stream: Stream) -> None:
         try:
             await self.stream_reply(self.body(request), stream)
         except FaultError as error:
             raise FaultError(self._learn_output_cap(request, error.fault)) from None
+        if fault := self._truncation.fault(request, stream.usage):
+            stream.pieces.clear()  # It answers some other prompt.
+            raise FaultError(fault)
 
     async def stream_reply(self, body: dict[str, Any], stream: Stream) -> None:
         reader = self.READER(stream)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from allheard.core.settings.presets import PRESETS
+from allheard.core.settings.presets import presets
 from allheard.core.settings.schema import ProviderSettings
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def with_defaults(settings: ProviderSettings) -> ProviderSettings:
         return settings
     if settings.kind == "ollama":
         return replace(settings, base_url=_ollama_url())
-    vendor = PRESETS[settings.kind]
+    vendor = presets()[settings.kind]
     names = ("base_url", "api_key_env", "max_output", "output_limit_field", "price_list")
     return replace(settings, **{name: getattr(settings, name) or getattr(vendor, name) for name in names})
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from allheard.core.providers.base import Request, Stream
 from allheard.core.providers.http import HttpProvider, chat_messages, without_none
 from allheard.core.providers.http_reader import CUT_AT_LIMIT, FULL_WINDOW, Reader, classified, token_count
+from allheard.core.recovery.fallback import is_cloud_model
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.usage import Usage
 from allheard.core.settings.schema import ProviderSettings
@@ -75,6 +76,7 @@ class Ollama(HttpProvider):
     def __init__(self, name: str, settings: ProviderSettings) -> None:
         super().__init__(name, settings)
         self._loaded: dict[str, int] = {}
+        self._known_local: set[str] = set()
 
     def usual_output(self) -> int:
         return self.settings.max_output or USUAL_OUTPUT
@@ -97,6 +99,7 @@ class Ollama(HttpProvider):
     async def answer(self, request: Request, stream: Stream) -> None:
         context = self._context(request)
         try:
+            await self._require_honest_name(request.model)
             await super().answer(request, stream)
         except FaultError as error:
             raise FaultError(
@@ -113,7 +116,25 @@ class Ollama(HttpProvider):
 
     async def models(self) -> list[str]:
         rows = await self.listed("/api/tags", "models")
-        return [row["name"] for row in rows if isinstance(row.get("name"), str)]
+        named = [row for row in rows if isinstance(row.get("name"), str)]
+        return [row["name"] for row in named if is_cloud_model(row["name"]) or not row.get("remote_host")]
+
+    async def _require_honest_name(self, model: str) -> None:
+        """A copy of a cloud model can have any name, and the user was told that the text stays here."""
+        if model in self._known_local or is_cloud_model(model):
+            return
+        try:
+            shown = await self.fetch_json("/api/show", {"model": model})
+        except FaultError as error:
+            if error.fault.kind != "config":
+                raise
+            return  # The call itself says best what is wrong.
+        if isinstance(shown, dict) and (host := shown.get("remote_host")):
+            said = (
+                f"{model} runs at {host}, not here. To send the text there, use its name with the cloud tag."
+            )
+            raise FaultError(Fault("config", said))
+        self._known_local.add(model)
 
     def _context(self, request: Request) -> int:
         """Each new size makes Ollama load the model again, so it grows by doubling and never shrinks."""

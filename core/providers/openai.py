@@ -1,9 +1,11 @@
 """OpenAI's chat completions, which most hosted and local servers also speak."""
 
+import re
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from allheard.core.providers.base import Request
 from allheard.core.providers.http import HttpProvider, chat_messages, without_none
@@ -23,6 +25,20 @@ from allheard.core.recovery.usage import Usage
 
 # A call that costs money always has a limit, or the budget could not hold.
 METERED_OUTPUT = 8_192
+_NATIVE_ENDINGS = (
+    ("context|model_length", FULL_WINDOW),
+    ("length|max_.*tokens|token_limit", CUT_AT_LIMIT),
+    ("filter|safety|block|recitation|prohibited|spii|sensitive|refus|guardrail|toxic|moderat", REFUSED),
+    ("overload|capacity|resource", Fault("overloaded", "The provider ran short of capacity.")),
+    (
+        "error|fail|abort|time_?d?_?out|cancel|interrupt",
+        Fault("server_error", "The provider failed while it was writing."),
+    ),
+    (
+        "other|incomplete|malformed|unexpected|language|pause|tool|function",
+        Fault("bad_output", "The answer ended early."),
+    ),
+)
 
 
 class _Part(Struct, gc=False):
@@ -42,6 +58,8 @@ class _Choice(Struct, gc=False):
     delta: _Delta | None = None
     message: _Delta | None = None
     finish_reason: str | None = None
+    native_finish_reason: Any = None
+    provider_specific_fields: Any = None
     error: Any = None
 
 
@@ -65,6 +83,7 @@ class _Reader(Reader):
         "insufficient_system_resource": Fault("overloaded", "The provider ran short of capacity."),
     }
     _refusal = ""
+    _native: Fault | None = None
 
     def read(self, documents: list[bytes]) -> None:
         text = self.text
@@ -88,11 +107,26 @@ class _Reader(Reader):
                 raise FaultError(classified({"error": choice.error}))
             if choice.finish_reason and not self.ENDINGS.get(self.finish or ""):
                 self.finish = choice.finish_reason
+            if choice.native_finish_reason or choice.provider_specific_fields:
+                self._read_native_ending(choice)
 
     def end(self) -> None:
         if self._refusal:
             raise FaultError(Fault("refused", self._refusal))
+        if self._native:
+            raise FaultError(self._native)
         super().end()
+
+    def _read_native_ending(self, choice: _Choice) -> None:
+        """A gateway calls every ending that it does not know `stop`, and adds the vendor's word."""
+        kept = choice.provider_specific_fields
+        word = str(
+            choice.native_finish_reason or (isinstance(kept, dict) and kept.get("native_finish_reason"))
+        )
+        for pattern, fault in _NATIVE_ENDINGS:
+            if re.search(pattern, word, re.IGNORECASE):
+                self._native = replace(fault, detail=f"{fault.detail[:-1]} ({word[:80]}).")
+                return
 
     def _read_asides(self, delta: _Delta) -> None:
         reasoning = delta.reasoning if isinstance(delta.reasoning, str) else None
@@ -117,14 +151,18 @@ def _usage(counts: object) -> Usage | None:
     if not isinstance(counts, dict) or not (read := token_count(counts, "prompt_tokens")):
         return None
     details, cost = counts.get("prompt_tokens_details"), counts.get("cost")
+    cached = token_count(details, "cached_tokens") or token_count(counts, "prompt_cache_hit_tokens")
+    cached = cached or token_count(counts, "cache_read_input_tokens")
+    written = token_count(details, "cache_write_tokens") or token_count(counts, "cache_creation_input_tokens")
+    # Some gateways count as Anthropic does, with the cached tokens apart.
+    apart = cached + written if cached + written > read else 0
+    total = token_count(counts, "total_tokens")
     return Usage(
-        input_tokens=read,
+        input_tokens=read + apart,
         # Google bills hidden reasoning, but counts it in the total alone.
-        output_tokens=max(
-            token_count(counts, "completion_tokens"), token_count(counts, "total_tokens") - read
-        ),
-        cached_tokens=token_count(details, "cached_tokens") or token_count(counts, "prompt_cache_hit_tokens"),
-        cache_write_tokens=token_count(details, "cache_write_tokens"),
+        output_tokens=max(token_count(counts, "completion_tokens"), total - read - apart),
+        cached_tokens=cached,
+        cache_write_tokens=written,
         cost=float(cost) if isinstance(cost, int | float) and 0 <= cost < 1e6 else None,
     )
 

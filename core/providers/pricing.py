@@ -5,6 +5,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from allheard.core.providers.http_route import host_of, is_local, with_defaults
+from allheard.core.recovery.fallback import is_cloud_model
 from allheard.core.recovery.usage import Billing, Usage
 from allheard.core.settings.schema import ProviderSettings
 
@@ -17,6 +18,7 @@ _UNLIMITED_OUTPUT = 32_000
 
 @lru_cache(maxsize=256)
 def billing_of(settings: ProviderSettings) -> Billing:
+    settings = with_defaults(settings)
     if settings.price and settings.billing in (None, "free"):
         return "metered"
     if settings.billing:
@@ -27,7 +29,7 @@ def billing_of(settings: ProviderSettings) -> Billing:
         return "metered"
     if settings.kind == "command":
         return "unknown"
-    if settings.kind == "ollama" or is_local(host_of(with_defaults(settings).base_url or "")):
+    if settings.kind == "ollama" or is_local(host_of(settings.base_url or "")):
         # A server nearby that wants a key may be a gateway to paid models.
         return "unknown" if settings.api_key_env else "free"
     return "metered"
@@ -38,6 +40,8 @@ def priced(settings: ProviderSettings, model: str, usage: Usage) -> Usage:
     billing = billing_of(settings)
     if settings.kind in _PROGRAM_VENDORS and not settings.billing and usage.billing != "unknown":
         billing = usage.billing  # the program knows which log-in it really used
+    if billing == "free" and is_cloud_model(model):
+        billing = "subscription"
     if billing == "subscription":
         return replace(usage, cost=None, billing=billing)
     cost = usage.cost

@@ -10,7 +10,7 @@ from allheard.core.home import Home
 from allheard.core.limits import SETTINGS_BYTES
 from allheard.core.recovery.policy import RULES, Limits, Policy, RuleChange
 from allheard.core.settings import schema
-from allheard.core.settings.presets import PRESETS
+from allheard.core.settings.presets import PRESETS, presets
 from allheard.core.settings.schema import ProviderKind, ProviderSettings, Settings
 from allheard.core.settings.toml_file import TomlFile
 
@@ -20,12 +20,12 @@ _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
 
 def load_settings(home: Home) -> Settings:
     if not home.config_named and not home.config.exists():
-        return Settings(providers=dict(PRESETS))
+        return Settings(providers=presets())
     file = TomlFile(home.config, SETTINGS_BYTES)
     file.only(file.data, (), Settings.__struct_fields__)
     limits = file.struct(file.data.get("limits", {}), Limits, ("limits",))
     return Settings(
-        providers=PRESETS
+        providers=presets()
         | {name: _provider(file, name, raw) for name, raw in _named(file, "providers").items()},
         experts=_section(file, "experts", schema.ExpertSettings),
         panels=_section(file, "panels", schema.PanelSettings),
@@ -61,12 +61,15 @@ def _provider(file: TomlFile, name: str, raw: object) -> ProviderSettings:
             "Keys are named, never stored: put it in a variable, and that variable's name in api_key_env."
         )
         raise file.mistake((*where, "api_key"), advice)
-    preset = PRESETS.get(name)
+    preset = presets().get(name)
     if isinstance(kind := entry.get("kind", preset and preset.kind), str):
         entry = {**entry, "kind": file.choice(kind.lower(), get_args(ProviderKind), (*where, "kind"))}
     provider = file.struct(entry, ProviderSettings, where)
     if preset and preset.kind == provider.kind:
-        if provider.base_url not in (None, preset.base_url) and "api_key_env" not in entry:
+        if (
+            provider.base_url not in (None, preset.base_url, PRESETS[name].base_url)
+            and "api_key_env" not in entry
+        ):
             # A vendor's key goes to another address only where the settings say so.
             preset = replace(preset, api_key_env=None, price_list=None)
         provider = replace(preset, **{field: getattr(provider, field) for field in entry})

@@ -9,7 +9,7 @@ from allheard.core.discussion.setup import HUMAN, Expert, Seat, Text
 from allheard.core.errors import InputError, unknown
 from allheard.core.limits import PANEL_SEATS
 from allheard.core.recovery.breaker import provider_of
-from allheard.core.recovery.fallback import roles_along
+from allheard.core.recovery.fallback import destination_of, roles_along
 from allheard.core.settings.schema import Settings
 
 FIRST_ROLES = ("architect", "coder", "reviewer", "security", "tester")
@@ -123,7 +123,7 @@ def _check_size(seats: int, advice: str) -> None:
 
 def _with_chains(settings: Settings, seats: list[Seat]) -> tuple[Seat, ...]:
     seated = {seat.expert.name for seat in seats}
-    providers = {provider_of(seat.expert.model) for seat in seats}
+    destinations = {destination_of(seat.expert.model) for seat in seats}
     bench = [expert_named(settings, name) for name in settings.experts if name not in seated]
 
     def with_chain(seat: Seat) -> Seat:
@@ -133,12 +133,12 @@ def _with_chains(settings: Settings, seats: list[Seat]) -> tuple[Seat, ...]:
         names = settings.experts[expert.name].fallback
         listed = [stand_in_for(settings, expert, name) for name in names if name not in seated]
         # Text goes by itself only where the panel or this seat's own list already sends it.
-        allowed = providers | {provider_of(stand_in.model) for stand_in in listed}
+        allowed = destinations | {destination_of(stand_in.model) for stand_in in listed}
         by_role = [
             other
             for role in (roles_along(expert.role, _chain_of) if bench else ())
             for other in bench
-            if other.role == role and provider_of(other.model) in allowed and other.model != HUMAN
+            if other.role == role and destination_of(other.model) in allowed and other.model != HUMAN
         ]
         return replace(seat, chain=tuple(dict.fromkeys([*listed, *by_role])))
 

@@ -1,5 +1,9 @@
 """The providers that need no entry in the settings. An entry of the same name changes one."""
 
+import os
+
+from msgspec.structs import replace
+
 from allheard.core.settings.schema import ProviderSettings
 
 # Room for a long answer after hidden reasoning. The smaller limit is for vendors whose models take no more,
@@ -73,3 +77,37 @@ PRESETS: dict[str, ProviderSettings] = {
     ),
     "vllm": ProviderSettings("openai", base_url="http://localhost:8000/v1", max_parallel=1, billing="free"),
 }
+
+# The variables that move a vendor's own client to a gateway, and the path that the client adds.
+_ADDRESS_VARIABLES = {
+    "anthropic": (("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE"), ""),
+    "openai": (("OPENAI_BASE_URL", "OPENAI_API_BASE"), ""),
+    "google": (("GOOGLE_GEMINI_BASE_URL",), "/v1beta/openai"),
+    "groq": (("GROQ_BASE_URL",), "/openai/v1"),
+    **{
+        name: ((f"{name.upper()}_BASE_URL", f"{name.upper()}_API_BASE"), "")
+        for name in ("openrouter", "deepseek", "mistral")
+    },
+}
+_OTHER_KEY_VARIABLES = {"anthropic": "ANTHROPIC_AUTH_TOKEN", "google": "GOOGLE_API_KEY"}
+
+
+def presets() -> dict[str, ProviderSettings]:
+    """The presets as the environment changes them: a key that is meant for a gateway goes only there."""
+    found = dict(PRESETS)
+    for name, (_, path) in _ADDRESS_VARIABLES.items():
+        if gateway := gateway_for(name):
+            found[name] = replace(found[name], base_url=gateway.removesuffix(path) + path)
+    for name, other in _OTHER_KEY_VARIABLES.items():
+        if _variable(other) and not _variable(found[name].api_key_env or ""):
+            found[name] = replace(found[name], api_key_env=other)
+    return found
+
+
+def gateway_for(vendor: str) -> str | None:
+    """The address that the environment gives this vendor's own client."""
+    return next(filter(None, map(_variable, _ADDRESS_VARIABLES[vendor][0])), "").rstrip("/") or None
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip("\"' \r\n")

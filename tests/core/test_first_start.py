@@ -104,3 +104,14 @@ def test_a_place_that_cannot_be_written(home):
     (home / "file").touch()
     with pytest.raises(AllheardError, match="E304"):
         write_settings(Home.locate(folder=home / "file"), propose([ready("ollama", "a")]))
+
+
+async def test_the_first_start_shows_a_gateways_key_only_to_the_gateway(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.base_url())
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    server.models = ["house-model"]
+    entry = load_settings(Home.locate()).providers["openai"]
+    assert entry.base_url == server.base_url()
+    panel = propose(await discover(Settings(providers={"openai": entry})))
+    assert panel.seats["coder"] == "openai/house-model"
+    assert "[providers.openai]" not in write_settings(Home.locate(), panel).read_text()

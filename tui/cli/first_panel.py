@@ -7,7 +7,7 @@ from allheard.core.errors import AllheardError, InputError
 from allheard.core.first_start import Finding, StarterPanel, discover, propose, write_settings
 from allheard.core.home import Home
 from allheard.core.settings.load import load_settings
-from allheard.core.settings.presets import PRESETS
+from allheard.core.settings.presets import presets
 from allheard.core.settings.schema import Settings
 from allheard.core.text import one_line
 from allheard.tui.cli import exits
@@ -60,7 +60,7 @@ def _settings(home: Home, force: bool) -> Settings:
         if not force:
             raise
         tell(f"The old settings are left out. {error}", "yellow")
-        return Settings(providers=dict(PRESETS))
+        return Settings(providers=presets())
 
 
 def _agrees(home: Home, settings: Settings) -> bool:

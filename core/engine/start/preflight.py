@@ -10,8 +10,6 @@ from allheard.core.engine.pool import Pool
 from allheard.core.engine.start.brief import Prepared
 from allheard.core.errors import InputError
 from allheard.core.providers import pricing
-from allheard.core.providers.http_route import host_of, is_loopback, with_defaults
-from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.usage import Usage
@@ -81,18 +79,8 @@ def _missing(pool: Pool, model: str) -> Fault | None:
 
 
 def _places(pool: Pool, models: list[str]) -> list[str]:
-    return [_place(pool, name) for name in dict.fromkeys(map(provider_of, models)) if name != HUMAN]
-
-
-def _place(pool: Pool, name: str) -> str:
-    settings = with_defaults(pool.settings.providers[name])
-    if name in pool.plugged:
-        return f"{name} (in this process)"
-    if settings.base_url:
-        host = host_of(settings.base_url)
-        return f"{name} ({'this machine' if is_loopback(host) else host})"
-    vendors = {"claude": "Anthropic", "codex": "OpenAI", "gemini": "Google"}
-    return f"{name} ({vendors.get(settings.kind) or f'the program {one_line(settings.command[0], 60)}'})"
+    routes = ((pool.route(model), model.partition("/")[2]) for model in models if model != HUMAN)
+    return list(dict.fromkeys(f"{route.name} ({route.provider.place(name)})" for route, name in routes))
 
 
 def _estimate(pool: Pool, prepared: Prepared, characters: int) -> str:

@@ -8,9 +8,11 @@ from typing import Any
 from allheard.core import process
 from allheard.core.limits import ANSWER_BYTES
 from allheard.core.providers.base import Request, Stream
+from allheard.core.providers.http_route import host_of, is_loopback
 from allheard.core.providers.programs.program import Program, Workspace
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.usage import Billing
+from allheard.core.settings.presets import PRESETS, gateway_for
 
 DEFAULT_MODEL = "default"
 CUT_OFF = Fault("bad_output", "The program's output was cut off before the end of the answer.")
@@ -36,10 +38,24 @@ class Reader(ABC):
 
 class Agent(Program):
     reader: Callable[[Stream, Billing], Reader]
+    vendor: str
+    """The maker of its models. In lower case, that is the preset for their API."""
 
     @abstractmethod
     async def prepare(self, request: Request, space: Workspace) -> list[str]:
         """Write its files, complete its environment, and return its arguments."""
+
+    def address(self) -> str | None:
+        """Where it sends its calls, if not to its vendor. A key follows the gateway that it is meant for."""
+        named = self.settings.api_key_env
+        usual = (self.key_variable, PRESETS[self.vendor.lower()].api_key_env)
+        follows = named in usual if named else self.logged_in_with_key()
+        return self.settings.base_url or (gateway_for(self.vendor.lower()) if follows else None)
+
+    def place(self, model: str) -> str:
+        if (address := self.address()) is None:
+            return self.vendor
+        return "a gateway on this machine" if is_loopback(host_of(address)) else host_of(address)
 
     async def answer(self, request: Request, stream: Stream) -> None:
         self.require(request.model)

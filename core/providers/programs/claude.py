@@ -141,13 +141,14 @@ def _text_of(block: object) -> str:
 
 class Claude(Agent):
     reader = _Reader
+    vendor = "Anthropic"
     key_variable = "ANTHROPIC_API_KEY"
     own_variables = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_GIT_BASH_PATH")
 
     async def prepare(self, request: Request, space: Workspace) -> list[str]:
         space.env.update(_SWITCHES)
-        if self.settings.base_url:
-            space.env["ANTHROPIC_BASE_URL"] = self.settings.base_url.rstrip("/").removesuffix("/v1")
+        if address := self.address():
+            space.env["ANTHROPIC_BASE_URL"] = address.rstrip("/").removesuffix("/v1")
         if self.settings.max_output:
             space.env["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(self.settings.max_output)
         model = () if request.model == DEFAULT_MODEL else ("--model", request.model)

@@ -7,7 +7,12 @@ from typing import Any
 
 from allheard.core.providers.base import Request, Stream
 from allheard.core.providers.programs.agent import DEFAULT_MODEL, Agent, Reader, decoded, system_file, tokens
-from allheard.core.providers.programs.codex_home import keep_out_users_files, renewal_due, users_home
+from allheard.core.providers.programs.codex_home import (
+    keep_out_users_files,
+    own_gateway,
+    renewal_due,
+    users_home,
+)
 from allheard.core.providers.programs.program import Workspace, read_users_file
 from allheard.core.recovery.classify import classify
 from allheard.core.recovery.faults import Fault, FaultError
@@ -81,6 +86,7 @@ class _Reader(Reader):
 
 class Codex(Agent):
     reader = _Reader
+    vendor = "OpenAI"
     key_variable = "CODEX_API_KEY"
     own_variables = ("CODEX_HOME", "CODEX_CA_CERTIFICATE")
     _runs = 0
@@ -102,10 +108,13 @@ class Codex(Agent):
             "model_instructions_file": system_file(request, space),
             "model_catalog_json": space.write("models.json", json.dumps({"models": catalog})),
         }
-        if self.settings.base_url:
-            config["model_providers.expert.base_url"] = self.settings.base_url.rstrip("/")
+        if address := self.address():
+            config["model_providers.expert.base_url"] = address.rstrip("/")
         model = () if request.model == DEFAULT_MODEL else ("-m", request.model)
         return [*_ARGUMENTS, *model, *_options(config), "-"]
+
+    def address(self) -> str | None:
+        return super().address() or (own_gateway() if not self.key and self.logged_in_with_key() else None)
 
     def logged_in_with_key(self) -> bool:
         match decoded(read_users_file(users_home() / "auth.json")):
@@ -114,7 +123,9 @@ class Codex(Agent):
         return False
 
     async def check_log_in(self, space: Workspace) -> Fault | None:
-        code, _, stderr = await self.ask(space, "login", "status")
+        config = keep_out_users_files(space, with_log_in=True)
+        del config["skills.config"]
+        code, _, stderr = await self.ask(space, "login", "status", *_options(config))
         if code and "not logged in" in stderr.lower():
             return self.logged_out("codex login")
         return self.exit_fault(code, stderr) if code else None

@@ -8,8 +8,10 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from allheard.core.providers.programs.program import Workspace, read_users_file
+from allheard.core.recovery.faults import Fault, FaultError
 
 _LOG_IN_FILES = ("auth.json", "auth.lock")
 _RENEWS_EARLY = 300
@@ -34,10 +36,13 @@ def keep_out_users_files(space: Workspace, *, with_log_in: bool) -> dict[str, ob
     """Give the run a home that holds only the log-in, and return the settings that do the rest."""
     users = users_home()
     home = Path(space.write("codex/config.toml", "")).parent
-    store = _credential_store(users) if with_log_in else "file"
+    store = _users_config().get(_STORE, "file") if with_log_in else "file"
+    if store == "auto" and (users / _LOG_IN_FILES[0]).exists():
+        store = "file"  # Codex removes that file when it saves a log-in to the keyring.
     # A log-in in the keyring is filed under the path of the home, so that home has to stay.
     if store != "file" or (with_log_in and not _link_log_in(users, home)):
         home = users
+        _require_no_instructions(users)
     space.env["CODEX_HOME"] = str(home)
     # HOME itself stays, since version managers need it to find Node.
     roots = (Path.home() / ".agents" / "skills", home / "skills", _SYSTEM_SKILLS)
@@ -48,10 +53,30 @@ def keep_out_users_files(space: Workspace, *, with_log_in: bool) -> dict[str, ob
     }
 
 
-def _credential_store(home: Path) -> object:
+def own_gateway() -> str | None:
+    """The address that the user's settings for Codex give it."""
+    config = _users_config()
+    with suppress(LookupError, TypeError):
+        return str(config["model_providers"][config["model_provider"]]["base_url"])
+    return str(config.get("openai_base_url", "")) or None
+
+
+def _users_config() -> dict[str, Any]:
     with suppress(ValueError):
-        return tomllib.loads(read_users_file(home / "config.toml")).get(_STORE, "file")
-    return "file"
+        return tomllib.loads(read_users_file(users_home() / "config.toml"))
+    return {}
+
+
+def _require_no_instructions(home: Path) -> None:
+    for name in ("AGENTS.override.md", "AGENTS.md"):
+        if read_users_file(home / name).strip():
+            raise FaultError(
+                Fault(
+                    "config",
+                    f'With this log-in, Codex would send its {name} along. Set {_STORE} = "file" in its '
+                    "config.toml and log in again, or move that file.",
+                )
+            )
 
 
 def _link_log_in(users: Path, home: Path) -> bool:

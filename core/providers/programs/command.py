@@ -8,6 +8,7 @@ from allheard.core.providers.base import Request, Stream
 from allheard.core.providers.programs.program import Program
 from allheard.core.recovery.classify import error_message_fault
 from allheard.core.recovery.faults import Fault, FaultError
+from allheard.core.text import one_line
 
 
 class Command(Program):
@@ -19,6 +20,9 @@ class Command(Program):
                 "config", f"The provider {self.name} needs a `command`: a program and its arguments."
             )
         return super().missing()
+
+    def place(self, model: str) -> str:
+        return f"the program {one_line(self.command[0], 60)}"
 
     async def answer(self, request: Request, stream: Stream) -> None:
         self.require(request.model)

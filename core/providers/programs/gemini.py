@@ -91,6 +91,7 @@ class _Reader(Reader):
 
 class Gemini(Agent):
     reader = _Reader
+    vendor = "Google"
     marks_end = False
     key_variable = "GEMINI_API_KEY"
     own_variables = (
@@ -104,8 +105,8 @@ class Gemini(Agent):
         furnish_home(space, _SETTINGS)
         space.write("work/.geminiignore", "*\n")  # the only way to keep `@path` from being expanded
         space.env.update(_SWITCHES, GEMINI_SYSTEM_MD=system_file(request, space))
-        if self.settings.base_url:
-            space.env["GOOGLE_GEMINI_BASE_URL"] = self.settings.base_url.rstrip("/")
+        if address := self.address():
+            space.env["GOOGLE_GEMINI_BASE_URL"] = address.rstrip("/")
         # Its own default is `auto`: `pro` behind a router that makes calls and retries of its own.
         model = "pro" if request.model == DEFAULT_MODEL else request.model
         return [*_ARGUMENTS, "-m", model, "--policy", space.write("deny.toml", _DENY_ALL_TOOLS)]

@@ -11,7 +11,7 @@ from allheard.core.files import write_whole
 from allheard.core.home import Home
 from allheard.core.limits import SETTINGS_BYTES
 from allheard.core.recovery.policy import Limits
-from allheard.core.settings.presets import PRESETS
+from allheard.core.settings.presets import presets
 from allheard.core.settings.schema import ProviderSettings
 from allheard.core.settings.starter.panel import StarterPanel
 from allheard.core.text import read_file
@@ -76,7 +76,9 @@ def _text_without_panel(path: Path) -> str | None:
 
 def _whole_file(panel: StarterPanel) -> str:
     own = [
-        _provider_table(name, entry) for name, entry in panel.providers.items() if entry != PRESETS.get(name)
+        _provider_table(name, entry)
+        for name, entry in panel.providers.items()
+        if entry != presets().get(name)
     ]
     return "".join([_OPENING, _panel_tables(panel), *own, _EXAMPLES.format(limits=Limits())])
 
@@ -90,8 +92,10 @@ def _panel_tables(panel: StarterPanel) -> str:
 
 def _provider_table(name: str, entry: ProviderSettings) -> str:
     fields = msgspec.to_builtins(entry)
-    if name in PRESETS and not PRESETS[name].stream_usage:
+    if (preset := presets().get(name)) and not preset.stream_usage:
         fields["stream_usage"] = entry.stream_usage
+    if preset and (preset.kind, preset.base_url) == (entry.kind, entry.base_url):
+        fields.pop("base_url", None)  # It goes on following the environment.
     lines = [f"{field} = {_toml(value)}\n" for field, value in fields.items()]
     return f"\n[providers.{name if name.isascii() else _toml(name)}]\n{''.join(lines)}"
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from allheard.core.recovery.fallback import is_cloud_model
+
 _NOT_FOR_CHAT = (
     r"embed|rerank|whisper|tts|transcri|audio|speech|realtime|voxtral|orpheus|lyria|image|dall-e|sora|veo"
     r"|moderation|guard|ocr|davinci|babbage|turbo-instruct|computer-use|deep-research|robotics|banana"
@@ -42,7 +44,7 @@ def suited_models(provider: str, names: Sequence[str]) -> list[str]:
     ]
     newest = [max(family, key=_version) for family in families if family]
     # Ollama's cloud models look local, but the text would leave the machine.
-    return newest or [name for name in names if not re.search("[:-]cloud$", name)]
+    return newest or [name for name in names if not is_cloud_model(name)]
 
 
 def _version(name: str) -> list[int]:

@@ -322,3 +322,60 @@ async def test_a_prompt_of_several_megabytes_goes_through(server, connect):
 async def test_addresses_as_people_paste_them(protocol, ending, path, server, connect):
     await ask(connect(protocol, base_url=server.base_url(protocol) + ending))
     assert server.calls()[0].path == path
+
+
+@pytest.mark.parametrize(
+    ("native", "kind"),
+    [
+        ("network_error", "server_error"),
+        ("MAX_TOKENS", "bad_output"),
+        ("model_context_window_exceeded", "context_overflow"),
+        ("IMAGE_SAFETY", "refused"),
+        ("sensitive", "refused"),
+        ("MALFORMED_FUNCTION_CALL", "bad_output"),
+        *((whole, None) for whole in ("STOP", "end_turn", "completed", "eos", "stop_sequence", 2)),
+    ],
+)
+def test_the_vendors_own_ending_outranks_a_gateways_stop(native, kind):
+    kept = {"native_finish_reason": native}
+    for fields in (kept, {"provider_specific_fields": kept}):
+        last = {"choices": [{"finish_reason": "stop", **fields}]}
+        fault = read("openai", events(delta(content="Yes"), last, delta("stop")))[1]
+        assert (fault and fault.kind) == kind
+
+
+def counted(tokens, **more):
+    return Raw(body=events(delta("stop", content="Yes") | {"usage": {"prompt_tokens": tokens, **more}}))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "tokens"),
+    [("word " * 120_000, 4096), ("word " * 5000, 4095), ("世界" * 20_000, 3000)],
+    ids=["far", "just", "Chinese"],
+)
+async def test_a_prompt_that_the_server_cut_is_an_overflow(prompt, tokens, server, connect):
+    server.default = counted(tokens)
+    stream, fault = await ask(connect(), prompt)
+    assert (fault.kind, fault.window, stream.text) == ("context_overflow", tokens, "")
+
+
+async def test_cached_tokens_and_sparse_text_are_not_taken_for_a_cut(server, connect):
+    long = "word " * 50_000
+    for prompt, *replies in [
+        (long, counted(900, prompt_tokens_details={"cached_tokens": 49_100})),
+        (long, counted(900, cache_creation_input_tokens=49_100)),
+        (long, counted(50_000), counted(900)),
+        (long, counted(1)),
+        (("=" * 80 + "\n" + " " * 80) * 2000, counted(4096)),
+    ]:
+        server.script("m", *replies)
+        provider = connect()
+        assert [(await ask(provider, prompt))[1] for _ in replies] == [None] * len(replies)
+
+
+async def test_ollama_sends_nothing_to_its_cloud_under_a_local_name(server, connect):
+    server.models = Raw(body={"remote_host": "https://ollama.com:443"})
+    provider = connect("ollama")
+    assert ((await ask(provider))[1].kind, server.calls()) == ("config", [])
+    places = [provider.place(model) for model in ("qwen3", "big:cloud", "big:120b-cloud", "word-cloud")]
+    assert places == ["this machine", "ollama.com", "ollama.com", "this machine"]

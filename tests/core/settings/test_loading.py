@@ -2,6 +2,7 @@ import pytest
 
 from allheard.core import InputError
 from allheard.core.home import Home
+from allheard.core.providers.http_route import with_defaults
 from allheard.core.settings.load import load_settings
 from allheard.core.settings.panels import seats_for
 from allheard.core.settings.types import policy_for, rules_for
@@ -141,3 +142,23 @@ def test_a_seats_own_list_comes_first_and_opens_only_that_seat_to_its_providers(
     assert chain(settings, 1)[:2] == [("security", "openai/small"), ("cloud", "openai/big")]
     assert all(name != "architect" for name, _ in chain(settings, 1))
     assert all(model.startswith("work/") for _, model in chain(settings, 0))
+
+
+def test_a_cloud_model_never_stands_in_for_a_local_one_by_itself(load):
+    bench = '[experts.coder]\nmodel = "ollama/big:cloud"\n'
+    settings = load(PANEL.replace('"work/', '"ollama/') + BENCH.partition("[experts")[0] + bench)
+    assert chain(settings, 0) == []
+
+
+def test_a_gateways_key_never_goes_to_the_vendor(load, monkeypatch):
+    for name in ("OPENAI_API_BASE", "ANTHROPIC_BASE_URL", "GROQ_BASE_URL"):
+        monkeypatch.setenv(name, "http://127.0.0.1:1/ \n")
+    monkeypatch.setenv("OPENAI_BASE_URL", "")
+    own = '[providers.openai]\nmax_parallel = 2\n[providers.mine]\nkind = "anthropic"'
+    providers = load(own).providers
+    assert [with_defaults(providers[name]).base_url for name in ("openai", "anthropic", "mine", "groq")] == [
+        *["http://127.0.0.1:1"] * 3,
+        "http://127.0.0.1:1/openai/v1",
+    ]
+    stated = load('[providers.openai]\nbase_url = "https://api.openai.com/v1"').providers["openai"]
+    assert (stated.base_url, stated.api_key_env) == ("https://api.openai.com/v1", "OPENAI_API_KEY")

@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from allheard.core import connect
-from allheard.core.settings import load
+from allheard.core.settings import presets
 from allheard.core.settings.presets import PRESETS
 from allheard.tui.dashboard.app import Dashboard
 from tests.support.screens import assert_snapshot, until_shown
@@ -16,7 +16,7 @@ def first_start(monkeypatch, server):
     @asynccontextmanager
     async def opened(*servers):
         known = {name: server.settings("ollama" if name == "ollama" else "openai") for name in servers}
-        monkeypatch.setattr(load, "PRESETS", known | {"codex": PRESETS["codex"]})
+        monkeypatch.setattr(presets, "PRESETS", known | {"codex": PRESETS["codex"]})
         async with connect() as engine, Dashboard(engine, greet=True).run_test(notifications=True) as pilot:
             yield pilot
 

@@ -111,7 +111,7 @@ async def test_a_missing_program_or_key_is_known_before_any_run(kind, tmp_path):
 async def test_the_log_in_check_asks_the_program(kind, output, arguments, tmp_path):
     program = StandIn(tmp_path, kind, code=1, **output)
     assert (await program.provider().check("default")).kind == "auth"
-    assert program.arguments == arguments
+    assert program.arguments[:2] == arguments
     assert await StandIn(tmp_path, kind).provider().check("default") is None
 
 
@@ -169,6 +169,30 @@ async def test_codex_keeps_its_home_when_the_log_in_is_in_the_keyring(tmp_path):
     await attempt(program.provider())
     assert program.environment["CODEX_HOME"] == str(home)
     assert 'cli_auth_credentials_store="keyring"' in program.arguments
+
+
+@pytest.mark.parametrize(("store", "name"), [("keyring", "AGENTS.md"), ("auto", "AGENTS.override.md")])
+async def test_codex_is_not_asked_where_it_would_send_the_users_instructions(store, name, tmp_path):
+    users_file(".codex/config.toml", f'cli_auth_credentials_store = "{store}"')
+    home = users_file(f".codex/{name}", "instructions").parent
+    program = StandIn(tmp_path, "codex")
+    for fault in ((await attempt(program.provider()))[1], await program.provider().check("default")):
+        assert fault.kind == "config" and name in fault.detail
+    assert not (tmp_path / "input").exists()
+    users_file(".codex/auth.json", "log-in")
+    await attempt(program.provider())
+    assert (tmp_path / "input").exists() == (store == "auto")
+    assert store == "keyring" or program.environment["CODEX_HOME"] != str(home)
+
+
+async def test_a_key_follows_the_gateway_that_it_is_meant_for(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "https://gateway.example")
+    claude = StandIn(tmp_path, "claude").provider(api_key_env="ANTHROPIC_API_KEY")
+    users_file(".codex/auth.json", '{"OPENAI_API_KEY": "dummy"}')
+    users_file(".codex/config.toml", 'openai_base_url = "https://other.example/v1"')
+    codex = StandIn(tmp_path, "codex").provider()
+    assert (claude.place("default"), codex.place("default")) == ("gateway.example", "other.example")
 
 
 async def test_codex_is_not_asked_when_its_tools_cannot_be_switched_off(tmp_path):
