@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hashlib import blake2s
 from typing import Literal, NamedTuple
 
-from allheard.core.agenda.plan import Plan
+from allheard.core.agenda.plan import Plan, short_digest
 from allheard.core.agenda.steps import Step
 from allheard.core.discussion.events import StopReason
 from allheard.core.discussion.outcome import Decision
@@ -89,6 +89,8 @@ class Board:
         self._listeners: list[Callable[[Row], None]] = []
         self._engine, self._prefix = engine, plan.key_prefix
         self._dependents: dict[int, list[Row]] = {}
+        self._place = short_digest(f"{plan.agenda.path}\0{engine.settings_file}")
+        self._settings_files: dict[str, str | None] = {}
         self._news = 0
         self._refreshing = asyncio.Lock()
         for row in self.rows:
@@ -117,9 +119,24 @@ class Board:
         return [each.standing.discussion for each in self.before(row) if each.standing]
 
     def key(self, row: Row) -> str:
+        """A step's discussion is stored under what is asked, from where, and of whom."""
+        return f"{self._question(row)}/{self._place}/{self.plan.panels[row.step.item.options]}"
+
+    def _question(self, row: Row) -> str:
         """It names the discussions before it, so a step is asked again whenever one of them is."""
         identity = self.plan.fingerprints[row.number] + " ".join(self.follows(row)).encode()
         return self._prefix + blake2s(identity, digest_size=16).hexdigest()
+
+    async def _own(self, row: Row, asked: dict[str, Standing]) -> Standing | None:
+        """The same question counts if this very agenda and settings file asked it, or else the same panel."""
+        here, panel = f"{self._place}/", f"/{self.plan.panels[row.step.item.options]}"
+        ours = [key for key in asked if key.startswith(here)] or [key for key in asked if key.endswith(panel)]
+        if ours:
+            return asked[ours[0]]
+        # The first release kept neither in the key, so there the settings file alone decides.
+        if (old := asked.get("")) and old.discussion not in self._settings_files:
+            self._settings_files[old.discussion] = (await self._engine.load(old.discussion)).settings_file
+        return old if old and self._settings_files[old.discussion] == self._engine.settings_file else None
 
     def report(self, row: Row, standing: Standing | None, problem: str = "") -> None:
         """What this process has just seen, which a slower reading of the store must not undo."""
@@ -129,9 +146,14 @@ class Board:
     async def refresh(self) -> None:
         async with self._refreshing:
             known = self._news
-            stored = {key: Standing.of(each) async for key, each in self._engine.history.keyed(self._prefix)}
+            stored: dict[str, dict[str, Standing]] = {}
+            async for key, summary in self._engine.history.keyed(self._prefix):
+                question, _, asker = key.partition("/")
+                stored.setdefault(question, {})[asker] = Standing.of(summary)
             for row in self.rows:
-                if row.news <= known and (standing := stored.get(self.key(row))) != row.standing:
+                asked = stored.get(self._question(row))
+                standing = await self._own(row, asked) if asked else None
+                if row.news <= known and standing != row.standing:
                     self._change(row, standing, "")
                 if row.number % 1000 == 999:
                     await asyncio.sleep(0)

@@ -19,6 +19,7 @@ from allheard.core.engine.api import Engine
 from allheard.core.engine.start.brief import Brief, Prepared
 from allheard.core.errors import InputError
 from allheard.core.options import Options
+from allheard.core.recovery.breaker import provider_of
 
 _DRAFT = "This is a first draft. Other questions will be settled on it, and then it will be asked again."
 _LIMITS = ("budget", "deadline")
@@ -38,6 +39,8 @@ class Plan:
     steps: list[Step]
     fingerprints: list[bytes]
     """Of each step: all that makes it another question when it changes."""
+    panels: dict[Options, str]
+    """A digest of who is asked, and by which rules, for each set of options."""
     outputs: dict[str, Path]
     own_files: set[str]
     """The agenda and its outputs, by the names that they would have as sources."""
@@ -46,12 +49,16 @@ class Plan:
     @property
     def key_prefix(self) -> str:
         """By the file's name alone, so that a folder can be moved or cloned without being asked again."""
-        return f"agenda:{blake2s(os.fsencode(self.agenda.path.name), digest_size=6).hexdigest()}:"
+        return f"agenda:{short_digest(self.agenda.path.name)}:"
 
     def retake_fingerprint(self, number: int, prepared: Prepared) -> None:
         """A step's files may change while it waits, and its verdict is on them as they were sent."""
         evidence, _ = _digest_of_evidence(prepared, self.own_files)
         self.fingerprints[number] = _fingerprint(self.steps[number], evidence)
+
+
+def short_digest(text: str) -> str:
+    return blake2s(os.fsencode(text), digest_size=6).hexdigest()
 
 
 def panel_of(step: Step) -> tuple[str | None, tuple[str, ...]]:
@@ -61,7 +68,7 @@ def panel_of(step: Step) -> tuple[str | None, tuple[str, ...]]:
 async def plan_agenda(engine: Engine, path: Path) -> Plan:
     """Raises `InputError` for all that can be refused."""
     agenda = await asyncio.to_thread(read_agenda, path)
-    plan = Plan(agenda, await asyncio.to_thread(steps_of, agenda), [], {}, set(), {})
+    plan = Plan(agenda, await asyncio.to_thread(steps_of, agenda), [], {}, {}, set(), {})
     for item in agenda.items:
         if item.output is not None and item.output not in plan.outputs:
             try:
@@ -75,6 +82,7 @@ async def plan_agenda(engine: Engine, path: Path) -> Plan:
     for number, step in enumerate(plan.steps):
         if (options := step.item.options) not in checked:
             prepared = await prepare_step(engine, agenda, step, [])
+            plan.panels[options] = _digest_of_panel(engine, prepared)
             checked[options] = _digest_of_evidence(prepared, plan.own_files)
         evidence, size = checked[options]
         plan.fingerprints.append(_fingerprint(step, evidence))
@@ -116,8 +124,15 @@ def _fingerprint(step: Step, evidence: bytes) -> bytes:
     return blake2s(msgspec.json.encode(identity), digest_size=16).digest()
 
 
+def _digest_of_panel(engine: Engine, prepared: Prepared) -> str:
+    experts = [seat.expert for seat in prepared.setup.seats]
+    providers = [engine.settings.providers.get(provider_of(expert.model)) for expert in experts]
+    reached_by = [each and (each.kind, each.base_url, each.command) for each in providers]
+    return short_digest(ascii((experts, reached_by, prepared.setup.rules)))
+
+
 def _digest_of_evidence(prepared: Prepared, own_files: set[str]) -> tuple[bytes, int]:
-    """And its size. Without the agenda and its outputs, or each run would change the items for the next."""
+    """Returns its size too. The agenda and its outputs do not count, or each run would change the items."""
     digest, size = blake2s(digest_size=16), 0
     for source in prepared.events:
         if not isinstance(source, SourceAdded) or source.text is None:

@@ -143,7 +143,8 @@ class Schedule:
             board.report(row, Standing.of(summary_of(discussion, verdict_of(discussion))))
 
     async def _resume(self, row: Row, name: str) -> str:
-        command = Resume(row.step.item.options.budget, row.step.item.options.deadline)
+        options = row.step.item.options
+        command = Resume(options.budget, options.deadline, self._engine.settings_file or None)
         (refusal,) = await self._engine.send_all([(name, command)], asked_at=self._asked_at)
         if refusal:
             raise Refused(f"{row.step.name} cannot be resumed: {refusal}")

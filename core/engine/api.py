@@ -22,7 +22,7 @@ from allheard.core.engine.run.runtime import Runtime
 from allheard.core.engine.start.brief import Brief, Prepared
 from allheard.core.engine.start.preflight import Preflight, preflight, require_providers
 from allheard.core.engine.start.prepare import checked_text, prepare
-from allheard.core.errors import InputError, Refused
+from allheard.core.errors import Refused
 from allheard.core.home import Home
 from allheard.core.limits import ANSWER_BYTES, QUESTION_BYTES
 from allheard.core.options import Options
@@ -112,11 +112,6 @@ class Engine:
     async def prepare(self, brief: Brief) -> Prepared:
         """Check everything and read the files, without storing or sending anything."""
         earlier = [await self.load(name) for name in brief.follows]
-        for each in earlier if brief.origin == "agenda" else ():
-            if (file := self._runtime.file_for(each)) != self._runtime.pool.own_file:
-                raise InputError(
-                    f"{each.id} was run with {file or 'the usual settings'}. Give the same --config."
-                )
         return await prepare(brief, self._runtime.pool, "\n\n".join(map(background_of, earlier)), self.now())
 
     def preflight(self, prepared: Prepared) -> Preflight:
@@ -186,6 +181,11 @@ class Engine:
     @property
     def settings(self) -> Settings:
         return self._runtime.pool.settings
+
+    @property
+    def settings_file(self) -> str:
+        """This is the file that was named, or "" for the usual one."""
+        return self._runtime.pool.own_file
 
     def reload_settings(self) -> Settings:
         """If the file has a mistake, the settings in use stay."""

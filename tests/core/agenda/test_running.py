@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from allheard.core import commands, connect
+from allheard.core import Brief, commands, connect
 from allheard.core.agenda import file as agenda_file
 from allheard.core.agenda import outputs as agenda_outputs
 from allheard.core.agenda.run import is_being_run, open_agenda, recent_agendas
@@ -309,3 +309,32 @@ def test_a_terminal_gets_the_dashboard_and_quitting_prints_the_result(panel, ser
         assert terminal.wait() == 0
     assert "2 approved." in terminal.text and "this machine" in terminal.text
     assert "Question rollout?" in path.with_name("decisions.md").read_text()
+
+
+def test_another_projects_verdict_counts_only_if_it_is_the_same_panels(home, panel, server, tmp_path):
+    def project(name, **changes):
+        (folder := tmp_path / name).mkdir(exist_ok=True)
+        panel(**changes)
+        shutil.copy(home / "config.toml", folder / "panel.toml")
+        plan = write_agenda(folder / "plan.toml", "schema", ROLLOUT)
+        return allheard("agenda", plan, "--config", folder / "panel.toml", "--json")
+
+    server.script("stern", vote("OBJECTION"))
+    stern = {"experts": {"security": {"model": "work/stern"}}}
+    first = project("first")
+    assert (first.code, project("second", **stern).code) == (0, 3)
+
+    calls = len(server.calls())
+    assert project("clone").json == project("first", **stern).json == first.json
+    assert (project("second").code, len(server.calls())) == (3, calls)
+
+
+async def test_an_item_that_the_first_release_finished_is_not_asked_again(engine, panel, path, home):
+    write_agenda(path, {"id": "schema", "rounds": 2, "budget": 9})
+    key = "agenda:3a95d4712972:59e237bdee3610c026d467743c325d52"
+    name = await engine.start(Brief("Question schema?"), key=key)
+    await engine.wait(name)
+
+    assert (await open_agenda(engine, path)).board.rows[0].standing.discussion == name
+    async with connect(config=shutil.copy(home / "config.toml", path.with_name("other.toml"))) as other:
+        assert states(await open_agenda(other, path)) == {"schema": "queued"}
