@@ -12,7 +12,7 @@ from importlib import import_module
 from benchmarks import job
 
 _LOADED_ON_USE = (
-    "providers.openai",
+    "providers.servers.openai",
     "evidence.gather",
     "reports.render.as_html",
     "reports.render.as_markdown",

@@ -6,15 +6,15 @@ from allheard.core.settings.schema import ProviderSettings
 
 def create(name: str, settings: ProviderSettings) -> Provider:
     if settings.kind == "openai":
-        from allheard.core.providers.openai import OpenAI
+        from allheard.core.providers.servers.openai import OpenAI
 
         return OpenAI(name, settings)
     if settings.kind == "anthropic":
-        from allheard.core.providers.anthropic import Anthropic
+        from allheard.core.providers.servers.anthropic import Anthropic
 
         return Anthropic(name, settings)
     if settings.kind == "ollama":
-        from allheard.core.providers.ollama import Ollama
+        from allheard.core.providers.servers.ollama import Ollama
 
         return Ollama(name, settings)
     from allheard.core.providers import programs

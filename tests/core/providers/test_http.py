@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allheard.core.providers import anthropic, ollama, openai
 from allheard.core.providers.base import Request, Stream
 from allheard.core.providers.registry import create
+from allheard.core.providers.servers import anthropic, ollama, openai
 from allheard.core.recovery.faults import FaultError
 from allheard.core.recovery.policy import Policy
 from allheard.core.recovery.usage import Usage
@@ -134,7 +134,7 @@ async def test_calls_are_not_queued_by_a_connection_limit(server, connect):
 
 
 async def test_a_finished_answer_does_not_wait_for_a_server_that_lingers(server, connect, monkeypatch):
-    monkeypatch.setattr("allheard.core.providers.http._AFTER_THE_END", 0.01)
+    monkeypatch.setattr("allheard.core.providers.servers.http._AFTER_THE_END", 0.01)
     server.default = Raw(body=events(delta("stop", content="Done.")), linger=True)
     stream, fault = await ask(connect())
     assert (stream.text, fault) == ("Done.", None)

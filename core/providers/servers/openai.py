@@ -8,8 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from allheard.core.providers.base import Request
-from allheard.core.providers.http import HttpProvider, chat_messages, without_none
-from allheard.core.providers.http_reader import (
+from allheard.core.providers.http_route import host_of
+from allheard.core.providers.pricing import billing_of
+from allheard.core.providers.servers.http import HttpProvider, chat_messages, without_none
+from allheard.core.providers.servers.replies import (
     CUT_AT_LIMIT,
     FULL_WINDOW,
     REFUSED,
@@ -17,8 +19,6 @@ from allheard.core.providers.http_reader import (
     classified,
     token_count,
 )
-from allheard.core.providers.http_route import host_of
-from allheard.core.providers.pricing import billing_of
 from allheard.core.recovery.error_text.body import is_error_body, parse_json
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.usage import Usage

@@ -17,7 +17,6 @@ from yarl import URL
 
 from allheard.core.limits import MB
 from allheard.core.providers.base import Provider, Request, Stream
-from allheard.core.providers.http_reader import Reader, classified
 from allheard.core.providers.http_route import (
     host_of,
     is_loopback,
@@ -25,7 +24,8 @@ from allheard.core.providers.http_route import (
     trusted_authorities,
     with_defaults,
 )
-from allheard.core.providers.truncation import TruncationWatch
+from allheard.core.providers.servers.replies import Reader, classified
+from allheard.core.providers.servers.truncation import TruncationWatch
 from allheard.core.recovery.error_text.body import LONGEST_BODY, parse_json
 from allheard.core.recovery.fallback import is_cloud_model
 from allheard.core.recovery.faults import Fault, FaultError

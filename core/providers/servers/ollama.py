@@ -8,8 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from allheard.core.providers.base import Request, Stream
-from allheard.core.providers.http import HttpProvider, chat_messages, without_none
-from allheard.core.providers.http_reader import CUT_AT_LIMIT, FULL_WINDOW, Reader, classified, token_count
+from allheard.core.providers.servers.http import HttpProvider, chat_messages, without_none
+from allheard.core.providers.servers.replies import CUT_AT_LIMIT, FULL_WINDOW, Reader, classified, token_count
 from allheard.core.recovery.fallback import is_cloud_model
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.usage import Usage

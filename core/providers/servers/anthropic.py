@@ -7,8 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from allheard.core.providers.base import Request, Stream
-from allheard.core.providers.http import HttpProvider, without_none
-from allheard.core.providers.http_reader import (
+from allheard.core.providers.pricing import estimate_tokens
+from allheard.core.providers.servers.http import HttpProvider, without_none
+from allheard.core.providers.servers.replies import (
     CUT_AT_LIMIT,
     FULL_WINDOW,
     REFUSED,
@@ -16,7 +17,6 @@ from allheard.core.providers.http_reader import (
     classified,
     token_count,
 )
-from allheard.core.providers.pricing import estimate_tokens
 from allheard.core.recovery.faults import FaultError
 from allheard.core.recovery.usage import Usage
 from allheard.core.settings.presets import PRESETS

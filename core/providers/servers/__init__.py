@@ -1,0 +1,1 @@
+"""Experts that are reached over HTTP, one file for each protocol."""
