@@ -15,8 +15,8 @@ from allheard.core.text import printable
 
 _REDACTOR = Redactor(["sk-abcdefghijklmnop123"])
 _PARSERS = {
-    "closing marker": positions.closing_marker,
-    "position alone": positions.position_alone,
+    "position": positions.read_position,
+    "position alone": lambda text: positions.position_asked_again(text, text, [text]),
     "brief check": judgements.read_brief,
     "source grades": lambda text: judgements.read_grades(text, [1]),
     "claims check": judgements.read_claims,

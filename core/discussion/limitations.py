@@ -18,7 +18,7 @@ def limitations_of(discussion: Discussion, verdict: Verdict) -> list[Limitation]
     found = [*discussion.noted, *_of_the_left_out(discussion)]
     found += [*_of_the_vote(discussion, verdict), *_of_the_sources(discussion)]
     for task in discussion.tasks.values():
-        found += _of_the_task(task, verdict)
+        found += _of_the_task(discussion, task, verdict)
     return list(dict.fromkeys(found))
 
 
@@ -68,7 +68,7 @@ def _of_the_sources(discussion: Discussion) -> Iterator[Limitation]:
         yield Limitation(None, "There were no sources, so no claim was checked against one.")
 
 
-def _of_the_task(task: Task, verdict: Verdict) -> Iterator[Limitation]:
+def _of_the_task(discussion: Discussion, task: Task, verdict: Verdict) -> Iterator[Limitation]:
     label = task_label(task)
     if task.answer is None:
         failure = task.own_failure
@@ -90,10 +90,20 @@ def _of_the_task(task: Task, verdict: Verdict) -> Iterator[Limitation]:
     if task.purpose != "mend" and (bad := task.answer.bad_citations):
         marked = f"{count(len(bad), 'citation')} that the sources do not bear out"
         yield Limitation("E203", f"{label} has {marked}, marked in the text: {one_line(bad[0])}")
-    if task.is_lead and (claims := task.answer.text.count(UNSUPPORTED_MARK)):
+    if (
+        task.is_lead
+        and (claims := task.answer.text.count(UNSUPPORTED_MARK))
+        and _found_claims(discussion, task)
+    ):
         marked = f"{count(claims, 'claim')} that, in a model's judgement, no source supports"
         yield Limitation("E401", f"{label} has {marked}, marked in the text.")
     yield from _of_the_judgement(task, verdict)
+
+
+def _found_claims(discussion: Discussion, proposal: Task) -> bool:
+    """Whether a check did. A lead may write the same mark by itself."""
+    answers = (task.answer for task in discussion.tasks.values() if task.round == proposal.round)
+    return any(answer and answer.judgement and answer.judgement.unsupported for answer in answers)
 
 
 def _read_condensed(task: Task) -> bool:

@@ -7,7 +7,7 @@ from allheard.core.discussion import commands as c
 from allheard.core.discussion import events as e
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.replies.answers import read_answer
-from allheard.core.discussion.replies.positions import closing_marker, vote_named
+from allheard.core.discussion.replies.positions import read_position, vote_named
 from allheard.core.discussion.setup import HUMAN, Expert, Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
@@ -153,7 +153,7 @@ def _continue(discussion: Discussion, now: float) -> list[e.Event]:
 def _answer(discussion: Discussion, command: c.AnswerByHand, now: float) -> list[e.Event]:
     task = _unanswered(discussion, command.task)
     if task.purpose == "turn" and not task.is_lead:
-        marker = closing_marker(command.text)
+        marker = read_position(command.text, last_word=True)
         position = command.position or (marker and marker.position)
         if not position:
             raise InputError(

@@ -18,7 +18,8 @@ _MARKER = f"""\
 Choose one position:
 {_POSITIONS}
 
-End with one line in this form, with your position in place of X and your main reason as one whole sentence:
+Name no other position. End with one line in this form, with your position in place of X and your main \
+reason as one whole sentence:
 [POSITION: X] - reason"""
 
 VOTE = Text(f"""
@@ -36,7 +37,10 @@ mend it. Do not restate it, and do not invent faults. Be brief.
 {_MARKER}""")
 
 POSITION_ALONE = Text(f"""
-Your answer above gave no single clear position. Reply with the position line alone.
+You gave the answer above as your vote, but it does not show one clear position of your own. Reply with the \
+position line alone, and put its reason in new words: a line that is copied does not count. A position that \
+you only quoted is not yours. If you gave several, for different parts, the hardest is yours. Choose \
+support only if that answer shows that you judged the matter and that it can go ahead.
 
 {_MARKER}""")
 

@@ -87,8 +87,6 @@ def tagged(tag: str, text: str, label: str = "") -> _Parts:
 
 
 def _position_alone(unclear: Attempt) -> _Parts:
-    yield from unclear.prompt_parts
-    yield "\n\n"
     yield from tagged("your_answer", unclear.partial or "")
     yield instructions.POSITION_ALONE
 

@@ -1,15 +1,20 @@
 """Whether a reply counts as the answer to its task. This is the last guard before a vote."""
 
+from collections.abc import Iterator
+from functools import lru_cache
+
 from allheard.core.discussion.events import Step
 from allheard.core.discussion.outcome import Answer, Judgement
 from allheard.core.discussion.prompting.prompts import unclear_attempt
 from allheard.core.discussion.replies import judgements
 from allheard.core.discussion.replies.citations import check_citations, mark_citations
 from allheard.core.discussion.replies.claims import unsourced
+from allheard.core.discussion.replies.non_answers import fault_in
 from allheard.core.discussion.replies.positions import (
     Position,
     closing_marker,
-    position_alone,
+    position_asked_again,
+    read_position,
     without_marker,
 )
 from allheard.core.discussion.setup import Text
@@ -40,8 +45,31 @@ def read_answer(discussion: Discussion, task: Task, text: str, step: Step, marks
     return Answer(Text(text), judgement=_judgement(discussion, task, text))
 
 
+def failure_in(discussion: Discussion, task: Task, text: str, now: float) -> Fault | None:
+    """The fault that a reply is, whatever its provider claims. A source may say anything."""
+    if task.purpose == "fetch":
+        return None
+    rewritten = discussion.tasks[task.subject or ""] if task.purpose == "mend" else task
+    return fault_in(text, now, is_proposal=rewritten.is_lead)
+
+
+def material_of(discussion: Discussion, task: Task) -> Iterator[str]:
+    """What others wrote and the expert was shown. A marker that stands in it may be a mere copy."""
+    yield from (discussion.setup.question, discussion.setup.background or "")
+    yield from (source.text or "" for source in [*discussion.sources.values()])
+    yield from (note.text for _, note in discussion.notes)
+    lead = discussion.rounds[task.round - 1].lead if task.round else None
+    if lead and lead.answer:
+        yield _without_own_marker(lead.answer.text)
+
+
 def with_marker(text: str, position: Position, reason: str) -> str:
     return f"{text}\n\n[POSITION: {position}]{f' - {reason}' if reason else ''}".lstrip()
+
+
+@lru_cache(maxsize=8)
+def _without_own_marker(proposal: str) -> str:
+    return without_marker(proposal)
 
 
 def _check_room(discussion: Discussion, text: str) -> None:
@@ -62,11 +90,16 @@ def _proposal(discussion: Discussion, text: str, marks_end: bool) -> Answer:
 
 
 def _vote(discussion: Discussion, task: Task, text: str, step: Step) -> Answer:
-    marker = position_alone(text) if step.remedy == "position" else closing_marker(text)
-    if marker is None or marker.position == "PROPOSAL":
-        raise FaultError(Fault("unclear", "The answer gives no single clear position."))
-    if step.remedy == "position":
-        text = with_marker((unclear_attempt(task).partial or "").strip(), marker.position, marker.reason)
+    earlier = (unclear_attempt(task).partial or "").strip() if step.remedy == "position" else None
+    material = material_of(discussion, task)
+    if earlier is None:
+        marker = read_position(printable(text), material)
+    else:
+        marker = position_asked_again(printable(text), printable(earlier), material)
+    if marker is None:
+        raise FaultError(Fault("unclear", "The answer gives no single clear position of its own."))
+    if earlier is not None:
+        text = with_marker(earlier, marker.position, marker.reason)
     return _with_citations_checked(discussion, text, marker.position, marker.reason)
 
 

@@ -1,74 +1,164 @@
-"""What an expert says itself: an answer without its code, its quotations and its reasoning."""
+"""Whether a marker is the expert's own word: where it stands in the answer, and what stands around it."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from allheard.core.fences import code_blocks
+from allheard.core.text import one_line
 
 _REASONING = "(?:think|thinking|thought|reasoning)"
-REASONING_TAG = re.compile(rf"</?{_REASONING}>|\[/?THINK\]", re.IGNORECASE)
-_LIST_ITEM = r"[ \t]*(?:[-*+] +|\d{1,3}[.)] +)?"
-_FENCE = re.compile(rf"{_LIST_ITEM}(`{{3,}}|~{{3,}})")
-_QUOTED_LINE = re.compile(rf"{_LIST_ITEM}>|    |\t")
-_ENCLOSURES = {
-    "<pre": "</pre>",
-    "<code": "</code>",
-    "<blockquote": "</blockquote>",
-    "<!--": "-->",
-    '"""': '"""',
-    '"': '"',
-    "“": "”",
-    "„": "“",
-    "«": "»",
-}
-_OPENERS = tuple(_ENCLOSURES)
-_QUOTED_WORDS = re.compile(
-    r'`[^`]{0,2000}`|"[^"]{0,2000}"|[“„][^“”„]{0,2000}[“”]|«[^«»]{0,2000}»|~~[^~]{0,2000}~~|<!--[^<>]{0,2000}>'
+REASONING_TAG = re.compile(
+    rf"<(?:\|channel\|>analysis<\|message\||{_REASONING}|(/{_REASONING}|\|channel\|>final<\|message\|))>"
+    r"|\[(/)?THINK\]",
+    re.IGNORECASE,
+)
+_NEARBY = 300
+_REASON_WIDTH = 2000
+_WORDS_COMPARED = 24
+# What may lead up to a marker without making a mention of it: "Here is my final vote:".
+_ANNOUNCING = frozenset(
+    """my our the i here is s so thus therefore in final overall position vote verdict stance decision
+    line conclusion summary answer recommendation assessment choice opinion opinions""".split()  # noqa: SIM905
+)
+_TYPESETTING = re.compile(r"\\[a-z]+|<\|\w+\|>|</?(?:b|i|p|br|em|strong|h\d|answer|final|response|position)>")
+_SENTENCE_END = re.compile(r"(?:(?<!\.\w)[.!?][*_)]*+\s|[。！？])(?!.*[.!?。！？]\s)")
+_SEPARATOR = re.compile(r"[*_`]*+[\s.,;]*+(?:(?:-{1,2}(?![-\w])|[‐-―−:：|])(?:\*\*(?=\s))?\s*+)?")
+_OPENS_A_QUOTATION = re.compile(r"""[>"'“‘„«]|^(?:\+| {4}|\t)""")
+_CLOSES_A_QUOTATION = re.compile(r"(?:</(?:pre|code|blockquote|q|del|think\w*)>|-->)[ \t\r]*$", re.MULTILINE)
+_TAKEN_BACK = re.compile(
+    r"(?:^|[.!?;(…\n][^\w\n]{0,8}|[-–—] )(?:wait|hold on|hmm+|oops|actually|no|nope|not|correction|edit"
+    r"|update|nein|non|warte|moment|espera|attendez)\s*(?:[,.:!)…—]|- |$)"
+    r"|\b(?:on (?:a )?(?:second|closer) (?:thought|look|read)|on reflection|scratch that|strike that|kidding"
+    r"|tak(?:e|ing) (?:that|it|this|my \w+) back\b|i (?:\w+ )?(?:retract|withdraw|was wrong)|never ?mind"
+    r"|(?:retract|withdraw|chang|revis|revers)\w* my (?:vote|position|mind|support|answer|opinion|choice)"
+    r"|(?:ignore|disregard) (?:that|this|my|the above)|not my (?:\w+ )?(?:vote|position|opinion))",
+    re.IGNORECASE,
 )
 
 
-def outside_reasoning(text: str) -> tuple[int, int]:
-    """Where the answer proper starts and ends. A tag inside a sentence is only being talked about."""
-    start, end = 0, len(text)
-    for tag in REASONING_TAG.finditer(text):
-        at_an_edge = (
-            text[tag.start() - 1 : tag.start()] in ("", "\n") or text[tag.end() : tag.end() + 1] in "\r\n"
+class Setting(NamedTuple):
+    """How a marker stands in its answer."""
+
+    opens: bool
+    """It opens its line or its sentence, so it is given and not talked about."""
+    wrapping: Literal["", "code", "quotation"]
+    presented: bool
+    """The words before it present it as an example or a quotation."""
+
+
+class Spoken:
+    """An answer, with its reasoning and its code found once."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.start, self.end = outside_reasoning(text)
+        blocks = list(code_blocks(said := text[self.start :]))
+        is_all_fenced = len(blocks) == 1 and not (said[: blocks[0].start] + said[blocks[0].end :]).strip()
+        self._blocks = [] if is_all_fenced else blocks
+
+    @property
+    def unopened_reasoning(self) -> str:
+        """What stands before a closing tag that nothing opened. The tag may be a mere quotation."""
+        first = REASONING_TAG.search(self.text, 0, self.start)
+        return self.text[: first.start()] if first and first.lastindex else ""
+
+    def line_end(self, at: int) -> int:
+        return end if (end := self.text.find("\n", at)) >= 0 else len(self.text)
+
+    def before(self, at: int) -> str:
+        """The near part of the line that leads up to here."""
+        return self.text[max(self.start, at - _NEARBY) : at].rpartition("\n")[2]
+
+    def setting(self, at: int) -> Setting:
+        line = _TYPESETTING.sub("", self.before(at))
+        ended = _SENTENCE_END.search(line)
+        earlier, sentence = (line[: ended.end()], line[ended.end() :]) if ended else ("", line)
+        is_disowned = at >= self.end or _leaves_open(earlier) or re.search(r"~~|<!--|//|\[ \]|^\+\S", line)
+        opens = _announces(sentence) and not is_disowned
+        above = self.text[max(self.start, at - 2 * _NEARBY) : at].rpartition("\n")[0]
+        index = bisect_right(self._blocks, at - self.start, key=lambda block: block.start) - 1
+        if index >= 0 and at - self.start < (block := self._blocks[index]).end:
+            opening, body = self.start + block.start, self.start + block.body_start
+            has_company = bool(self.text[max(body, at - _NEARBY) : at].rpartition("\n")[0].strip())
+            above = self.text[max(self.start, opening - _NEARBY) : opening]
+            return Setting(opens, "code", has_company or _presents(above))
+        closed_later = _CLOSES_A_QUOTATION.search(self.text, at, at + _REASON_WIDTH) or _leaves_open(
+            self.text[at : at + _REASON_WIDTH].partition("\n")[0].replace("`", "")
         )
-        if tag[0][1] != "/":
-            end = min(end, tag.start()) if at_an_edge else end
-        elif at_an_edge or end < len(text):
-            start, end = tag.end(), len(text)
-    return start, end
+        if closed_later or _OPENS_A_QUOTATION.search(sentence) or line.lstrip(" *-").startswith(">"):
+            return Setting(opens, "quotation", _presents(above))
+        return Setting(opens, "code" if "`" in sentence else "", _presents(above))
+
+    def reason(self, marker_end: int) -> tuple[str, int]:
+        """The rest of the marker's line, or else the paragraph after it, and where that ends."""
+        near = self.text[marker_end : marker_end + 2 * _REASON_WIDTH]
+        line = near.partition("\n")[0]
+        is_bare = not any(map(str.isalnum, _TYPESETTING.sub("", line)))
+        found = re.match(r".*\s*(?P<words>(?:.+\n?)*)" if is_bare else r"(?P<words>.*(?:\n *[a-z].*)*)", near)
+        assert found
+        words = re.sub(r"(?:\n(?:`{3,}|~{3,}|</\w+>)|<\|\w+\|>)\s*$", "", f"\n{found['words']}")
+        return remark(words, _REASON_WIDTH), marker_end + found.end()
 
 
-def own_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, with its offset. One that is not the expert's own is empty."""
-    start, end = outside_reasoning(text)
-    fence = closer = ""
-    for line in text[start:end].split("\n"):
-        offset, start = start, start + len(line) + 1
-        if not (bare := line.strip()):
-            closer = closer if len(closer) > 1 else ""  # A stray quote mark reaches to its paragraph's end.
-            continue
-        opening = _FENCE.match(line) if "```" in line or "~~~" in line else None
-        if fence:
-            fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
-        elif closer:
-            closer = "" if closer in line else closer
-        elif opening and opening[1] not in line[opening.end() :]:
-            fence = opening[1]
-        elif not _QUOTED_LINE.match(line) and not (closer := _left_open(bare)):
-            yield offset, line
-            continue
-        yield offset, ""
+def outside_reasoning(text: str) -> tuple[int, int]:
+    """Where the answer proper starts and ends. Only reasoning that comes first can be left behind."""
+    tags = list(REASONING_TAG.finditer(text))
+    if not tags:
+        return 0, len(text)
+    first, closing = tags[0], next((tag for tag in tags if tag.lastindex), None)
+    before = text[: first.start()]
+    if first is closing:  # Some servers put the opening tag in the prompt.
+        line = before.rpartition("\n")[2]
+        is_quoted = line.startswith((">", "+")) or line.endswith((" ", "'", "(")) or _leaves_open(line)
+        in_code = any(not block.is_closed for block in code_blocks(before))
+        return (0 if is_quoted or in_code else first.end()), len(text)
+    if not before.strip():
+        return (closing.end(), len(text)) if closing else (0, first.start())
+    is_left_open = closing is None and (before.endswith("\n") or text.startswith("\n", first.end()))
+    return 0, first.start() if is_left_open else len(text)
 
 
-def without_quoted_words(line: str) -> str:
-    """The line, as long as it was, with blanks for what it quotes or strikes out."""
-    return _QUOTED_WORDS.sub(lambda quoted: " " * len(quoted[0]), line)
+def remark(words: str, width: int = 600) -> str:
+    """What follows a marker or a label, without the dash and the emphasis that belong to those."""
+    words = words.strip()
+    if separator := _SEPARATOR.match(words):
+        # Signs that touch the first word are part of it, as in `__init__.py` or `*args`.
+        words = words[separator.end() :] if separator[0].strip("*_`") or separator[0] == words else words
+    words = words.rstrip(" |")
+    for sign in ("`", "**", "*", "_"):
+        inner = words.removeprefix(sign).removesuffix(sign)
+        if sign != "`" and words == f"{sign}{inner}{sign}" and " " in inner and sign not in inner:
+            words = inner
+        elif words.count(sign) % 2 and sign != "_":
+            words = words.removesuffix(sign)
+    return one_line(words, width)
 
 
-def _left_open(line: str) -> str:
-    """What will close the quotation that this line opens, if it goes on below."""
-    if not line.startswith(_OPENERS):
-        return ""
-    opener = next(filter(line.startswith, _OPENERS))
-    return "" if _ENCLOSURES[opener] in line[len(opener) :] else _ENCLOSURES[opener]
+def takes_back(words: str) -> bool:
+    """Whether these words, which follow a marker, withdraw it."""
+    return _TAKEN_BACK.search(words) is not None
+
+
+def stands_in(line: str, keyword: str, material: Iterable[str]) -> bool:
+    """Whether the material holds this line, whatever its signs. Only text with the keyword is searched."""
+    texts = [text for text in material if keyword in text or keyword.upper() in text]
+    if not texts:
+        return False
+    words = r"[\W_]{1,20}+".join(re.findall(r"[^\W_]+", line)[:_WORDS_COMPARED])
+    pattern = re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE)
+    return any(map(pattern.search, texts))
+
+
+def _announces(words: str) -> bool:
+    return _ANNOUNCING.issuperset(re.findall(r"[^\W\d_]+", words.lower()))
+
+
+def _presents(above: str) -> bool:
+    sentence = re.split(r"\n|[.!?。] ", above.rstrip(" \t\r\n*_>"))[-1]
+    return sentence.endswith((":", "：")) and not _announces(sentence)
+
+
+def _leaves_open(words: str) -> bool:
+    return any(sum(map(words.count, marks)) % 2 for marks in ('"', "`", "“”„", "«»"))

@@ -1,31 +1,42 @@
-"""Reading an expert's position out of its answer. When in doubt there is none."""
+"""Reading an expert's position out of its answer, by the rule in docs/verdict.md. In doubt there is none."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
-import msgspec
-
-from allheard.core.discussion.replies.own_words import own_lines, without_quoted_words
+from allheard.core.discussion.replies.namings import Naming, json_as_prose, namings_in
+from allheard.core.discussion.replies.namings import Position as Position
+from allheard.core.discussion.replies.own_words import Spoken, stands_in, takes_back
 from allheard.core.errors import unknown
-from allheard.core.text import one_line
 
 Vote = Literal["SUPPORT", "SUPPORT_WITH_CONDITIONS", "CONCERN", "OBJECTION"]
-Position = Literal["SUPPORT", "SUPPORT_WITH_CONDITIONS", "CONCERN", "OBJECTION", "PROPOSAL"]
 VOTES: tuple[Vote, ...] = get_args(Vote)
+"""From the mildest to the hardest."""
+SUPPORTING = VOTES[:2]
 
 _BY_LETTERS: dict[str, Position] = {name.replace("_", ""): name for name in get_args(Position)}
-_MARKER = re.compile(r"\[[\s*_]{0,8}position[\s*_]{0,8}[:：]([^\[\]\n]{0,160})\]", re.IGNORECASE)
-_HEDGE = re.compile(
-    r"n['’]t\b|\b(?:not?|cannot|never|would|will|if|than|said|says|wrote|gave|voted|like|nicht|kein\w*)\b",
+_CONDITIONS = re.compile(
+    r"\b(?:with|on|under) (?:(?:the|these|following|a|one|two|three|some|few|minor) ){0,3}conditions?\b"
+    r"|^[^\w\n]*+condition(?:s?[*_ ]*+:(?!\W*+none)|al(?:ly)?(?! (?!on|upon)\w))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NOT_YET = re.compile(
+    r"^\W*(?:if|once|when|after|unless|provided|assuming|pending|subject to|as long as|wenn|falls|sobald)\b"
+    r"|\b(?:only (?:if|once|when|after)|provided that|but (?:not|only|first))\b",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile("[.!?。！？]")
-_DECORATION = " \t*_#-+•"
-_SEPARATORS = "-–—:"
-_REASON_WIDTH = 2000
-_LONGEST_JOINER = 5
-"""A line such as "or" between two markers leaves them side by side."""
+_OPPOSES = re.compile(
+    r"I(?<!\wI) (?:(?:\w+ly |must |have to )?(?:object|oppose|reject (?:this|it)|vote against)"
+    r"|(?:can ?not|can['’]t|do not|don['’]t|will not|won['’]t) (?:support|approve))\b"
+)
+_UNKNOWN_MARKER = re.compile(r"\[POSITION:[\s*_`\"<]*+(?!(?i:X\b|support|proposal))")
+_HOLDS_UP = re.compile(r"(?:not|NOT|n['’]t|ever) (?:be |safe to |ready to )?(?i:merged?|ship|approved?)\b")
+_COURTESY = (
+    r"[\W_]*+|<\|\w+\|>|</\w+>"
+    r"|(?!.*\bbut\b)\W*+(?:(?:would you like|do you want|shall i|want me to)[^.!?]*+\?"
+    r"|(?:let me know|(?:i )?hope th|happy to|feel free|thank)[^.!?]*+)\W*+"
+)
+_LISTED = r"\s*+(?:[-*+•]|\d{1,3}[.)]|\[F\w+:) .*|\s{2}.*|#+ .*|.{1,60}:\W*"
 
 
 class Marker(NamedTuple):
@@ -47,49 +58,47 @@ def vote_named(words: str) -> Vote:
     return position
 
 
-def closing_marker(text: str) -> Marker | None:
-    """The expert's own last marker. None where there is any doubt which position it gives."""
-    last: tuple[Position, int, re.Match[str]] | None = None
-    side_by_side: set[Position | None] = set()
-    given: set[Position] = set()
-    must_close = introduced = False
-    for offset, line in own_lines(text):
-        if not side_by_side and not given and "[" not in line:  # Most lines, before any marker.
-            introduced = ":" in line and line.rstrip(" \r*_").endswith(":")
-            continue
-        if matches := list(_unquoted_markers(line)) if "[" in line else []:
-            named = [position_named(match[1]) for match in matches]
-            side_by_side.update(named)
-            if len(side_by_side) > 1 or (position := named[-1]) is None:
-                last = None
-            elif _is_given(position, line, matches[0]):
-                given.add(position)
-                # It may be quoted without quote marks, unless the answer ends with it.
-                last, must_close = (position, offset, matches[-1]), introduced or len(given) > 1
-            elif last and last[0] != position:
-                last = None  # It names another position in passing, after the one it gave.
-        elif line:
-            last = None if must_close else last
-            if not line.startswith("  ") and len(line.strip(_DECORATION)) > _LONGEST_JOINER:
-                side_by_side.clear()
-        introduced = line.rstrip(" \r*_").endswith(":")
-    if last is None:
+def read_position(text: str, material: Iterable[str] = (), *, last_word: bool = False) -> Marker | None:
+    """The vote that the answer means, or None where the expert must be asked.
+
+    `last_word` is for an expert who cannot be asked again. Its habits of form are then forgiven, such as
+    prose after the marker. Whatever disputes its support still does.
+    """
+    prose, json = json_as_prose(text)
+    spoken = Spoken(prose)
+    namings = namings_in(spoken)
+    last = _last_marker(spoken, namings)
+    if last is None or last.position not in VOTES or not _prevails(spoken, last, namings):
         return None
-    position, offset, match = last
-    return Marker(position, _reason(text, offset + match.end()), offset + match.start())
-
-
-def position_alone(text: str) -> Marker | None:
-    """The reply to "only your position, please": a marker, the bare word, or a JSON object."""
-    if marker := closing_marker(text):
+    marker = Marker(last.position, spoken.reason(last.end)[0], len(text) if json else last.start)
+    if last.position not in SUPPORTING:
         return marker
-    try:
-        fields = msgspec.json.decode(text, type=dict[str, str])
-    except msgspec.DecodeError:
-        word, _, reason = text.strip().partition(" - ")
-        fields = {"position": word, "reason": reason}
-    position = position_named(fields.get("position", "")[:80])
-    return Marker(position, one_line(fields.get("reason", ""), _REASON_WIDTH), 0) if position else None
+    if _is_disputed(spoken, last, namings) or not (last_word or _is_beyond_doubt(spoken, last)):
+        return None
+    if stands_in(json or prose[last.start : spoken.line_end(last.end)], last.word, material):
+        return None
+    if _CONDITIONS.search(marker.reason) or _CONDITIONS.search(prose, last.end):
+        return marker._replace(position="SUPPORT_WITH_CONDITIONS")
+    return None if last.position == "SUPPORT" and _NOT_YET.search(marker.reason) else marker
+
+
+def position_asked_again(reply: str, answer: str, material: Iterable[str]) -> Marker | None:
+    """The reply to "your position alone". After a disputed answer, support needs a reason in new words."""
+    namings = _markerlike(Spoken(answer))
+    was_disputed = (
+        _OPPOSES.search(answer)
+        or any(_hardness(each) >= len(SUPPORTING) for each in namings)
+        or any(takes_back(answer[each.end :]) for each in namings[:1])
+    )
+    marker = read_position(reply, [*material, answer] if was_disputed else material, last_word=True)
+    return None if was_disputed and marker and marker.position in SUPPORTING and not marker.reason else marker
+
+
+def closing_marker(text: str) -> Marker | None:
+    """The answer's last marker, to show it or to see that it is there. A vote needs `read_position`."""
+    spoken = Spoken(text)
+    last = _last_marker(spoken, namings_in(spoken))
+    return Marker(last.position, spoken.reason(last.end)[0], last.start) if last and last.position else None
 
 
 def without_marker(text: str) -> str:
@@ -97,35 +106,79 @@ def without_marker(text: str) -> str:
     marker = closing_marker(text)
     if marker is None or "\n" in text[marker.start :].strip():
         return text.strip()
-    return text[: marker.start].rstrip(_DECORATION + "\n").strip()
+    prose = text[: marker.start].rstrip(" \t\n*_#-+•")
+    return prose.removesuffix("\n`").removesuffix("\n>").strip()
 
 
-def _unquoted_markers(line: str) -> Iterator[re.Match[str]]:
-    if _MARKER.search(line):
-        for match in _MARKER.finditer(without_quoted_words(line)):
-            if line[match.start() - 1 : match.start()] not in ("'", "‘", '"', "“", "„", "`"):
-                yield match
+def _hardness(naming: Naming) -> int:
+    return -1 if naming.position == "PROPOSAL" else VOTES.index(naming.position or "OBJECTION")
 
 
-def _is_given(position: Position, line: str, match: re.Match[str]) -> bool:
-    """Whether the marker is given, rather than mentioned in a sentence."""
-    sentence = _SENTENCE_END.split(line[max(0, match.start() - 300) : match.start()])[-1].strip(_DECORATION)
-    after = line[match.end() :].strip(" \t*_.\r")
-    if after[:1].islower() or after.upper().replace("_", " ").startswith("WITH CONDITIONS"):
+def _markerlike(spoken: Spoken) -> list[Naming]:
+    return [each for each in namings_in(spoken) if each.is_marker or each.labelled]
+
+
+def _last_marker(spoken: Spoken, namings: list[Naming]) -> Naming | None:
+    """One that is bare, wrapped or inside a sentence counts only where it ends the answer."""
+    markers = [each for each in namings if each.is_marker]
+    if markers and _ends_the_answer(spoken, markers[-1]):
+        return markers[-1]
+    return next((each for each in reversed(markers) if each.is_plain and not each.setting.presented), None)
+
+
+def _prevails(spoken: Spoken, last: Naming, namings: list[Naming]) -> bool:
+    """Nothing below it says otherwise, and any other marker above it is a milder one that it corrects."""
+    others = [each for each in namings if each.position not in (last.position, "PROPOSAL")]
+    below = spoken.line_end(last.end)
+    if any(each.start > below for each in others) or takes_back(spoken.text[below:]):
         return False
-    if not any(map(str.isalpha, sentence)):
-        return True
-    set_apart = sentence[-1] in ":：" or after.startswith(tuple(_SEPARATORS))
-    # "I cannot give [POSITION: SUPPORT] - it leaks" has the form, and would do the most harm.
-    return set_apart and not (position.startswith("SUPPORT") and _HEDGE.search(sentence))
+    rivals = [
+        each
+        for each in others
+        if each.is_marker and each.start < last.start and each.labelled >= last.labelled
+    ]
+    if not rivals:
+        return not (last.setting.presented and last.setting.wrapping)
+    between = spoken.text[rivals[-1].end : last.start].split("\n")[1:-1]
+    has_prose_between = any(re.match(r" ?\S.{5}", line) for line in between)
+    return (
+        all(_hardness(each) < _hardness(last) and each.is_plain <= last.is_plain for each in rivals)
+        and (has_prose_between or rivals[-1].setting.wrapping != last.setting.wrapping)
+        and (last.setting.opens and not last.setting.presented and _ends_the_answer(spoken, last))
+    )
 
 
-def _reason(text: str, marker_end: int) -> str:
-    """The rest of the marker's line, or else the paragraph after it."""
-    reason, _, below = text[marker_end : marker_end + 2 * _REASON_WIDTH].partition("\n")
-    if not reason.strip(" \t*_.\r" + _SEPARATORS):
-        reason = below.strip().split("\n\n")[0]
-    reason = reason.lstrip(" \t*_" + _SEPARATORS).rstrip()
-    if reason.count("**") % 2:
-        reason = reason.removesuffix("**")
-    return one_line(reason, _REASON_WIDTH)
+def _is_disputed(spoken: Spoken, support: Naming, namings: list[Naming]) -> bool:
+    return bool(
+        any(_hardness(each) > _hardness(support) for each in namings)
+        or (support.setting.presented or not support.setting.opens)
+        or takes_back(spoken.text[support.end :])
+        or _OPPOSES.search(spoken.text, spoken.start)
+        or _UNKNOWN_MARKER.search(spoken.text, spoken.start)
+    )
+
+
+def _is_beyond_doubt(spoken: Spoken, support: Naming) -> bool:
+    """Words that we cannot read might take support back, so it must be the last thing said, unquoted."""
+    maybe_reasoning = _markerlike(Spoken(spoken.unopened_reasoning))
+    return (
+        _ends_the_answer(spoken, support)
+        and support.setting.wrapping != "quotation"
+        and not re.match(r"[*_` ]*+(?!with )[a-z]", spoken.text[support.end : support.end + 20])
+        and not _HOLDS_UP.search(spoken.text, spoken.start)
+        and not any(_hardness(each) > _hardness(support) for each in maybe_reasoning)
+    )
+
+
+def _ends_the_answer(spoken: Spoken, marker: Naming) -> bool:
+    """Only its reason follows, or a courtesy, or the list of what it asks for."""
+    reason, end = spoken.reason(marker.end)
+    reason_is_below = reason and not re.search(r"\w", spoken.text[marker.end : spoken.line_end(marker.end)])
+    if reason_is_below and not marker.is_plain:
+        # It is a heading or a quotation with words about it, unless the answer opens with it.
+        return (
+            not spoken.text[spoken.start : marker.start].strip(" \n*_#") and marker.word.upper() != "CONCERNS"
+        )
+    has_list = marker.is_plain and (marker.position != "SUPPORT" or _CONDITIONS.search(reason))
+    harmless = re.compile(f"{_COURTESY}|{_LISTED}" if has_list else _COURTESY, re.IGNORECASE)
+    return all(map(harmless.fullmatch, spoken.text[end:].splitlines()))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompting.prompts import Prompt
-from allheard.core.discussion.replies.answers import read_answer
+from allheard.core.discussion.replies.answers import failure_in, read_answer
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.pool import Route
 from allheard.core.engine.run.gate import Ticket
@@ -81,7 +81,9 @@ class RunningAttempt:
             if self._timer:
                 self._timer.cancel()
         task, step, marks_end = self.call.task, self.call.step, self.route.provider.marks_end
-        read = partial(read_answer, self._discussion, task, self.text(), step, marks_end)
+        if fault := failure_in(self._discussion, task, text := self.text(), self._runtime.clock.now()):
+            raise FaultError(fault)
+        read = partial(read_answer, self._discussion, task, text, step, marks_end)
         to_search = sum(len(source.text or "") for source in self._discussion.sources.values())
         return await asyncio.to_thread(read) if to_search > _SEARCHED_IN_PLACE else read()
 

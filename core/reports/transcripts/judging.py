@@ -3,7 +3,7 @@
 import re
 
 from allheard.core.discussion.outcome import Answer
-from allheard.core.discussion.replies.positions import closing_marker
+from allheard.core.discussion.replies.positions import closing_marker, read_position
 from allheard.core.discussion.setup import Text
 from allheard.core.limits import ANSWER_BYTES, MB
 from allheard.core.recovery.classify import classify, error_message_fault
@@ -38,9 +38,11 @@ def judge(turn: Turn, text: str, is_lead: bool, at: float) -> Answer | Fault:
         return Answer(Text(text), "PROPOSAL", reason)
     if not is_vote:
         return Answer(Text(text))
-    if marker is None or marker.position == "PROPOSAL":
+    # Our own export ends an answer that was unclear with the position that the expert gave when asked.
+    was_asked = turn.recovered_in and marker and marker.position == turn.position
+    if (vote := read_position(text.rpartition("\n\n")[2] if was_asked else text, last_word=True)) is None:
         return Fault("unclear", "The answer gives no single clear position.")
-    return Answer(Text(text), marker.position, reason)
+    return Answer(Text(text), vote.position, vote.reason)
 
 
 def _error(text: str, is_error: bool, has_marker: bool, at: float) -> Fault | None:

@@ -1,0 +1,51 @@
+"""Finding the fenced code blocks of Markdown, as models write them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_FENCE = re.compile(
+    r"^(?P<margin>[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?)(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*+)\n?",
+    re.MULTILINE,
+)
+
+
+class CodeBlock(NamedTuple):
+    start: int
+    body_start: int
+    body_end: int
+    end: int
+    """After the closing line. A block that is never closed ends with the text."""
+    fence: str
+    info: str
+    """What follows the opening fence, such as the language."""
+
+    @property
+    def is_closed(self) -> bool:
+        return self.body_end < self.end
+
+
+def code_blocks(text: str) -> Iterator[CodeBlock]:
+    """A fence may stand in a list or a quotation. A bare one, as long and as deeply quoted, closes it."""
+    if "```" not in text and "~~~" not in text:
+        return
+    fences = _FENCE.finditer(text)
+    for opening in fences:
+        closing = next((each for each in fences if _closes(each, opening)), None)
+        body_end, end = closing.span() if closing else (len(text), len(text))
+        yield CodeBlock(*opening.span(), body_end, end, opening["fence"], opening["info"].strip())
+
+
+def outside_code(text: str) -> Iterator[tuple[int, int]]:
+    """Where each stretch between the code blocks starts and ends."""
+    start = 0
+    for block in code_blocks(text):
+        yield start, block.start
+        start = block.end
+    yield start, len(text)
+
+
+def _closes(line: re.Match[str], opening: re.Match[str]) -> bool:
+    is_bare = not line["info"].strip() and not line["margin"].strip(" \t>")
+    as_deep = line["margin"].count(">") == opening["margin"].count(">")
+    return is_bare and as_deep and line["fence"].startswith(opening["fence"])
