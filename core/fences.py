@@ -8,6 +8,7 @@ _FENCE = re.compile(
     r"^(?P<margin>[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) ++)?)(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*+)\n?",
     re.MULTILINE,
 )
+_UNQUOTED_LINE = re.compile(r"^(?![ \t]*+>)", re.MULTILINE)
 
 
 class CodeBlock(NamedTuple):
@@ -15,7 +16,9 @@ class CodeBlock(NamedTuple):
     body_start: int
     body_end: int
     end: int
-    """After the closing line. A block that is never closed ends with the text."""
+    """After the closing line. A block that is never closed ends with its quotation, or the text."""
+    margin: str
+    """What stands before the opening fence: spaces, or the sign of a list or a quotation."""
     fence: str
     info: str
     """What follows the opening fence, such as the language."""
@@ -29,11 +32,29 @@ def code_blocks(text: str) -> Iterator[CodeBlock]:
     """A fence may stand in a list or a quotation. A bare one, as long and as deeply quoted, closes it."""
     if "```" not in text and "~~~" not in text:
         return
-    fences = _FENCE.finditer(text)
-    for opening in fences:
-        closing = next((each for each in fences if _closes(each, opening)), None)
-        body_end, end = closing.span() if closing else (len(text), len(text))
-        yield CodeBlock(*opening.span(), body_end, end, opening["fence"], opening["info"].strip())
+    end = quotation_end = 0
+    while opening := _FENCE.search(text, end):
+        if ">" in opening["margin"] and quotation_end < opening.end():
+            unquoted = _UNQUOTED_LINE.search(text, opening.end())
+            quotation_end = unquoted.start() if unquoted else len(text)
+        limit = quotation_end if ">" in opening["margin"] else len(text)
+        closing = next(
+            (each for each in _FENCE.finditer(text, opening.end(), limit) if _closes(each, opening)), None
+        )
+        body_end, end = closing.span() if closing else (limit, limit)
+        yield CodeBlock(
+            *opening.span(), body_end, end, opening["margin"], opening["fence"], opening["info"].strip()
+        )
+
+
+def marked_lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is code or a fence."""
+    blocks, start = code_blocks(text), 0
+    block = next(blocks, None)
+    for line in text.split("\n"):
+        block = next(blocks, None) if block and start >= block.end else block
+        yield line, block is not None and start >= block.start
+        start += len(line) + 1
 
 
 def outside_code(text: str) -> Iterator[tuple[int, int]]:

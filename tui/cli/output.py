@@ -11,6 +11,7 @@ from typing import TextIO, TypeGuard
 import click
 
 from allheard.core.errors import AllheardError
+from allheard.core.fences import marked_lines
 from allheard.core.text import one_line, printable
 
 _WIDEST = 120
@@ -93,9 +94,7 @@ def fitted(opening: str, text: str, stream: TextIO | None) -> str:
 
 def _indented(markdown: str) -> Iterator[str]:
     """Code and tables are never wrapped."""
-    in_code = False
-    for line in markdown.split("\n"):
-        in_code ^= line.lstrip().startswith("```")
+    for line, in_code in marked_lines(markdown):
         prose = None if in_code or line.startswith(("|", "    ")) else _BULLET_AND_TEXT.match(line)
         yield fitted(f"  {prose[1]}", prose[2], sys.stdout) if prose else f"  {line}"
 

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from allheard.core.discussion.replies.quotations import Quotations
+from allheard.core.fences import outside_code
 
 CITATION_RULE = (
     'Cite a source as [S3], or with a quotation as [S3: "exact words"]. Cite only the numbered sources '
@@ -28,9 +30,7 @@ _QUOTED = (
     rf"(?>(?!{_HEAD})(?:\[[^\[\]]*+\]|[\s\S]))*?{_CLOSE}[^\[\]\n\"”]{{0,40}}+\]"
 )
 _SCAN = (
-    r"^[ \t>]*+(?:(?:[-*]|\d{1,3}\.) )?(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)"
-    r"(?s:.*?)(?:^[ \t>]*+(?P=fence)[`~]*+[ \t\r]*+$|\Z)"
-    r"|(?P<ticks>`{1,3}+)(?!`)(?>(?:[^`\n]++|(?!(?P=ticks)(?!`))`++){1,20})(?P=ticks)|`++"
+    r"(?P<ticks>`{1,3}+)(?!`)(?>(?:[^`\n]++|(?!(?P=ticks)(?!`))`++){1,20})(?P=ticks)|`++"
     rf"|(?P<citation>{_QUOTED}|{_HEAD}[^\[\]\n]{{0,2000}}+\])"
 )
 _ITEM = (
@@ -94,7 +94,7 @@ def mark_citations(text: str, bad: Iterable[BadCitation]) -> str:
 
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    return re.compile(_SCAN, re.MULTILINE), re.compile(_ITEM)
+    return re.compile(_SCAN), re.compile(_ITEM)
 
 
 def _citations(text: str) -> Iterator[_Citation]:
@@ -110,7 +110,7 @@ def _citations(text: str) -> Iterator[_Citation]:
 def _runs(text: str) -> Iterator[_Citation]:
     """The citations outside code, with neighbours such as `[S1][S2]` as one."""
     run = None
-    for match in _patterns()[0].finditer(text):
+    for match in chain.from_iterable(_patterns()[0].finditer(text, *span) for span in outside_code(text)):
         if not match["citation"]:
             continue
         claims = _claims(match["citation"][1:-1])

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from allheard.core.discussion.replies.positions import closing_marker
 from allheard.core.discussion.tasks import Task
+from allheard.core.fences import marked_lines
 from allheard.core.text import one_line
 
 _SEARCHED = 20_000
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _NOT_PROSE = re.compile(r"#{1,6}(?:\s|$)|[-*_= ]{3,}$|\||\[[^\]]{0,80}\]$|\*\*[^*.!?]{1,60}\*\*:?$")
 _SENTENCE_END = re.compile(r"[.!?](?= |$)|[。！？]")
 
@@ -16,17 +16,12 @@ _SENTENCE_END = re.compile(r"[.!?](?= |$)|[。！？]")
 def paragraphs(text: str) -> Iterator[str]:
     """The running text near the start: no headings, rules, tables or code."""
     lines: list[str] = []
-    fence = ""
-    for line in [*text[:_SEARCHED].split("\n"), ""]:
-        opening, bare = _FENCE.match(line), line.strip()
-        if bare and not fence and not opening and not _NOT_PROSE.match(bare):
+    for line, is_code in [*marked_lines(text[:_SEARCHED]), ("", False)]:
+        if (bare := line.strip()) and not is_code and not _NOT_PROSE.match(bare):
             lines.append(bare)
-            continue
-        if lines:
+        elif lines:
             yield "\n".join(lines)
             lines = []
-        if opening and (not fence or bare.startswith(fence)):
-            fence = "" if fence else opening[1]
 
 
 def whole_sentences(text: str, width: int) -> str:

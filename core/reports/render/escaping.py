@@ -6,6 +6,7 @@ Whatever renderers might read differently is escaped, so safety never rests on g
 import re
 from collections.abc import Iterator
 
+from allheard.core.fences import code_blocks
 from allheard.core.text import printable
 
 _MENTION = r"(?<![\w`/@])@[A-Za-z][\w/-]{0,80}+(?!`)"
@@ -22,7 +23,6 @@ _IN_AN_ADDRESS = re.compile(rf"{_MARKUP}|[\\`|]")
 _REPLACEMENTS = {"<": "&lt;", "&": "&amp;", "](": "] (", "]:": "]\\:", "![": "!\\["}
 _CONTAINERS = re.compile(r"(?>(?:[ \t>]++|[-*+][ \t]|\d{1,9}[.)][ \t])*)")
 _HEADING = re.compile(r"#{1,6}+(?:[ \t]|$)")
-_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}+)[ \t]*+([\w+#-]{0,20})")
 _OPENS_A_BLOCK = re.compile(r"\d{1,9}(?=[.)](?:\s|$))|(?=[-+>#=~]|\*(?:\s|[*\s]*$)|_[_\s]*$)")
 _DRAWN_NOT_SHOWN = ("mermaid", "geojson", "topojson", "stl", "math", "suggestion")
 
@@ -71,7 +71,7 @@ def fenced(text: str, language: str = "") -> str:
 
 def quoted(markdown: str) -> str:
     """A block quote, so that every line shows whose it is and nothing left open can outlast it."""
-    lines = "\n".join(_safe_lines(printable(markdown).split("\n"))).strip("\n").split("\n")
+    lines = "\n".join(_safe_lines(printable(markdown))).strip("\n").split("\n")
     return "\n".join(f"> {line}" if line else ">" for line in lines)
 
 
@@ -84,16 +84,18 @@ def _ticks_around(text: str, least: int) -> str:
     return "`" * max(least, max(map(len, re.findall("`+", text)), default=0) + 1)
 
 
-def _safe_lines(lines: list[str]) -> Iterator[str]:
+def _safe_lines(text: str) -> Iterator[str]:
+    lines, previous = text.split("\n"), ""
     has_table = any(("|" in line or ":" in line) and not line.strip(" \t>|:-") for line in lines)
-    remaining, previous = iter(lines), ""
-    for line in remaining:
+    for line, is_code in _lines_and_code(text):
+        if is_code:
+            yield from ("", line, "") if previous else (line, "")
+            previous = ""
+            continue
         prefix = containers[0] if (containers := _CONTAINERS.match(line)) else ""
         rest, bare = line[len(prefix) :], line.strip(" \t>")
         apart = True
-        if (fence := _FENCE.match(rest)) and ">" not in prefix:
-            line = fenced("\n".join(_code_lines(remaining, fence[1], len(prefix))), fence[2])
-        elif _HEADING.match(rest):
+        if _HEADING.match(rest):
             words = inline(rest.strip("# \t").replace("**", ""), near_a_table=has_table)
             line, apart = f"{prefix}**{words}**" if words else "", not prefix
         elif bare and bare[0] in "=-" and not bare.strip(bare[0]):  # It would underline a heading.
@@ -107,9 +109,14 @@ def _safe_lines(lines: list[str]) -> Iterator[str]:
                 yield (previous := each)
 
 
-def _code_lines(lines: Iterator[str], fence: str, indent: int) -> Iterator[str]:
-    for line in lines:
-        bare = line.strip()
-        if bare.startswith(fence) and not bare.strip(fence[0]):
-            return
-        yield line[:indent].lstrip() + line[indent:]
+def _lines_and_code(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and each code block as a whole, in a fence of ours. One in a quotation stays lines."""
+    start = 0
+    for block in code_blocks(text):
+        if ">" not in block.margin:
+            yield from ((line, False) for line in text[start : block.start].split("\n")[:-1])
+            indent, start = len(block.margin), block.end
+            lines = text[block.body_start : block.body_end].removesuffix("\n").split("\n")
+            language = re.split(r"[^\w+#-]", block.info)[0][:20]
+            yield fenced("\n".join(line[:indent].lstrip() + line[indent:] for line in lines), language), True
+    yield from ((line, False) for line in text[start:].split("\n"))

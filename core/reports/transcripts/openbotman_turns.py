@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from allheard.core import fences
 from allheard.core.discussion.replies.positions import closing_marker
 from allheard.core.limits import PANEL_SEATS
 from allheard.core.reports.transcripts.record import MOST_ROUNDS, Member, Unreadable
@@ -17,16 +18,15 @@ from allheard.core.text import one_line
 
 FLAGS = re.MULTILINE | re.IGNORECASE
 BREAK = r"[ \t]*+\n\s{0,200}+"
-_FENCE = r"[ ]{0,3}(?P<fence>`{3,}+(?!.*`)|~{3,}+).*+"
 _ENGLISH = (
-    rf"^(?:{_FENCE}|## Round (?P<round>\d{{1,6}})(?:/\d{{1,6}})?"
+    rf"^(?:## Round (?P<round>\d{{1,6}})(?:/\d{{1,6}})?"
     r"|### \[(?P<name>.{1,100}?)\] (?P<role>[^(\n]{0,100}+)\((?P<model>.{1,200})\)"
     r"|(?P<position>\*\*Position:\*\* .{0,24}?\b(?-i:PROPOSAL|SUPPORT\w*+|CONCERN|OBJECTION|ERROR)\b.*+)"
     rf"|(?P<status>\*\*Round Status:\*\*(?>(?:{BREAK}- (?:Positions|Consensus|Objections):.*+){{1,3}})))"
     r"[ \t]*+$"
 )
 _GERMAN = (
-    rf"^(?:{_FENCE}|## Runde (?P<round>\d{{1,6}}){BREAK}\*\*Positionen:\*\*(?P<counts>.{{0,400}}+)"
+    rf"^(?:## Runde (?P<round>\d{{1,6}}){BREAK}\*\*Positionen:\*\*(?P<counts>.{{0,400}}+)"
     rf"|### (?P<name>.{{1,100}}+){BREAK}\*(?P<role>[^|\n]{{0,100}}+)\| \[(?P<position>\w{{1,30}})\]"
     r" \| [\w.]{1,12}(?: \| (?P<model>[^*\n]{0,200}+))?\*)[ \t]*+$"
 )
@@ -59,15 +59,8 @@ def participants(fields: dict[str, str]) -> list[Member]:
 
 
 def _structure(pattern: str, body: str, outside_code: bool) -> Iterator[re.Match[str]]:
-    fence = ""
-    for match in re.finditer(pattern, body, FLAGS):
-        if not match["fence"]:
-            if not fence:
-                yield match
-        elif outside_code and not fence:
-            fence = match["fence"]
-        elif fence and match[0].strip() == match["fence"] and match["fence"].startswith(fence):
-            fence = ""
+    for start, end in fences.outside_code(body) if outside_code else [(0, len(body))]:
+        yield from re.compile(pattern, FLAGS).finditer(body, start, end)
 
 
 def _english(body: str, fields: dict[str, str], outside_code: bool) -> list[Said]:

@@ -7,9 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from allheard.core.fences import code_blocks
+
 _SHORTEST = 600
 _LONGEST = 6000
-_FENCE_OR_BREAK = re.compile(r"^ {0,3}(`{3,}|~{3,})([^`\n]*)\n|\n\r?\n(?=\S)", re.MULTILINE)
+_BREAK = re.compile(r"\n\r?\n(?=\S)")
 
 
 class Cut(NamedTuple):
@@ -28,16 +30,23 @@ def cuts(text: str, first: Cut, *, markdown: bool) -> Iterator[Cut]:
 
 
 def _next_in_markdown(text: str, cut: Cut) -> Cut | None:
-    fence, opening = cut.fence, cut.start
-    for found in _FENCE_OR_BREAK.finditer(text, cut.start, cut.start + _LONGEST):
-        if found[1] is None:
-            if not fence and found.start() - cut.start >= _SHORTEST:
-                return Cut(found.end(), between_paragraphs=True)
-        elif not fence:
-            fence, opening = found[1] + found[2][:40], found.end()
-        elif not found[2].strip() and found[1].startswith(fence[: len(fence) - len(fence.lstrip("`~"))]):
-            fence, opening = "", found.end()
-    return _forced(text, cut.start, fence, opening)
+    reopened = f"{cut.fence}\n" if cut.fence else ""
+    piece, shift = reopened + text[cut.start : cut.start + _LONGEST], cut.start - len(reopened)
+    blocks = list(code_blocks(piece))
+    for found in _BREAK.finditer(piece, len(reopened) + _SHORTEST):
+        if not any(block.start < found.end() < block.end for block in blocks):
+            return Cut(shift + found.end(), between_paragraphs=True)
+    if not blocks:
+        return _forced(text, cut.start, "")
+    last = blocks[-1]
+    if last.is_closed or last.end < len(piece):
+        return _forced(text, cut.start, "", shift + last.end)
+    return _forced(
+        text,
+        cut.start,
+        last.margin * (">" in last.margin) + last.fence + last.info[:40],
+        shift + last.body_start,
+    )
 
 
 def _forced(text: str, start: int, fence: str, not_before: int = 0) -> Cut | None:
