@@ -50,6 +50,7 @@ _DANGLING = re.compile(
     r"(?:[,(\[，、]|(?<![\w'`/-])(?:the|an?|and|or|but|because|if|unless|which|whose|than|of|to|with|from|into"
     r"|your|their|its|we|they|you have|must|der|die|das|und|oder|dass|les?|et|que|el|los))$"
 )
+_MARKED_LINE = re.compile(r"\W*[A-Z][A-Z\d]+:")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])(?: |$)")
 _COMPLETE_WITHOUT_A_STOP = re.compile(
     r"(?:\|.*\||.*://\S+|[^.,:]{1,30}:[*_]* [^\s,]+(?: [^\s,]+){0,2}| {4}.*)$"
@@ -99,6 +100,8 @@ def _is_closed(text: str) -> bool:
 def _breaks_off(text: str, is_proposal: bool) -> bool:
     """A proposal goes to the vote as it is, so a doubt is enough. Elsewhere it takes a dangling word."""
     *above, last = text[-4000:].split("\n")
+    if not is_proposal and _MARKED_LINE.match(last):
+        return False  # A reason after a marker is seldom a whole sentence.
     if (dangles := _DANGLING.search(last[-20:]) is not None) or not is_proposal:
         return dangles
     if any(not block.is_closed for block in code_blocks(text)):

@@ -85,3 +85,7 @@ def test_a_proposal_is_held_to_more(text, fault):
 )
 def test_anything_else_is_an_answer(text):
     assert kind(text) is kind(text, is_proposal=True) is None
+
+
+def test_a_checkers_reason_may_end_on_any_word():
+    assert kind("S1: B - it is the best that we have to go with") is None
