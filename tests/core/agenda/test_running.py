@@ -338,3 +338,15 @@ async def test_an_item_that_the_first_release_finished_is_not_asked_again(engine
     assert (await open_agenda(engine, path)).board.rows[0].standing.discussion == name
     async with connect(config=shutil.copy(home / "config.toml", path.with_name("other.toml"))) as other:
         assert states(await open_agenda(other, path)) == {"schema": "queued"}
+
+
+async def test_no_proposal_is_carried_to_the_providers_of_another_settings_file(home, panel, server, path):
+    server.script("architect", PROPOSAL.replace("Move", "Privately move"), PROPOSAL)
+    async with connect(config=shutil.copy(home / "config.toml", path.with_name("private.toml"))) as engine:
+        await run(engine, write_agenda(path, "schema"))
+    panel(experts={"coder": {"model": "work/cloud"}})
+
+    async with connect() as engine:
+        await run(engine, write_agenda(path, "schema", ROLLOUT))
+
+    assert ["Privately" in call.prompt for call in server.calls("cloud")] == [False, False]

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from allheard.core import Brief, InputError, Refused, as_json, commands, connect, verdict_of
+from allheard.core import Brief, Refused, as_json, commands, connect, verdict_of
 from tests.support.model_server import Answer, Hold, Raw, case, vote
 from tests.support.panels import PROPOSAL, until
 
@@ -100,14 +100,6 @@ async def test_a_proxys_password_is_masked_like_a_key(panel, server, monkeypatch
     async with connect() as engine:
         fault = (await engine.ask("Move it?")).task("1.coder").fault
     assert (fault.kind, "sesame" in fault.detail) == ("config", False)
-
-
-async def test_an_agenda_carries_no_text_into_another_settings_file(home, panel):
-    async with connect(config=home / "config.toml") as engine:
-        first = await engine.ask("Move it?", origin="agenda")
-    async with connect() as engine:
-        with pytest.raises(InputError, match="--config"):
-            await engine.ask("When?", origin="agenda", follows=first.id)
 
 
 @pytest.mark.parametrize("started_with_the_usual_file", [True, False])
