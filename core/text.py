@@ -13,6 +13,8 @@ _UNPRINTABLE = re.compile(
     r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,256}(?:\x07|\x1b\\)"
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_CONTROL = re.compile(r"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+SNIFFED_BYTES = 8000
 
 
 def printable(text: str) -> str:
@@ -34,19 +36,36 @@ def one_line(text: str, width: int = 200) -> str:
     return line
 
 
+def decode(data: bytes) -> str:
+    """Bytes as a browser reads them, in any usual encoding. NULs are dropped, as a shell drops them."""
+    from turbohtml.detect import Detection, detect
+
+    # In these two encodings, a few plain bytes would hide all the code after them.
+    codec = detect(data, Detection(excluded=frozenset(("replacement", "iso-2022-jp")))).codec
+    return data.decode(codec or "utf-8", errors="replace").replace("\0", "").removeprefix("\ufeff")
+
+
+def is_binary(data: bytes) -> bool:
+    """Git says so of any file with a NUL near its start, but a script with a NUL still runs."""
+    start = data[:SNIFFED_BYTES]
+    if start.startswith(b"%PDF-") or b"\0" * 8 in start:
+        return True
+    if b"\0" not in start:
+        return False
+    text = decode(start)
+    return len(_CONTROL.findall(text)) * 50 >= len(text)
+
+
 def read_stream(stream: BinaryIO, name: str, limit: int, advice: str) -> str:
-    """UTF-8 text of at most `limit` bytes, without a BOM and with plain line feeds."""
+    """The text in at most `limit` bytes, without a BOM and with plain line feeds."""
     data = stream.read(limit + 1)
     if len(data) > limit:
         raise too_large(name, limit, advice)
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
-    if "\0" in text:
-        raise InputError(f"{name} is not UTF-8 text: it holds NUL bytes. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if is_binary(data):
+        raise InputError(f"{name} is not text. Save it as plain text.")
+    text = decode(data).replace("\r\n", "\n")
+    # Among line feeds, a lone carriage return ends no line: git does not count it, and nor may we.
+    return text if "\n" in text.rstrip("\n") else text.replace("\r", "\n")
 
 
 def read_file(path: Path, limit: int, advice: str) -> str:

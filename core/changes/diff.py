@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, cast
 
 from msgspec import Struct
 
-Sign = Literal[" ", "+", "-"]
+LineSign = Literal[" ", "+", "-"]
 Status = Literal["added", "deleted", "renamed", "copied", "modified"]
 
 _NAMES = r"--- .*\n\+\+\+ .*\n(?=@@)"
@@ -30,12 +30,15 @@ _RANGES = re.compile(r"(@@+) -(\d{1,9})(?:,(\d{1,9}))? (?:-[\d,]+ )*\+(\d{1,9})(
 _SIGNED = re.compile(r"(?:[ +\\-].*+\n?|\n)*+")
 _STRAY = re.compile(rf"(?:(?!{_NAMES}|-- ?\n)[+\\-].*+\n?| .*+\n?)*+")
 _NEXT = re.compile(rf"^(?:@@+ -\d|{_OPENING})", re.MULTILINE)
+_PREAMBLE = re.compile(
+    r"\s*\Z|(?:commit |From )?[0-9a-f]{7,64}\b|(?:tag|Index:|Only in|diff -\S+|# HG) | \S.* \| +(?:\d|Bin)"
+)
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _ESCAPES = dict(zip(b"abtnvfr", b"\a\b\t\n\v\f\r", strict=True))
 
 
 class Line(NamedTuple):
-    sign: Sign
+    sign: LineSign
     old: int | None
     """Its number before the change. An added line has none."""
     new: int | None
@@ -68,11 +71,11 @@ class Hunk(Struct, frozen=True):
                 signs = ""
             sign = "-" if "-" in signs else "+" if "+" in signs else " "
             text = row[len(signs) :]
-            yield Line(cast(Sign, sign), None if sign == "+" else old, None if sign == "-" else new, text)
+            yield Line(cast(LineSign, sign), None if sign == "+" else old, None if sign == "-" else new, text)
             old += sign != "+"
             new += sign != "-"
 
-    def count(self, sign: Sign) -> int:
+    def count(self, sign: LineSign) -> int:
         if self.columns > 1:
             return sum(line.sign == sign for line in self.lines())
         return self.body.count(f"\n{sign}") + self.body.startswith(sign)
@@ -118,6 +121,11 @@ class Diff(Struct, frozen=True):
     """A text that is no diff has none. A series of patches may have a path several times."""
     after: str = ""
 
+    @property
+    def is_patch(self) -> bool:
+        """A program wrote all of it. Otherwise it is prose, which may quote a diff."""
+        return bool(self.files and _PREAMBLE.match(self.files[0].before))
+
     def __str__(self) -> str:
         return "".join(f"{file.before}{file}" for file in self.files) + self.after
 
@@ -126,6 +134,8 @@ def parse_diff(text: str) -> Diff:
     """Reads git's diffs and unified ones, with any text around them. Lines are split only on demand."""
     files = []
     at = 0
+    if not any(sign in text for sign in ("\n@@", "diff --", "Binary files ", "Submodule ")):
+        return Diff((), text)  # This is many times quicker than the search below.
     while (opening := _FILE.search(text, at)) and (header := _HEADER.match(text, opening.start())):
         before, at = text[at : header.start()], header.end()
         hunks = []

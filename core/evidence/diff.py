@@ -1,166 +1,186 @@
-"""A git diff as one text, without the files that are never evidence."""
+"""A git diff as one text, without the files that the panel does not read."""
 
 import os
 import re
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO
 
+from allheard.core.changes.diff import FileDiff, parse_diff
 from allheard.core.errors import InputError
-from allheard.core.evidence import exclusions
-from allheard.core.evidence.documents import Allowance, Document, LeftOut
-from allheard.core.evidence.revisions import ends_of, open_repository
-from allheard.core.limits import MB
+from allheard.core.evidence import attributes, exclusions, patches, worktree
+from allheard.core.evidence.documents import Allowance, Document, Gathered, NothingToRead, nothing_left
+from allheard.core.evidence.git import GitError, literal
+from allheard.core.evidence.revisions import behind, ends_of, lacking_files, open_repository
+from allheard.core.evidence.screening import Screen
+from allheard.core.evidence.selection import Selection
+from allheard.core.limits import EVIDENCE_BYTES
+from allheard.core.text import SNIFFED_BYTES, byte_count, decode, is_binary, some_of
 
-# Plumbing commands take these, and none of the user's display settings.
-# With --text, no attribute can pass a text file off as binary.
-_PATCH = (
-    "--patch",
-    "--text",
-    "-M",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--ignore-submodules=dirty",
-    "--submodule=short",
-)
-_FILE = b"diff --git "
-_RENAME = re.compile(rb"^rename (?:from|to) (.+)", re.MULTILINE)
+_SUBMODULES = "--ignore-submodules=dirty"
+_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
+_BLOBS = re.compile(r"^index (\w+)\.\.(\w+)", re.MULTILINE)
 
 
-def read_diff(
-    revision: str, base: Path, confine_to: Path | None, allowance: Allowance
-) -> tuple[Document | None, list[LeftOut]]:
-    """The diff, not yet masked. There is no document if all that changed was left out."""
-    git = open_repository(base, confine_to)
-    old, new = ends_of(git, revision)
-    scope = confine_to if confine_to and confine_to.is_relative_to(git.folder) else git.folder
-    only = ("--", f":(literal){scope.relative_to(git.folder).as_posix()}")
-    patch = _Patch(git.folder, scope, allowance)
-    ends = ("diff-tree", "-r", old, new) if new else ("diff-index", old)
-    with git.output(*ends, *_PATCH, *only) as output:
-        patch.add_changes(output)
-    untracked = ("ls-files", "-z", "--others", "--exclude-standard")
-    if new is None:
-        patch.add_untracked(git.names(*untracked, *only))
-    name = f"diff {revision}" if revision else "uncommitted changes"
-    if not patch.text and not patch.left_out:
-        what = f"The {name} is empty" if revision else "The diff is empty: there are no uncommitted changes"
-        raise InputError(f"{what}. Name another revision or range, such as HEAD~1 or main...HEAD.")
-    if new is None:
-        for ignored in git.names(*untracked, "--ignored", "--directory", *only):
-            if patch.admits(ignored):
-                patch.left_out[ignored] = exclusions.IGNORED
-    document = Document("diff", name, patch.text.decode(errors="replace")) if patch.text else None
-    return document, [LeftOut(*entry) for entry in patch.left_out.items()]
+class GitDiff:
+    """It uses git's plumbing commands, which take none of the user's display settings."""
 
+    def __init__(self, revision: str, base: Path, confine_to: Path | None, *, staged: bool = False) -> None:
+        git = open_repository(base, confine_to)
+        self._git = git.as_committing() if staged else git
+        self._revision, self._base, self._staged = revision, base, staged
+        self._old, self._new = ends_of(git, revision)
+        if staged and self._new:
+            raise InputError(f"The staged changes are not part of {revision}. Leave out one or the other.")
+        scope = confine_to if confine_to and confine_to.is_relative_to(git.folder) else git.folder
+        self._scope = literal([scope.relative_to(git.folder).as_posix()])
+        self._of_work_tree = not staged and self._new is None
+        self._touched: set[str] = set()
 
-class _Patch:
-    def __init__(self, top: Path, scope: Path, allowance: Allowance) -> None:
-        self._top = top
-        self._scope = scope
-        self._allowance = allowance
-        self.text = bytearray()
-        self.left_out: dict[str, str] = {}
+    def read(self, selection: Selection, allowance: Allowance) -> Gathered:
+        """The diff, not yet masked."""
+        try:
+            text, left_out, _ = self._screened(selection, allowance).result()
+            warnings = self._warnings()
+        except GitError as error:
+            raise lacking_files(self._git, self._old, self._new) or error from None
+        if not text and all(entry.why == exclusions.IGNORED for entry in left_out):
+            raise self._empty()
+        if not text:
+            raise self._undone_error() or nothing_left("the diff", left_out)
+        return Gathered((Document("diff", self._name, text),), tuple(left_out), tuple(warnings))
 
-    def add_changes(self, output: IO[bytes]) -> None:
-        keep, start, names = False, 0, [""]
-        for header, piece in _pieces(output):
-            if header:
-                start, names = len(self.text), _names(piece)
-                keep = all([self.admits(name) for name in names])  # noqa: C419 - each is listed
-            elif keep and b"\0" in piece:
-                self._allowance.spend(start - len(self.text))
-                del self.text[start:]
-                keep, self.left_out[names[-1]] = False, exclusions.BINARY
-            if keep:
-                self._add(piece)
+    def differing(self, paths: list[Path]) -> set[Path]:
+        """Those of `paths` that are not today what they are at the diff's new end."""
+        top = self._git.folder
+        names = {path.relative_to(top).as_posix() for path in paths if path.is_relative_to(top)}
+        if self._of_work_tree or not names:
+            return set()
+        ends = ("diff-index", self._new) if self._new else ("diff-files",)
+        found = names.intersection(self._git.names(*ends, "-z", "--name-only", _SUBMODULES))
+        if 0 < len(found) <= 200:  # A file that was only touched has no count.
+            counts = self._git.names(*ends, "-z", "--numstat", "--no-textconv", *literal(found))
+            found = {entry.split("\t", 2)[2] for entry in counts}
+        return {top / name for name in found}
 
-    def add_untracked(self, names: list[str]) -> None:
-        """As new files: a review that misses them would pass code that nobody read."""
-        for name in filter(self.admits, names):
-            path = self._top / name
-            try:
-                if path.is_symlink():
-                    self._add_new(name, "120000", os.fsencode(os.readlink(path)))
-                elif path.is_file():
-                    self._add_file(name, path)
-                else:
-                    self.left_out[name] = "a repository of its own"
-            except OSError as error:
-                self.left_out[name] = f"cannot be read: {error.strerror}"
+    @property
+    def _name(self) -> str:
+        if self._staged:
+            return f"staged changes since {self._revision}" if self._revision else "staged changes"
+        return f"diff {self._revision}" if self._revision else "uncommitted changes"
 
-    def admits(self, name: str) -> bool:
-        """Whether a file may be shown. If not, it is listed, or the folder that rules it out.
+    def _screened(self, selection: Selection, allowance: Allowance) -> Screen:
+        git, scope = self._git, self._scope
+        cached = ["--cached"] * self._staged
+        ends = ("diff-tree", "-r", self._old, self._new) if self._new else ("diff-index", *cached, self._old)
+        if self._staged and git.text("ls-files", "--unmerged", *scope):
+            raise InputError("Some files have unresolved conflicts. Resolve and stage them first.")
+        untracked = git.names(*_UNTRACKED, *scope) if self._of_work_tree else []
+        if self._of_work_tree:
+            self._touched = {*git.names("diff-files", "-z", "--name-only", _SUBMODULES, *scope), *untracked}
+        changed = git.names(*ends, "-z", "--name-only", _SUBMODULES, *scope) + untracked
+        screen = Screen(
+            selection,
+            git.folder if self._of_work_tree else None,
+            f"{self._base.relative_to(git.folder).as_posix()}/" if git.folder in self._base.parents else "",
+            attributes.generated(git, self._old, changed),
+            attributes.filtered(git, [path for path in self._touched if os.path.lexists(git.folder / path)]),
+        )
+        with git.output(*ends, *patches.PLAINLY, "-M", _SUBMODULES, "--submodule=short", *scope) as output:
+            for section in patches.sections(output):
+                self._add_changed(screen, section, allowance)
+        if self._of_work_tree:
+            for path in untracked:
+                self._add_untracked(screen, path, allowance)
+            for path in worktree.edited_submodules(git, *scope):
+                screen.leave(path, exclusions.SUBMODULE)
+            for path in git.names(*_UNTRACKED, "--ignored", "--directory", *scope):
+                screen.leave(path, exclusions.IGNORED, unread=False)
+        return screen
 
-        As in git, ignore rules do not apply to tracked files: a change could add a rule to hide itself.
-        """
-        path = self._top
-        for part in name.rstrip("/").split("/"):
-            path /= part
-            folder = name.endswith("/") or path != self._top / name
-            if exclusions.holds_keys(path.relative_to(self._top), folder=folder):
-                reason = exclusions.KEYS
-            elif not folder and os.path.islink(path) and exclusions.leads_outside(path, self._scope):
-                reason = exclusions.LEADS_OUTSIDE
+    def _add_changed(self, screen: Screen, section: bytes, allowance: Allowance) -> None:
+        split = section.find(b"\n@@ ") + 1 or len(section)
+        header, body = os.fsdecode(section[:split]), section[split:]
+        hunks = decode(body)
+        # The table needs the lines only of a link or of a pointer to a large file.
+        file = parse_diff(header + hunks * (len(body) < SNIFFED_BYTES and b"\0" not in body)).files[0]
+        start = None
+        # Git compared bytes. Unless they are plain UTF-8, the two sides are decoded and compared again.
+        recoded = body and (hunks.encode() != body or file.path.lower().endswith(".pdf"))
+        if recoded:
+            start = self._content(file, SNIFFED_BYTES, new=file.status != "deleted")
+
+        def load() -> str:
+            if not recoded:
+                return _patch(header, hunks, allowance)
+            sides = [self._content(file, EVIDENCE_BYTES + 1, new=new) for new in (False, True)]
+            allowance.check(max(map(len, sides)))
+            old, new = ("" if is_binary(side) else decode(side) for side in sides)
+            return _patch(header, patches.hunks_between(old, new), allowance)
+
+        screen.add(file, load, start if start and is_binary(start) else None)
+
+    def _content(self, file: FileDiff, limit: int, *, new: bool) -> bytes:
+        if file.status == ("deleted" if new else "added") or not (blobs := _BLOBS.search(file.header)):
+            return b""
+        if new and file.path in self._touched and not os.path.islink(path := self._git.folder / file.path):
+            with path.open("rb") as stream:
+                return stream.read(limit)
+        return self._git.start_of(blobs[2 if new else 1], limit)
+
+    def _add_untracked(self, screen: Screen, name: str, allowance: Allowance) -> None:
+        """As a new file: a review that missed it would pass code that nobody read."""
+        path = self._git.folder / name
+
+        def load(header: str) -> str:
+            allowance.check(path.stat().st_size)
+            return _patch(header, patches.all_added(decode(path.read_bytes())), allowance)
+
+        try:
+            if path.is_symlink():
+                patch = patches.new_file_header(name, "120000") + patches.all_added(os.readlink(path))
+                screen.add(parse_diff(patch).files[0], partial(_patch, patch, "", allowance))
+            elif path.is_file():
+                header = patches.new_file_header(name, "100755" if path.stat().st_mode & 0o100 else "100644")
+                with path.open("rb") as stream:
+                    start = stream.read(SNIFFED_BYTES)
+                file = parse_diff(header).files[0]
+                screen.add(file, partial(load, header), start if is_binary(start) else None)
             else:
-                continue
-            self.left_out[path.relative_to(self._top).as_posix() + "/" * folder] = reason
-            return False
-        return True
+                screen.leave(name, "a repository of its own")
+        except OSError as error:
+            screen.leave(name, f"cannot be read: {error.strerror}")
 
-    def _add_file(self, name: str, path: Path) -> None:
-        with path.open("rb") as file:
-            start = file.read(exclusions.SNIFFED_BYTES)
-            if b"\0" in start or start.startswith(b"%PDF-"):
-                self.left_out[name] = exclusions.BINARY
-                return
-            status = os.fstat(file.fileno())
-            self._allowance.check(status.st_size)
-            self._add_new(name, "100755" if status.st_mode & 0o100 else "100644", start + file.read())
+    def _warnings(self) -> list[str]:
+        return [
+            each for each in (behind(self._git, self._revision, self._old, self._new), self._undone()) if each
+        ]
 
-    def _add_new(self, name: str, mode: str, content: bytes) -> None:
-        name = name if name.isprintable() else ascii(name)[1:-1]
-        self._add(f"diff --git a/{name} b/{name}\nnew file mode {mode}\n".encode())
-        if content:
-            body = content.removesuffix(b"\n")
-            lines = body.count(b"\n") + 1
-            self._add(f"--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{lines} @@\n+".encode())
-            self._add(body.replace(b"\n", b"\n+"))
-            self._add(b"\n" if content.endswith(b"\n") else b"\n\\ No newline at end of file\n")
+    def _undone(self) -> str:
+        if not self._touched:
+            return ""
+        paths = worktree.undone(self._git, ends_of(self._git, "")[0], self._touched, *self._scope)
+        if not paths:
+            return ""
+        return (
+            f"Staged lines of {some_of(paths)} are undone or changed in the work tree, so they are not in "
+            "this diff. Use --staged to review what a commit would hold."
+        )
 
-    def _add(self, piece: bytes) -> None:
-        self._allowance.spend(len(piece))
-        self.text += piece
+    def _undone_error(self) -> InputError | None:
+        """This is no `NothingToRead`, which a hook would take for a commit with nothing in it."""
+        return (
+            InputError(f"Nothing is left to read in the diff. {text}") if (text := self._undone()) else None
+        )
 
-
-def _pieces(output: IO[bytes]) -> Iterator[tuple[bool, bytes]]:
-    """A patch as (True, the whole header of a file) and (False, a bounded piece of its hunks)."""
-    header = b""
-    at_start = True
-    for line in iter(partial(output.readline, MB), b""):
-        opens_file = at_start and line.startswith(_FILE)
-        at_start = line.endswith(b"\n")
-        if header and (opens_file or line.startswith(b"@@")):
-            yield True, header
-            header = b""
-        if opens_file or header:
-            header += line
+    def _empty(self) -> InputError:
+        if self._revision:
+            what = f"The diff {self._revision} is empty"
         else:
-            yield False, line
-    if header:
-        yield True, header
+            what = f"The diff is empty: there are no {self._name}"
+        advice = "Name another revision or range, such as HEAD~1 or main...HEAD."
+        return self._undone_error() or NothingToRead(f"{what}. {advice}")
 
 
-def _names(header: bytes) -> list[str]:
-    """The old and the new name of a renamed file, else the one name."""
-    if renamed := _RENAME.findall(header):
-        return [_unquoted(name) for name in renamed]
-    twice = header[len(_FILE) : header.index(b"\n")]
-    return [_unquoted(twice[: len(twice) // 2]).removeprefix("a/")]
-
-
-def _unquoted(name: bytes) -> str:
-    if name.startswith(b'"'):
-        name = name[1:-1].decode("unicode_escape").encode("latin-1")
-    return os.fsdecode(name)
+def _patch(header: str, hunks: str, allowance: Allowance) -> str:
+    allowance.spend(byte_count(header) + byte_count(hunks))
+    return header.encode(errors="replace").decode() + hunks  # A file's name need not be UTF-8.

@@ -1,10 +1,14 @@
 """What gathering gives: the texts that become sources, and what was left out."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 
+from allheard.core.changes.change import LeftOut
+from allheard.core.errors import InputError
 from allheard.core.limits import EVIDENCE_BYTES, too_large
+from allheard.core.text import one_line
 
 NAME_LESS = "Name fewer files or a smaller diff."
 
@@ -17,17 +21,27 @@ class Document(Struct, frozen=True):
     """How many keys were masked in the text."""
 
 
-class LeftOut(Struct, frozen=True):
-    name: str
-    """A folder's name ends with a slash."""
-    reason: str
-    code: str | None = None
-    """E104 where both ways of extracting its text failed."""
-
-
 class Gathered(Struct, frozen=True):
     documents: tuple[Document, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Sentences on where the evidence may not be what the user meant."""
+
+
+class NothingToRead(InputError):
+    """The diff is empty, or all that was named is left out."""
+
+    def __init__(self, message: str, left_out: Sequence[LeftOut] = ()) -> None:
+        super().__init__(message)
+        self.left_out = tuple(left_out)
+
+
+def nothing_left(what: str, left_out: Sequence[LeftOut]) -> NothingToRead:
+    examples = "; ".join(one_line(f"{entry.path}: {entry.why}") for entry in left_out[:3])
+    more = f"; and {len(left_out) - 3:,} more" if len(left_out) > 3 else ""
+    return NothingToRead(
+        f"Nothing is left to read in {what} ({examples}{more}). Name other sources.", left_out
+    )
 
 
 class Allowance:

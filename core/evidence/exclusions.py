@@ -1,34 +1,27 @@
-"""Which files are never evidence: those that hold keys, and those that git ignores."""
+"""The reasons for leaving a file out, and the files that git ignores."""
 
 import os
 import re
 from contextlib import suppress
-from fnmatch import translate
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from allheard.core.evidence.git import ignore_files
 
+EXCLUDED = "excluded by you"
+EXCLUDED_BY_CLIENT = "excluded by the MCP client"
+MEDIA = "a picture, font, sound or video"
+DELETED_KEYS = "a deleted key or .env file"
+DELETED_BINARY = "a deleted binary file"
+LOCK = "a lock file"
+GENERATED = "marked as generated"
 KEYS = "a key or .env file"
-IGNORED = "ignored by git"
+FILTERED = "has a git filter, such as git-crypt or LFS"
 BINARY = "not text"
 LEADS_OUTSIDE = "a link that leads outside"
-SNIFFED_BYTES = 8000
-"""Like git, we call a file binary when a NUL comes this early."""
-
-_KEY_NAMES = (
-    ".env .env[._-]* .env~ *.env .envrc .dev.vars *.pem *.key *.p8 *.p12 *.pfx *.jks *.keystore *.ppk *.kdbx "
-    "id_rsa* id_dsa* id_ecdsa* id_ed25519* .netrc _netrc .npmrc .pypirc .pgpass .htpasswd .git-credentials "
-    "credentials credentials.json .credentials.json secrets.json secrets.toml secrets.yaml secrets.yml "
-    "*.tfstate *.tfstate.backup"
-)
-_KEY_FILE = re.compile("|".join(map(translate, _KEY_NAMES.split())), re.IGNORECASE)
-_KEY_FOLDERS = frozenset((".ssh", ".aws", ".gnupg", ".kube", ".env"))
-
-
-def holds_keys(path: PurePath, *, folder: bool = False) -> bool:
-    if folder:
-        return not _KEY_FOLDERS.isdisjoint(path.parts)
-    return bool(_KEY_FILE.match(path.name)) or holds_keys(path.parent, folder=True)
+SUBMODULE = "a submodule"
+IGNORED = "ignored by git"
+VERSION_CONTROL = "version control data"
+VERSION_CONTROL_FOLDERS = frozenset((".git", ".hg", ".svn", ".jj"))
 
 
 def leads_outside(link: Path, root: Path) -> bool:
@@ -37,6 +30,15 @@ def leads_outside(link: Path, root: Path) -> bool:
 
 def repository_of(folder: Path) -> Path | None:
     return next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), None)
+
+
+def kept_from_clients(path: Path, root: Path) -> str | None:
+    """Why an MCP client may not have what it named: the user keeps it out of the project."""
+    if not VERSION_CONTROL_FOLDERS.isdisjoint(part.lower() for part in path.relative_to(root).parts):
+        return VERSION_CONTROL
+    ignores = Ignores(root)
+    steps = [step for step in (*reversed(path.parents), path) if root in step.parents]
+    return IGNORED if any(ignores(step, folder=os.path.isdir(step)) for step in steps) else None
 
 
 class Ignores:

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
@@ -20,10 +20,28 @@ class GitError(InputError):
     """Git ran and failed."""
 
 
+class _Enough(Exception):
+    """No more of git's output is needed."""
+
+
 class Git:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._settings = list(_SETTINGS)
+        self._variables: dict[str, str] = {}
+
+    def with_index(self, index: Path) -> "Git":
+        other = Git(self.folder)
+        other._settings, other._variables = self._settings, {"GIT_INDEX_FILE": str(index)}
+        return other
+
+    def as_committing(self) -> "Git":
+        """`git commit -a` and `git commit FILE` stage into an index of their own, which a hook is told of."""
+        if named := os.environ.get("GIT_INDEX_FILE"):
+            index = (self.folder / named).resolve()
+            if index.parent == Path(self.text("rev-parse", "--absolute-git-dir")).resolve():
+                return self.with_index(index)
+        return self
 
     def switch_off_filters(self) -> None:
         """Comparing the work tree would run them, and no option says not to."""
@@ -33,30 +51,49 @@ class Git:
                     raise InputError(f"Git's config has the filter {one_line(key)!r}. Rename or remove it.")
                 self._settings.append(f"{key}=")
 
-    def text(self, *arguments: str) -> str:
-        with self.output(*arguments) as output:
+    def text(self, *arguments: str, given: Iterable[str] = ()) -> str:
+        with self.output(*arguments, given=given) as output:
             return os.fsdecode(output.read()).removesuffix("\n")
 
-    def names(self, *arguments: str) -> list[str]:
+    def names(self, *arguments: str, given: Iterable[str] = ()) -> list[str]:
         """The output of a command that was given `-z`."""
-        return self.text(*arguments).split("\0")[:-1]
+        return self.text(*arguments, given=given).split("\0")[:-1]
+
+    def works(self, *arguments: str) -> bool:
+        try:
+            self.text(*arguments)
+        except GitError:
+            return False
+        return True
+
+    def start_of(self, blob: str, limit: int) -> bytes:
+        with suppress(_Enough), self.output("cat-file", "blob", blob) as output:
+            if len(start := output.read(limit)) == limit:
+                raise _Enough
+        return start
 
     @contextmanager
-    def output(self, *arguments: str) -> Iterator[IO[bytes]]:
-        """Git's output as it comes, to be read to its end. An exception in the block ends git."""
+    def output(
+        self, *arguments: str, given: Iterable[str] = (), succeeds_with: int = 0
+    ) -> Iterator[IO[bytes]]:
+        """Git's output as it comes, to be read to its end. An exception in the block ends git.
+
+        `given` are the names for `--stdin -z`.
+        """
         from allheard.core.process import find_program
 
         if (program := find_program("git")) is None:
             raise GitError("A diff needs git, which was not found. Install it, or name the files with -f.")
         options = [word for setting in self._settings for word in ("-c", setting)]
         with (
+            _file_of(given) as names,
             tempfile.TemporaryFile() as errors,
             subprocess.Popen(
                 [program, "-C", self.folder, "--no-pager", "--no-optional-locks", *options, *arguments],
-                stdin=subprocess.DEVNULL,
+                stdin=names,
                 stdout=subprocess.PIPE,
                 stderr=errors,
-                env=_environment(),
+                env=_environment() | self._variables,
             ) as git,
         ):
             try:
@@ -64,9 +101,14 @@ class Git:
             except BaseException:
                 git.kill()
                 raise
-            if git.wait():
+            if git.wait() not in (0, succeeds_with):
                 errors.seek(0)
                 raise GitError(f"Git failed: {one_line(errors.read(4096).decode(errors='replace'), 400)}")
+
+
+def literal(paths: Iterable[str]) -> list[str]:
+    """Paths as the last arguments of a command, where git takes none for an option or a glob."""
+    return ["--", *(f":(literal){path}" for path in paths)]
 
 
 def ignore_files(repository: Path) -> list[Path]:
@@ -78,6 +120,14 @@ def ignore_files(repository: Path) -> list[Path]:
         users = git.text("config", "--path", "--default", users, "core.excludesFile")
         own = git.text("rev-parse", "--git-path", "info/exclude")
     return [repository / own, repository / users]
+
+
+@contextmanager
+def _file_of(names: Iterable[str]) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        file.writelines(os.fsencode(name) + b"\0" for name in names)
+        file.seek(0)
+        yield file
 
 
 def _environment() -> dict[str, str]:

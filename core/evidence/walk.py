@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from allheard.core.errors import InputError
 from allheard.core.evidence import exclusions
+from allheard.core.evidence.file_kinds import holds_keys
 from allheard.core.text import one_line
 
 _WILDCARD = re.compile(r"[*?[]")
@@ -37,7 +38,9 @@ def find(typed: str, base: Path, confine_to: Path | None) -> Iterator[Found]:
     real = Path(os.path.realpath(start))
     if confine_to and not real.is_relative_to(confine_to):
         raise InputError(f"{shown} is outside {confine_to}. Name something inside that folder.")
-    if os.path.isdir(real):
+    if confine_to and os.path.exists(real) and (reason := exclusions.kept_from_clients(real, confine_to)):
+        yield Found(real, excluded=reason, folder=os.path.isdir(real))
+    elif os.path.isdir(real):
         empty = True
         for found in _walk(real, pattern):
             empty = False
@@ -48,7 +51,7 @@ def find(typed: str, base: Path, confine_to: Path | None) -> Iterator[Found]:
         raise InputError(f"{shown} matches no file. Check the path.")
     elif os.path.exists(real) and not os.path.isfile(real):
         raise InputError(f"{shown} is not a regular file. Save its text to one, and name that.")
-    elif os.path.exists(real) and any(map(exclusions.holds_keys, (real, Path(start.name)))):
+    elif os.path.exists(real) and any(map(holds_keys, (real, Path(start.name)))):
         yield Found(real, excluded=exclusions.KEYS)
     else:
         yield Found(real, named=True)
@@ -106,9 +109,9 @@ def _step(pattern: Pattern, name: str) -> Iterator[Pattern]:
 
 def _why_not(entry: os.DirEntry[str], path: Path, root: Path, ignores: exclusions.Ignores) -> str | None:
     is_folder = entry.is_dir(follow_symlinks=False)
-    if entry.name in (".git", ".hg", ".svn", ".jj"):
-        return "version control data"
-    if exclusions.holds_keys(path, folder=is_folder):
+    if entry.name in exclusions.VERSION_CONTROL_FOLDERS:
+        return exclusions.VERSION_CONTROL
+    if holds_keys(path, folder=is_folder):
         return exclusions.KEYS
     if ignores(path, folder=is_folder):
         return exclusions.IGNORED

@@ -59,7 +59,7 @@ def review(file: str | None, **fields: Any) -> int:
     if file in (None, "-"):
         text = _piped("text to review", "FILE or --diff", named=bool(file))
     else:
-        from allheard.core.evidence.exclusions import holds_keys
+        from allheard.core.evidence.file_kinds import holds_keys
 
         if holds_keys(Path(file)):
             raise InputError(

@@ -55,13 +55,13 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
         if brief.diff is not None:
             from allheard.core.evidence.exclusions import IGNORED
 
-            unseen = sum(each.reason != IGNORED for each in gathered.left_out)
+            unseen = sum(each.why != IGNORED for each in gathered.left_out)
         if reviews_diff:
             diff = documents.pop(0)
             text, title = diff.text, title or f"Review of {diff.name}"
         events += document_events(documents, now)
         events += (LimitationNoted(now, limitation) for limitation in _gaps(gathered))
-        left_out = [f"{each.name}: {each.reason}" for each in gathered.left_out]
+        left_out = [f"{each.path}: {each.why}" for each in gathered.left_out]
     events += page_events(brief.urls, _next_source(events), settings, now)
     events += tool_events(brief.tools, _next_source(events), settings, now)
     if masked:
@@ -114,11 +114,11 @@ async def _gather(brief: Brief, redactor: Redactor) -> "Gathered":
 
 def _gaps(gathered: "Gathered") -> list[Limitation]:
     gaps = [
-        Limitation(each.code, f"{each.name} was left out: {each.reason}")
+        Limitation(each.code, f"{each.path} was left out: {each.why}")
         for each in gathered.left_out
         if each.code
     ]
-    if others := [f"{each.name} ({each.reason})" for each in gathered.left_out if not each.code]:
+    if others := [f"{each.path} ({each.why})" for each in gathered.left_out if not each.code]:
         more = f", and {len(others) - _LEFT_OUT_NAMED:,} more" if len(others) > _LEFT_OUT_NAMED else ""
         gaps.append(
             Limitation(None, f"Left out of the sources: {', '.join(others[:_LEFT_OUT_NAMED])}{more}.")

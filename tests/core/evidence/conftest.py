@@ -29,14 +29,12 @@ class Project:
         self.git("add", "--all", "--force")
         self.git("commit", "-q", "--allow-empty", "-m", "Change")
 
-    def gather(self, *paths, diff=None, base="", keys=(), confine_to=None):
+    def gather(self, *paths, diff=None, base="", keys=(), **options):
         """The texts and the reasons for leaving out, by name."""
-        self.gathered = gather(
-            paths, diff, base=self.root / base, redactor=Redactor(keys), confine_to=confine_to
-        )
+        self.gathered = gather(paths, diff, base=self.root / base, redactor=Redactor(keys), **options)
         return (
             {document.name: document.text for document in self.gathered.documents},
-            {entry.name: entry.reason for entry in self.gathered.left_out},
+            {entry.path: entry.why for entry in self.gathered.left_out},
         )
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from allheard.core.errors import InputError
 from allheard.core.evidence import documents
-from allheard.core.evidence.exclusions import BINARY, IGNORED, KEYS, LEADS_OUTSIDE
+from allheard.core.evidence.exclusions import IGNORED, KEYS, LEADS_OUTSIDE, MEDIA
 
 
 def diff_of(project, revision, **options):
@@ -67,9 +67,9 @@ def test_a_diff_lists_all_that_it_leaves_out(project, committed):
     assert "+key = '[redacted]'" in text and "hidden" not in text and "outside" not in text
     assert ("built" in text) == committed, "ignore rules apply to untracked files only"
     assert left_out == {
-        **dict.fromkeys(["ü/.env", "old.key", "tab .pem"], KEYS),
+        **dict.fromkeys(["ü/.env", "harmless.txt", "tab .pem"], KEYS),
         **({} if committed else {"dist/": IGNORED}),
-        "logo.png": BINARY,
+        "logo.png": MEDIA,
         "out": LEADS_OUTSIDE,
     }
 
@@ -93,7 +93,7 @@ def test_bad_diffs_are_explained(project, tmp_path):
 
 
 def test_no_command_from_the_repositorys_config_runs(project, tmp_path):
-    project.commit({"a.txt": "one\n", "b.md": "one\n"})
+    project.commit({"a.txt": "one\n", "b.md": "one\n", "c.py": "one\n"})
     ran = tmp_path / "ran"
     script = tmp_path / "script"
     script.write_text(f"#!/bin/sh\necho $0 >> {ran}\nexit 1\n")
@@ -104,7 +104,8 @@ def test_no_command_from_the_repositorys_config_runs(project, tmp_path):
         project.git("config", key, str(script))
     project.git("config", "filter.x.required", "true")
     project.write({"a.txt": "two\n", "b.md": "three\n"})
-    assert added(project, "") == ["two", "three"]
+    project.write({"c.py": "four\n"})
+    assert added(project, "") == ["four"]
     assert project.gather(".")[0]["a.txt"] == "two\n"
     assert not ran.exists()
 
@@ -141,3 +142,65 @@ def test_a_large_diff_is_refused(project, monkeypatch):
     project.write({"a.txt": "line\n" * 50_000})
     with pytest.raises(InputError, match="over the limit"):
         project.gather(diff="")
+
+
+def test_a_staged_line_that_is_undone_is_named_and_staged_reviews_the_index(project, monkeypatch):
+    project.commit({"a.txt": "one\n", "b.txt": "one\n"})
+    project.write({"a.txt": "one\nstaged\n", "b.txt": "one\nkept\n"})
+    project.git("add", "--all")
+    project.write({"a.txt": "one\n", "b.txt": "one\nkept\nlater\n"})
+    assert added(project, "") == ["kept", "later"]
+    assert project.gathered.warnings[0].startswith("Staged lines of a.txt are undone")
+    assert added(project, "", staged=True) == ["staged", "kept"]
+    project.write({"b.txt": "one\n"})
+    with pytest.raises(InputError, match="--staged") as refusal:
+        project.gather(diff="")
+    assert not isinstance(refusal.value, documents.NothingToRead)
+
+    monkeypatch.setenv("GIT_INDEX_FILE", ".git/index.lock")  # This is how `git commit -a` calls a hook.
+    project.write({"a.txt": "one\nall\n"})
+    project.git("add", "--all")
+    assert added(project, "", staged=True) == ["all"]
+
+
+def test_a_branch_that_is_behind_and_a_file_from_another_day_get_a_word(project):
+    project.commit({"app.py": "one\n", "same.py": "same\n"})
+    project.git("branch", "side")
+    project.commit({"teammate.py": "new\n"})
+    project.git("switch", "-q", "side")
+    project.commit({"app.py": "two\n"})
+    for revision, warned in (("main", True), ("main..HEAD", True), ("main...HEAD", False), ("HEAD~1", False)):
+        project.gather(diff=revision)
+        assert any("--diff main...HEAD" in each for each in project.gathered.warnings) == warned
+    os.utime(project.root / "same.py", (1, 1))
+    texts, _ = project.gather("app.py", "same.py", diff="HEAD~1^!")
+    assert list(texts)[1:] == ["app.py (as it is today, not as in the diff)", "same.py"]
+    assert project.gathered.warnings == (
+        "Sent as it is today, which is not the version in the diff: app.py.",
+    )
+
+
+def test_a_clone_that_lacks_something_says_how_to_get_it(project):
+    project.commit({"a.txt": "one\n"})
+    project.git("switch", "-q", "-c", "side")
+    project.commit({"a.txt": "two\n"})
+    project.git("config", "uploadpack.allowFilter", "true")
+    clones = {
+        "shallow": ["--depth=1"],
+        "both": ["--depth=1", "--no-single-branch"],
+        "thin": ["--filter=blob:none"],
+    }
+    for name, options in clones.items():
+        project.git("clone", "-q", *options, project.root.as_uri(), f"../{name}")
+    for clone, revision, advice in (
+        ("shallow", "HEAD^!", "shallow.*git fetch --unshallow"),
+        ("shallow", "HEAD~1", "shallow.*git fetch --unshallow"),
+        ("both", "origin/main...HEAD", "shallow.*git fetch --unshallow"),
+        ("shallow", "origin/main...HEAD", "git fetch --unshallow origin main:refs/remotes/origin/main"),
+        ("thin", "main...HEAD", r"Use --diff origin/main\.\.\.HEAD"),
+        ("thin", "HEAD~1", "blobless.*git diff --stat"),
+    ):
+        with pytest.raises(InputError, match=advice) as refusal:
+            project.gather(diff=revision, base=f"../{clone}")
+    project.git("-C", "../thin", *str(refusal.value).split("`")[1].split()[1:])
+    assert added(project, "HEAD~1", base="../thin") == ["two"]

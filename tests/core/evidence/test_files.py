@@ -2,11 +2,14 @@ import os
 import random
 import subprocess
 import sys
+from pathlib import PurePath
 
 import pytest
 
 from allheard.core.errors import InputError
 from allheard.core.evidence.exclusions import BINARY, IGNORED, KEYS, LEADS_OUTSIDE
+from allheard.core.evidence.file_kinds import holds_keys
+from allheard.core.evidence.selection import Selection
 from allheard.core.limits import EVIDENCE_BYTES
 from tests.support.web_server import make_html, make_pdf
 
@@ -25,7 +28,7 @@ def test_a_folder_lists_all_that_it_leaves_out(project):
             ".ENV.local": "A=1",
             "tls/server.pem": "key",
             ".ssh/config": "Host",
-            "logo.png": b"\x89PNG\0",
+            "logo.png": b"\x89PNG\r\n\x1a\n\0",
             "old.txt": b"caf\xe9",
             "blank.txt": "\n",
         }
@@ -35,14 +38,14 @@ def test_a_folder_lists_all_that_it_leaves_out(project):
     (project.root / "alias").symlink_to(".ENV.local")
     os.mkfifo(project.root / "pipe")
     texts, left_out = project.gather(".")
-    assert list(texts) == [".gitignore", "src/.gitignore", "src/app.py", "src/keep.log"]
+    assert list(texts) == [".gitignore", "old.txt", "src/.gitignore", "src/app.py", "src/keep.log"]
+    assert texts["old.txt"] == "café"
     assert texts["src/app.py"] == "one\ntwo\n"
     assert left_out == {
         **dict.fromkeys(["build/", "src/drop.log", "src/local.py"], IGNORED),
         **dict.fromkeys([".ENV.local", "tls/server.pem", ".ssh/"], KEYS),
         **dict.fromkeys(["out", "up"], LEADS_OUTSIDE),
         "logo.png": BINARY,
-        "old.txt": "not UTF-8 text",
         "blank.txt": "empty",
         "alias": "a link to .ENV.local",
         "pipe": "not a regular file",
@@ -135,14 +138,13 @@ def test_keys_are_masked_and_a_key_file_is_left_out_even_by_name(project):
         ("x" * 5000, "too long"),
         ("loop", "symbolic links"),
         ("pipe", "not a regular file"),
-        ("old.txt", r"old.txt is not UTF-8 text \(line 2\)"),
-        ("logo.png", "holds NUL bytes"),
+        ("logo.png", "logo.png is not text"),
         (".env", r"Nothing is left to read in the files named \(.env: a key"),
     ],
     ids=lambda value: repr(value[:12]),
 )
 def test_bad_paths_are_explained(project, path, message):
-    project.write({"old.txt": b"a\ncaf\xe9", "logo.png": b"\0", ".env": "A=1"})
+    project.write({"logo.png": b"\0", ".env": "A=1"})
     os.mkfifo(project.root / "pipe")
     (project.root / "loop").symlink_to("loop")
     with pytest.raises(InputError, match=message):
@@ -213,3 +215,35 @@ def test_importing_loads_no_heavy_library():
         "print(*{'aiohttp', 'mcp', 'bs4', 'selectolax', 'pypdf', 'pdfminer', 'pathspec'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout == b"\n"
+
+
+def test_secrets_are_known_by_name_and_code_and_templates_are_not():
+    secret = (
+        "terraform.tfvars prod.auto.tfvars.json secrets.prod.yaml db-credentials.yml kubeconfig "
+        "prod.kubeconfig .my.cnf .env.production .env.bak .env.sh id_rsa_work .docker/config.json"
+        " kubeconfig.yaml .git/config client_secret_1.json service-account.json .ssh/config "
+        "credentials.json.bak"
+    )
+    plain = (
+        ".env.ts .env.example terraform.tfvars.example id_rsa_util.py id_rsa.pub secrets.py kubeconfig.go "
+        ".aws/deploy.sh config.json secretary.yaml secret-scan.yml serviceaccount.yaml secrets.md"
+    )
+    assert [name for name in f"{secret} {plain}".split() if holds_keys(PurePath(name))] == secret.split()
+
+
+@pytest.mark.parametrize(
+    "path", [".git/config", ".git/HEAD", ".git", ".git/*", "a.log", "out", "out/a.txt", "alias"]
+)
+def test_an_mcp_client_gets_nothing_that_git_keeps_or_ignores(project, path):
+    project.write({".git/config": "", ".git/HEAD": "token", ".gitignore": "*.log\nout/\n"})
+    project.write({"a.log": "token", "out/a.txt": "token"})
+    (project.root / "alias").symlink_to("a.log")
+    with pytest.raises(InputError, match=r"ignored by git|version control data"):
+        project.gather(path, confine_to=project.root)
+
+
+def test_a_selection_narrows_folders_and_only_spares_what_is_named(project):
+    project.write({name: name for name in ("src/a.py", "src/a.snap", "docs/b.md", "notes.md", "private.md")})
+    selection = Selection(exclude=["*.snap", "./private.md"], only=["src"])
+    texts, _ = project.gather(".", "notes.md", "private.md", selection=selection)
+    assert sorted(texts) == ["notes.md", "src/a.py"]

@@ -57,7 +57,6 @@ def test_a_bom_and_crlf_read_like_a_clean_file(load):
         ("experts = 3", "must be a table"),
         ("[types.mine]\nthreshold = 70", "line 2 "),
         ("a = " + "[" * 5000, "too deeply"),
-        (PANEL.encode("utf-16"), "not UTF-8"),
         ("#" * 1_100_000, "limit of 1 MB"),
     ],
     ids=lambda value: repr(value)[:30],

@@ -18,7 +18,7 @@ def assert_refused(result, words):
 
 def test_what_cannot_start_is_not_stored(panel, server, tmp_path):
     (empty := tmp_path / "empty.md").write_text(" \n")
-    (wide := tmp_path / "wide.md").write_text("Drop it.", encoding="utf-16")
+    (binary := tmp_path / "notes.md").write_bytes(b"\0\1\2")
     cases = {
         ("ask", ""): "The question is empty",
         ("ask", " \x1b "): "The question is empty",
@@ -44,7 +44,7 @@ def test_what_cannot_start_is_not_stored(panel, server, tmp_path):
         ("review", tmp_path / "gone.md"): "gone.md",
         ("review", tmp_path): "directory",
         ("review", empty): "empty.md is empty",
-        ("review", wide): "UTF-8",
+        ("review", binary): "not text",
         ("review", "-", "--rounds", 2): "--rounds",
         ("aks",): "Did you mean 'ask'?",
         ("Move the queue?",): "allheard ask",
