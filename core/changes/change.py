@@ -13,3 +13,16 @@ class LeftOut(Struct, frozen=True, omit_defaults=True):
     """It is part of the change and could hold a fault, so no approval covers it."""
     code: str | None = None
     """E104 where both ways of extracting its text failed."""
+
+
+class Change(Struct, frozen=True, omit_defaults=True):
+    """Where a diff comes from."""
+
+    repository: str
+    branch: str
+    """It is empty where the change is on no branch."""
+    base: str
+    head: str
+    """It is empty for changes that are not committed."""
+    folder: str = ""
+    """The top of the work tree, on the machine where the review began."""
