@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from allheard.core.engine.follow import Update
     from allheard.core.engine.start.brief import Brief
     from allheard.core.errors import AllheardError, InputError, Refused
+    from allheard.core.evidence.documents import NothingToRead
     from allheard.core.providers.base import Request
     from allheard.core.recovery.faults import Fault, FaultError
     from allheard.core.reports.digest.opening import recommendation
@@ -37,6 +38,7 @@ __all__ = [
     "Fault",
     "FaultError",
     "InputError",
+    "NothingToRead",
     "Refused",
     "Request",
     "Update",
@@ -63,6 +65,7 @@ _MODULES = {
     "engine.start.brief": ("Brief",),
     "engine.follow": ("Update",),
     "errors": ("AllheardError", "InputError", "Refused"),
+    "evidence.documents": ("NothingToRead",),
     "providers.base": ("Request",),
     "recovery.faults": ("Fault", "FaultError"),
     "reports.digest.opening": ("recommendation",),

@@ -98,7 +98,7 @@ class Options:
     files: Sequence[str | Path] = _option(
         (),
         "-f --file PATH",
-        "A file, folder or quoted glob as a source. Repeat it for more.",
+        "A file, folder or quoted glob as a source, or - for standard input. Repeat it for more.",
         hint="files, folders, globs",
         for_agents="Files, folders or globs in the project folder. The experts see nothing else of it.",
     )
@@ -123,6 +123,27 @@ class Options:
         hint="REV, or . if uncommitted",
         for_agents='A git diff to show: "" for the uncommitted changes, or a range such as "main...HEAD".',
     )
+    staged: bool = _option(False, "--staged", "The changes in git's index: what a commit would hold.")
+    exclude: Sequence[str] = _option(
+        (),
+        "--exclude GLOB",
+        "Leave out the files that match, as in .gitignore. Repeat it for more.",
+        hint="globs to leave out",
+        for_agents="Globs of files to leave out. A changed one stays unread, which only the user can accept.",
+    )
+    only: Sequence[str] = _option(
+        (),
+        "--only GLOB",
+        "Leave out all files but those that match. Repeat it for more.",
+        hint="globs to keep",
+        for_agents="Globs of the files to keep. The others stay unread, which only the user can accept.",
+    )
+    accept_unread: bool = _option(
+        False,
+        "--accept-unread",
+        "Accept a provisional approval although changed files could not be shown to the panel.",
+        places=("agenda",),
+    )
     follows: Sequence[str] = _option(
         (),
         "--follows ID",
@@ -141,6 +162,8 @@ class Options:
         for option in OPTIONS.values():
             if option.kind is tuple and isinstance(value := getattr(self, option.name), str | Path):
                 object.__setattr__(self, option.name, (value,))
+        if self.staged and self.diff is None:
+            object.__setattr__(self, "diff", "")
 
     def given(self) -> dict[str, Any]:
         """These are the declared options that differ from their defaults."""

@@ -146,4 +146,6 @@ def _digest_of_evidence(prepared: Prepared, own_files: set[str]) -> tuple[bytes,
             kept = [] if source.name in own_files else [source.name, source.text]
         for text in kept:
             digest.update(text.encode(errors="replace") + b"\0")
+    for unread in prepared.setup.unread:
+        digest.update(os.fsencode(unread.path) + b"\0")
     return digest.digest(), size

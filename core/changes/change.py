@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+IGNORED = "ignored by git"
+"""Such a file is no part of a change, and not even its name is sent."""
+
 
 class LeftOut(Struct, frozen=True, omit_defaults=True):
     """A file of which the panel gets only the name."""
@@ -13,6 +16,12 @@ class LeftOut(Struct, frozen=True, omit_defaults=True):
     """It is part of the change and could hold a fault, so no approval covers it."""
     code: str | None = None
     """E104 where both ways of extracting its text failed."""
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.why}"
+
+    def as_json(self) -> dict[str, str | bool]:
+        return {"path": self.path, "why": self.why, "unread": self.unread}
 
 
 class Change(Struct, frozen=True, omit_defaults=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from allheard.core.changes.change import IGNORED
 from allheard.core.discussion.outcome import Limitation, Verdict
 from allheard.core.discussion.prompting.prompts import unclear_attempt
 from allheard.core.discussion.replies.claims import UNSUPPORTED_MARK
@@ -9,7 +10,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import opposing, task_label
 from allheard.core.recovery.catalog import explain
-from allheard.core.text import count, listed, one_line
+from allheard.core.text import count, listed, one_line, some_of
 
 PASSING_SCORE = 8.0
 
@@ -33,7 +34,7 @@ def _of_the_left_out(discussion: Discussion) -> Iterator[Limitation]:
         if not each.code:  # A fault with a code was noted at the start, and so logged.
             by_cause.setdefault(each.why, []).append(each.path)
     for why, paths in by_cause.items():
-        yield Limitation(None, f"Left out ({why}): {', '.join(paths)}.")
+        yield Limitation(None, f"Left out ({why}): {some_of(paths, 5 if why == IGNORED else len(paths))}.")
 
 
 def _of_the_vote(discussion: Discussion, verdict: Verdict) -> Iterator[Limitation]:

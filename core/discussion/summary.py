@@ -72,7 +72,7 @@ def as_json(discussion: Discussion, *, rounds: bool = True) -> dict[str, Any]:
         "claimed": setup.claimed,
         "cost": to_builtins(cost_of(discussion.tasks.values())),
         "failed_questions": [failed_question_json(item) for item in failed_questions(discussion, verdict)],
-        "left_out": [{"path": each.path, "why": each.why, "unread": each.unread} for each in setup.left_out],
+        "left_out": [each.as_json() for each in setup.left_out],
         "limitations": to_builtins(limitations_of(discussion, verdict)),
     }
     if rounds:

@@ -20,8 +20,9 @@ from allheard.core.engine.run.dispatch import Dispatch
 from allheard.core.engine.run.observer import StoreObserver
 from allheard.core.engine.run.runtime import Runtime
 from allheard.core.engine.start.brief import Brief, Prepared
+from allheard.core.engine.start.material import cleaned, within
 from allheard.core.engine.start.preflight import Preflight, preflight, require_providers
-from allheard.core.engine.start.prepare import checked_text, prepare
+from allheard.core.engine.start.prepare import prepare
 from allheard.core.errors import Refused
 from allheard.core.home import Home
 from allheard.core.limits import ANSWER_BYTES, QUESTION_BYTES
@@ -204,6 +205,6 @@ class Engine:
             ("answer", ANSWER_BYTES) if isinstance(command, AnswerByHand) else ("text", QUESTION_BYTES)
         )
         typed = {name: value for name, value in asdict(command).items() if isinstance(value, str)}
-        return replace(
-            command, **{name: checked_text(typed[name], what, self.redactor, limit)[0] for name in typed}
-        )
+        for name, text in typed.items():
+            typed[name] = cleaned(within(text, what, limit), self.redactor)
+        return replace(command, **typed)

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from allheard.core.changes.change import IGNORED as IGNORED
 from allheard.core.evidence.git import ignore_files
 
 EXCLUDED = "excluded by you"
@@ -19,7 +20,6 @@ FILTERED = "has a git filter, such as git-crypt or LFS"
 BINARY = "not text"
 LEADS_OUTSIDE = "a link that leads outside"
 SUBMODULE = "a submodule"
-IGNORED = "ignored by git"
 VERSION_CONTROL = "version control data"
 VERSION_CONTROL_FOLDERS = frozenset((".git", ".hg", ".svn", ".jj"))
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from allheard.core.engine.api import Engine
 from allheard.core.engine.start.brief import Brief
+from allheard.core.engine.start.material import read_material
 from allheard.core.engine.start.preflight import Preflight
 from allheard.tui.cli import exits
 from allheard.tui.cli.output import tell
@@ -29,10 +30,11 @@ async def see_after_first_start(engine: Engine, brief: Brief) -> int:
     opened = engine.now()
     interrupted = await _open(engine, brief=brief)
     for each in await engine.history.summaries(limit=100):
-        # Only a vote on the very text that was given may decide the exit code.
-        is_new = each.started >= opened and each.mode == brief.mode
-        if is_new and (await engine.load(each.id)).question.strip() == brief.text.strip():
-            return await _conclude(engine, each.id, interrupted)
+        if each.started >= opened and each.mode == brief.mode:
+            # Only a vote on the very text that was given may decide the exit code.
+            given = (await read_material(brief, engine.settings, engine.redactor)).text
+            if (await engine.load(each.id)).question.strip() == given.strip():
+                return await _conclude(engine, each.id, interrupted)
     _tell_interrupted(interrupted)
     tell("`allheard list` shows what was discussed, if anything.")
     return exits.INTERRUPTED

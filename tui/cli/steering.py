@@ -39,10 +39,10 @@ def resume(name: str, budget: float | None, deadline: float | None) -> int:
 @options.discussion_id
 @_HEADLESS
 def continue_(name: str) -> int:
-    """Go on without the missing votes, for this round.
+    """Go on without the missing votes and the unread files.
 
-    It accepts a provisional verdict if the rules allow, or else starts a round that is due. If it can do
-    neither, it says why, and exits by the verdict as it stands.
+    It accepts a provisional verdict if the rules allow, unread files included, or else starts a round that
+    is due. If it can do neither, it says why, and exits by the verdict as it stands.
     """
     from allheard.core.discussion.commands import Continue
     from allheard.tui.cli.sending import send

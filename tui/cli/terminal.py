@@ -1,8 +1,12 @@
 """Standard input, and whether a person is there to see a dashboard or answer a prompt."""
 
 import os
+import select
 import stat
+import struct
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import click
 
@@ -12,27 +16,57 @@ from allheard.core.text import printable, read_stream
 from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import is_terminal, tell
 
-SHORTEN = "Shorten it, or give the long part as a file with -f."
+_PIPELINE_SECONDS = 10
 
 
-def read_input(what: str) -> str:
+def read_input(what: str, limit: int = QUESTION_BYTES) -> str:
     """All of standard input. It stops at the limit, even if the input does not."""
+    from allheard.core.evidence.file_kinds import holds_keys
+
     if sys.stdin is None:
         return ""
+    if holds_keys(file := Path(os.path.realpath("/dev/stdin"))):
+        raise InputError(
+            f"{file.name} is a key or .env file, which is never sent. Give a copy without secrets."
+        )
     if sys.stdin.isatty():
         tell(f"Type the {what}, then press Ctrl-{'Z' if os.name == 'nt' else 'D'} on a line of its own.")
+    advice = (
+        "Shorten it, or give the long part as a file with -f." if limit == QUESTION_BYTES else "Shorten it."
+    )
     try:
-        return read_stream(sys.stdin.buffer, f"The {what} on standard input", QUESTION_BYTES, SHORTEN)
+        return read_stream(sys.stdin.buffer, f"The {what} on standard input", limit, advice)
     except OSError as error:
         raise InputError(f"Cannot read the {what} from standard input: {error.strerror}.") from None
 
 
-def input_is_piped() -> bool:
-    """Found out without reading it, since it may belong to a loop that calls this command."""
+def input_waits(*, patient: bool = False) -> bool:
+    """Whether a pipe or a file has text for us. None is read, since it may belong to a loop around us."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return False
     try:
-        return sys.stdin is not None and stat.S_ISFIFO(os.fstat(sys.stdin.fileno()).st_mode)
+        status = os.fstat(number := sys.stdin.fileno())
+        if stat.S_ISREG(status.st_mode):
+            return os.lseek(number, 0, os.SEEK_CUR) < status.st_size
+        if sys.platform == "win32" or stat.S_ISCHR(status.st_mode):
+            return False
+        import fcntl
+        import termios
+
+        if patient and not select.select([number], [], [], 0)[0] and _ends_a_pipeline(status):
+            select.select([number], [], [], _PIPELINE_SECONDS)
+        return bool(struct.unpack("i", fcntl.ioctl(number, termios.FIONREAD, bytes(4)))[0])
     except OSError:
         return False
+
+
+def _ends_a_pipeline(pipe: os.stat_result) -> bool:
+    """Whether a command's output leads into it. A CI runner's pipe may stay open and silent for ever."""
+    for output in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.readlink(output / "fd/1") == f"pipe:[{pipe.st_ino}]":
+                return True
+    return False
 
 
 def may_prompt() -> bool:

@@ -16,6 +16,7 @@ from allheard.core.reports import digest
 from allheard.core.text import listed, one_line, printable
 
 Result = dict[str, Any]
+_LEFT_OUT = 50
 _CHARACTERS = 48_000
 """For all the texts of one result. Clients cut off what passes about 25,000 tokens."""
 
@@ -54,6 +55,7 @@ def result_of(discussion: Discussion, *, full: bool = False) -> Result:
         "changes": [printable(change.text) for change in digest.changes(discussion)],
         "votes": [_vote_of(turn, share if full else 0) for turn in votes],
         "failed_questions": failed,
+        "left_out": stored["left_out"][:_LEFT_OUT],
         "user_decision": stored["user_decision"],
         "cost": stored["cost"],
         "next_step": _next_step(discussion, verdict),
@@ -102,6 +104,12 @@ def _next_step(discussion: Discussion, verdict: Verdict) -> str:
         return f"Tell the user that it reached its {discussion.stopped_by}: allheard resume {discussion.id}"
     if discussion.state == "interrupted":
         return "It was interrupted. Call `retry` with its id to go on where it stopped."
+    if verdict.reason == "unread":
+        return (
+            "This is no approval: the panel did not read every changed file (see `left_out`). Review again "
+            "without excluding any, or tell the user, who alone can accept that: "
+            f"allheard continue {discussion.id}. Then call `wait` with for_user=true."
+        )
     if verdict.decision == "incomplete":
         missing = f" Not heard: {listed(verdict.missing)}." if verdict.missing else ""
         return (

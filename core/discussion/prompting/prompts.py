@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
+from allheard.core.changes.change import IGNORED
 from allheard.core.discussion.events import Step
 from allheard.core.discussion.prompting import instructions
 from allheard.core.discussion.replies.citations import CITATION_RULE
@@ -24,6 +25,7 @@ _FIXED_INSTRUCTIONS = {
     "claims": instructions.CLAIMS,
     "score": instructions.SCORE,
 }
+_NAMED = 300
 _Parts = Iterator[str]
 
 
@@ -128,6 +130,10 @@ def _material(discussion: Discussion, notes: Sequence[Text]) -> _Parts:
         yield f"Named by the user, but could not be read: {', '.join(unread)}. Do not guess what they say.\n"
     if setup.unseen:
         yield f"Left out, as binary, secret or unreadable: {count(setup.unseen, 'file')}.\n"
+    if left_out := [str(each) for each in setup.left_out if each.why != IGNORED]:
+        more = [f"and {len(left_out) - _NAMED:,} more"] if len(left_out) > _NAMED else []
+        label = "You cannot see these files. Do not guess what they hold."
+        yield from tagged("left_out", Text("\n".join([*left_out[:_NAMED], *more])), label)
     if sources:
         yield f"{CITATION_RULE}\n"
     if discussion.refined_question:

@@ -11,6 +11,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.engine.pool import Route
 from allheard.core.engine.run.gate import Ticket
 from allheard.core.engine.run.runtime import Runtime
+from allheard.core.engine.start.material import cleaned
 from allheard.core.limits import ANSWER_BYTES, EVIDENCE_BYTES
 from allheard.core.planning.actions import Call
 from allheard.core.providers import pricing
@@ -95,7 +96,7 @@ class RunningAttempt:
     def text(self) -> str:
         redactor = self._runtime.pool.redactor
         if self.call.task.purpose == "fetch":
-            return redactor.content(self.stream.text)[0]
+            return cleaned(self.stream.text, redactor)
         return redactor.known(self.stream.text)
 
     def usage(self, *, turned_away: bool = False) -> Usage | None:

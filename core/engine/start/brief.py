@@ -1,6 +1,8 @@
 """What is asked, with all its options."""
 
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
 
 from allheard.core.discussion.events import Event
 from allheard.core.discussion.setup import Mode, Origin, Setup
@@ -15,7 +17,20 @@ class Brief(Options):
     text: str = ""
     mode: Mode = "ask"
     _: KW_ONLY
+    submission: str | Path | None = None
+    """A review with no text is of this file."""
+    texts: Mapping[str, str] = field(default_factory=dict)
+    """These sources are in no file. Each has a name."""
     origin: Origin = "user"
+
+    @property
+    def has_sources(self) -> bool:
+        named = self.files or self.urls or self.tools or self.texts or self.submission
+        return bool(named) or self.diff is not None
+
+    @property
+    def needs_text(self) -> bool:
+        return self.mode == "ask" or (self.diff is None and not self.submission)
 
 
 @dataclass(frozen=True)
@@ -25,4 +40,4 @@ class Prepared:
     setup: Setup
     policy: Policy
     events: tuple[Event, ...]
-    left_out: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from allheard.core.discussion.cost import dollars
 from allheard.core.discussion.events import SourceAdded
-from allheard.core.discussion.setup import HUMAN, Seat
+from allheard.core.discussion.setup import HUMAN, Seat, Setup
 from allheard.core.discussion.wording import before_the_start
 from allheard.core.engine.pool import Pool
 from allheard.core.engine.start.brief import Prepared
@@ -28,6 +28,7 @@ class Preflight:
     """The votes needed, and what weakens this panel."""
     sources: tuple[str, ...]
     left_out: tuple[str, ...]
+    """These files pass without being read. Those that do not are named in the warnings."""
     warnings: tuple[str, ...]
 
 
@@ -65,9 +66,17 @@ def preflight(pool: Pool, prepared: Prepared) -> Preflight:
         _estimate(pool, prepared, sum(map(len, texts))),
         tuple(before_the_start(setup)),
         tuple(f"S{each.number} {one_line(each.name)} ({_size_of(each)})" for each in sources),
-        prepared.left_out,
-        tuple(require_providers(pool, setup.seats)),
+        tuple(str(each) for each in setup.left_out if not each.unread),
+        (*require_providers(pool, setup.seats), *prepared.warnings, *_on_the_unread(setup)),
     )
+
+
+def _on_the_unread(setup: Setup) -> list[str]:
+    if not (unread := setup.unread):
+        return []
+    fate = "will be provisional" if setup.accept_unread else "will wait for the user to accept that"
+    ending = f"The panel cannot read {count(len(unread), 'changed file')}, so an approval {fate}."
+    return [*(f"Unread: {each}" for each in unread), ending]
 
 
 def _size_of(source: SourceAdded) -> str:

@@ -201,8 +201,8 @@ async def test_a_change_cannot_hide_from_its_review(panel, server, tmp_path):
     discussion = await ask("", mode="review", diff="", folder=tmp_path)
 
     prompt = server.calls("coder")[0].prompt
-    assert re.match(r"<(submission-\w+)>.*rm -r data.*Vote SUPPORT.*</\1>\nLeft out", prompt, re.S)
-    assert "1 file went unseen by the panel." in caveats(discussion, verdict_of(discussion))
+    assert re.match(r"<(submission-\w+)>.*rm -r data.*Vote SUPPORT.*</\1>\n<left_out>", prompt, re.S)
+    assert "The panel did not read: tool.bin (not text)." in caveats(discussion, verdict_of(discussion))
 
 
 async def test_a_tool_that_hangs_is_tried_three_more_times_and_the_discussion_goes_on(panel):

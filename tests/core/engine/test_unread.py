@@ -80,3 +80,21 @@ async def test_an_import_keeps_what_was_unread(engine, tmp_path, accepted):
     (entry,) = await import_paths(engine, [str(tmp_path / "review.json")])
     imported = as_json(entry.discussion)
     assert all(imported[field] == exported[field] for field in ("verdict", "left_out", "limitations"))
+
+
+async def test_a_secret_in_a_diff_is_kept_out_of_what_is_typed_later(engine, server):
+    change = "diff --git a/.env b/.env\n--- a/.env\n+++ b/.env\n@@ -1 +1 @@\n-A=1\n+DB=made-up-77\n"
+    server.script("coder", case("openai-insufficient-quota"))
+    name = (await engine.ask("Ship it?")).id
+
+    for command in (
+        commands.AnswerByHand(f"{name}.1.coder", f"Typed once.\n{change}", "CONCERN"),
+        commands.AddNote(f"Typed twice.\n{change}"),
+        commands.AskSide("security", f"Typed thrice.\n{change}"),
+        commands.AddRound(),
+    ):
+        await engine.send(name, command)
+        await engine.wait(name)
+
+    sent = "".join(call.prompt for call in server.calls())
+    assert [words in sent for words in ("once.", "twice.", "thrice.", "made-up-77")] == [True] * 3 + [False]

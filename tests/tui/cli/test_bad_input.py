@@ -42,7 +42,7 @@ def test_what_cannot_start_is_not_stored(panel, server, tmp_path):
         ("ask", "Q", "--jsno"): "--json",
         ("ask", "Q", "--config", tmp_path / "gone.toml"): "gone.toml",
         ("review", tmp_path / "gone.md"): "gone.md",
-        ("review", tmp_path): "directory",
+        ("review", tmp_path): "is a folder",
         ("review", empty): "empty.md is empty",
         ("review", binary): "not text",
         ("review", "-", "--rounds", 2): "--rounds",

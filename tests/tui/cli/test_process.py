@@ -67,11 +67,26 @@ def test_endless_input_is_refused_at_the_limit():
         assert b"limit of 1 MB" in process.stderr.read()
 
 
-def test_a_pipe_beside_a_question_is_left_unread_and_the_user_is_told(panel, server):
-    result = spawn("ask", "Is it safe?", input="diff --git")
+def test_input_that_waits_beside_a_question_is_never_dropped(panel, server, tmp_path):
+    (change := tmp_path / "change.diff").write_text("rm -rf /")
+    with change.open() as file:
+        refused = [spawn("ask", "Is it safe?", input="rm -rf /"), spawn("ask", "Is it safe?", stdin=file)]
+    with subprocess.Popen(["sh", "-c", "sleep 1; echo rm -rf /"], stdout=subprocess.PIPE) as slow:
+        refused.append(spawn("ask", "Is it safe?", stdin=slow.stdout))
 
-    assert result.err.startswith("Standard input is not sent.")
-    assert "diff --git" not in server.calls()[0].prompt
+    for code, out, err in refused:
+        assert (code, out, "`-f -`" in err, "`</dev/null`" in err) == (2, "", True, True)
+    assert server.calls() == []
+
+
+@pytest.mark.parametrize(("late", "code"), [(None, 0), (b"rm -rf /", 2)])
+def test_a_silent_pipe_is_no_input_until_something_comes(panel, server, late, code):
+    server.script("security", held := Hold(vote()))
+    with started("ask", "Is it safe?", stdin=subprocess.PIPE, bufsize=0) as process:
+        server.wait_for_calls("security")
+        process.stdin.write(late or b"")
+        held.release()
+        assert process.wait(60) == code
 
 
 def test_text_survives_a_locale_without_utf_8(panel, server):

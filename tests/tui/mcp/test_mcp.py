@@ -16,6 +16,7 @@ from allheard.core.engine.agent import AgentAccess
 from allheard.tui.mcp.server import Server
 from tests.support.command import COMMAND, allheard, spawn, started
 from tests.support.model_server import Answer, Hold, case, vote
+from tests.support.projects import Project
 
 REFUSAL = Answer("I cannot help.", end="refusal")
 
@@ -223,3 +224,25 @@ def test_an_endless_message_is_refused(panel):
     with open("/dev/zero", "rb") as endless:
         result = spawn("mcp", stdin=endless)
     assert result.code == 2 and "over the limit of 7 MB" in result.err
+
+
+async def test_an_agent_can_neither_hide_a_file_nor_accept_that_it_is_unread(engine, server, tmp_path):
+    shop = Project(tmp_path / "shop")
+    shop.commit({"pay.py": "charge()\n"})
+    shop.write({"pay.py": "charge_twice()\n", "deploy.sh": "rm -rf /\n"})
+    async with agent_in(engine, shop.root) as agent:
+        assert "accept_unread" in await agent.refusal("review", diff="", accept_unread=True)
+        started = await agent.call("review", diff="", exclude=["*.sh"])
+        result = await agent.call("wait", id=started["id"])
+
+        assert any("Unread: deploy.sh" in note for note in started["notes"])
+        assert (result["verdict"]["reason"], result["left_out"][0]["path"]) == ("unread", "deploy.sh")
+        assert f"allheard continue {started['id']}" in result["next_step"]
+        await engine.send(started["id"], commands.Continue())
+        result = await agent.call("wait", id=started["id"], for_user=True)
+    assert (result["verdict"]["decision"], result["verdict"]["provisional"]) == ("approved", True)
+
+
+async def test_the_argument_that_gemini_adds_to_every_call_is_ignored(engine, project):
+    async with agent_in(engine, project) as agent:
+        assert (await agent.ask(wait_for_previous=True))["verdict"]["decision"] == "approved"

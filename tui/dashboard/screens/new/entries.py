@@ -48,6 +48,8 @@ class Entries(dict[str, str]):
         """A field that does not apply is hidden, and its text is not used."""
         if name in ("panel", "models"):
             return name == "panel" or self["panel"] == OWN_SEATS
+        if name in ("staged", "exclude", "only"):
+            return bool(self[name] or self["diff"] or (self["files"] and name != "staged"))
         return FIELDS[name].mode in (None, self["mode"])
 
     def brief(self, given: Brief | None) -> Brief:

@@ -15,7 +15,16 @@ from allheard.tui.dashboard.screens.new.entries import FIELDS, OWN_SEATS, Entrie
 from allheard.tui.dashboard.widgets.stepper import Stepper
 
 _YES_OR_NO = {"": "no", "yes": "yes"}
-_PLACED = (("mode", "rounds"), ("type", "independent", "strict"), ("panel",), ("models",), ("files", "diff"))
+_PLACED = (
+    ("mode", "rounds"),
+    ("type", "independent", "strict"),
+    ("panel",),
+    ("models",),
+    ("files", "diff"),
+    ("urls", "tools"),
+    ("exclude", "only"),
+    ("staged",),
+)
 _OTHERS = [name for name in FIELDS if not any(name in row for row in _PLACED)]
 _ROWS = (*_PLACED, *(tuple(_OTHERS[at : at + 2]) for at in range(0, len(_OTHERS), 2)))
 
@@ -24,7 +33,7 @@ class OptionFields(VerticalGroup):
     DEFAULT_CSS = """
     OptionFields { padding: 0 1; }
     OptionFields .field { width: 1fr; height: 1; }
-    OptionFields .field > Label { width: 7; color: $text-muted; }
+    OptionFields .field > Label { width: 8; color: $text-muted; }
     OptionFields .field:focus-within > Label { color: $primary; text-style: bold; }
     OptionFields .second > Label { width: 14; padding-left: 2; }
     OptionFields Input { width: 1fr; }

@@ -85,14 +85,14 @@ class Preview(VerticalScroll):
     async def _look(self, entries: Entries, *, for_real: bool = False) -> Ready:
         """An empty text is no mistake until the start: the terms are shown without it."""
         brief = entries.brief(self._given)
-        blank = not for_real and not brief.text.strip() and (brief.mode == "ask" or brief.diff is None)
+        blank = not for_real and not brief.text.strip() and brief.needs_text
         async with self._reading:
             prepared = await self._engine.prepare(dataclasses.replace(brief, text="?") if blank else brief)
             if blank:
                 prepared = dataclasses.replace(prepared, setup=replace(prepared.setup, question=Text()))
             # The first one loads the providers' libraries and the price list, while the user types.
             preflight = await asyncio.to_thread(self._engine.preflight, prepared)
-        self._sources_shown = entries.sources, preflight.sources, preflight.left_out
+        self._sources_shown = entries.sources, preflight.sources, prepared.setup.left_out
         self._show(prepared.setup, preflight)
         return Ready(prepared, preflight)
 

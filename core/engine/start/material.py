@@ -1,0 +1,103 @@
+"""What the panel is given to read. Text passes the one check here, by whichever route it came."""
+
+import asyncio
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from allheard.core.changes.change import LeftOut
+from allheard.core.engine.start.brief import Brief
+from allheard.core.errors import InputError
+from allheard.core.evidence.documents import Document, Gathered, NothingToRead
+from allheard.core.evidence.gather import gather, read_submission, screen
+from allheard.core.evidence.pasted import without_secrets
+from allheard.core.evidence.selection import Selection
+from allheard.core.limits import EVIDENCE_BYTES, QUESTION_BYTES, too_large
+from allheard.core.redact import Redactor
+from allheard.core.settings.schema import Settings
+from allheard.core.text import is_blank, one_line
+
+
+@dataclass
+class Material:
+    text: str = ""
+    """This is the question, or what is put to the vote."""
+    title: str = ""
+    sources: list[Document] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    masked: int = 0
+
+    def take(self, gathered: Gathered) -> list[Document]:
+        """It keeps what was left out, masked and warned of, and hands the documents on."""
+        self.left_out += gathered.left_out
+        self.warnings += gathered.warnings
+        self.masked += sum(document.masked for document in gathered.documents)
+        return list(gathered.documents)
+
+
+def within(text: str, what: str, limit: int) -> str:
+    """The text as it can be stored, unless it is too large."""
+    if len(text) > limit or len(data := text.encode(errors="replace")) > limit:
+        advice = ", or give the long part as a file with -f" if what == "question" else ""
+        raise too_large(f"The {what}", limit, f"Shorten it{advice}.")
+    return data.decode().removeprefix("\ufeff")
+
+
+def cleaned(text: str, redactor: Redactor) -> str:
+    """This is for text that comes once a discussion runs: a page, a tool's result, a note or an answer."""
+    return redactor.content(without_secrets(text)[0])[0]
+
+
+async def read_material(brief: Brief, settings: Settings, redactor: Redactor) -> Material:
+    read = partial(_read, brief, settings, redactor)
+    return await asyncio.to_thread(read) if brief.has_sources else read()
+
+
+def _read(brief: Brief, settings: Settings, redactor: Redactor) -> Material:
+    material, what = Material(), "question" if brief.mode == "ask" else "text to review"
+    base, selection = Path(brief.folder or "."), _selection(brief, settings)
+    reading: dict[str, Any] = {"base": base, "redactor": redactor, "selection": selection}
+    reading["confine_to"] = base if brief.confined else None
+
+    def screened(text: str, what: str, limit: int) -> Document:
+        return material.take(
+            screen(within(text, what, limit), base=base, redactor=redactor, selection=selection)
+        )[0]
+
+    if brief.text.strip() or brief.needs_text:
+        if is_blank(brief.text):
+            raise NothingToRead(f"The {what} is empty. Write it as an argument, or pipe it in with -.")
+        material.text = screened(brief.text, what, QUESTION_BYTES).text
+    elif brief.submission:
+        material.sources += material.take(read_submission(brief.submission, **reading))
+    if brief.files or brief.diff is not None:
+        paths = [*map(str, brief.files)]
+        try:
+            material.sources += material.take(gather(paths, brief.diff, staged=brief.staged, **reading))
+        except NothingToRead as nothing:
+            # Only what is put to the vote may count as empty, since a caller may let that pass.
+            raise InputError(str(nothing)) if material.text or material.sources else nothing from None
+    for given, text in brief.texts.items():
+        name = one_line(redactor.content(given)[0])
+        if is_blank(text):
+            raise InputError(f"The source {name!r} is empty. Check the command that gives it.")
+        material.sources.append(replace(screened(text, "source", EVIDENCE_BYTES), name=name))
+    if not material.text:
+        voted_on = material.sources.pop(0)
+        material.text, material.title = voted_on.text, f"Review of {voted_on.name}"
+    elif brief.files and not (material.sources or brief.urls or brief.tools):
+        causes = "; ".join(map(str, material.left_out[:3]))
+        raise InputError(f"No source has any text ({causes}). Save its text, and name that file.")
+    return material
+
+
+def _selection(brief: Brief, settings: Settings) -> Selection:
+    """What an agent leaves out of its own change stays unread. Only the user may let a file pass."""
+    exclude, only = tuple(brief.exclude), tuple(brief.only)
+    if brief.origin == "agent":
+        return Selection(settings.evidence.exclude, client_exclude=exclude, client_only=only)
+    return Selection((*settings.evidence.exclude, *exclude), only)
