@@ -12,8 +12,6 @@ from allheard.core.changes.change import LeftOut
 from allheard.core.engine.start.brief import Brief
 from allheard.core.errors import InputError
 from allheard.core.evidence.documents import Document, Gathered, NothingToRead
-from allheard.core.evidence.gather import gather, read_submission, screen
-from allheard.core.evidence.pasted import without_secrets
 from allheard.core.evidence.selection import Selection
 from allheard.core.limits import EVIDENCE_BYTES, QUESTION_BYTES, too_large
 from allheard.core.redact import Redactor
@@ -49,6 +47,8 @@ def within(text: str, what: str, limit: int) -> str:
 
 def cleaned(text: str, redactor: Redactor) -> str:
     """This is for text that comes once a discussion runs: a page, a tool's result, a note or an answer."""
+    from allheard.core.evidence.pasted import without_secrets
+
     return redactor.content(without_secrets(text)[0])[0]
 
 
@@ -58,6 +58,8 @@ async def read_material(brief: Brief, settings: Settings, redactor: Redactor) ->
 
 
 def _read(brief: Brief, settings: Settings, redactor: Redactor) -> Material:
+    from allheard.core.evidence.gather import gather, read_submission, screen
+
     material, what = Material(), "question" if brief.mode == "ask" else "text to review"
     base, selection = Path(brief.folder or "."), _selection(brief, settings)
     reading: dict[str, Any] = {"base": base, "redactor": redactor, "selection": selection}
