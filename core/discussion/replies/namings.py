@@ -15,8 +15,9 @@ _MOST = 1000
 _STEMS = b"support concern object proposal oppose reject against block request abstain".split()
 _NAME = re.compile(
     r"(?<![^\W_])(?<![^\W_]_)(?:(?P<SUPPORT_WITH_CONDITIONS>support[\s\\_-]{1,3}with[\s\\_-]{1,3}conditions?)"
-    r"|(?P<SUPPORT>support)|(?P<CONCERN>concerns?)|(?P<OBJECTION>objections?)|(?P<PROPOSAL>proposal)"
-    r"|object|oppose|reject(?:ed)?|against|block(?:ed)?|request[ _]changes|abstain)(?!_?[^\W_])",
+    r"|(?P<SUPPORT>support)|(?P<CONCERN>concerns?)|(?P<PROPOSAL>proposal)"
+    r"|(?P<OBJECTION>object(?:ions?)?)"
+    r"|oppose|reject(?:ed)?|against|block(?:ed)?|request[ _]changes|abstain)(?!_?[^\W_])",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
@@ -25,7 +26,7 @@ _LABEL = re.compile(
     r"(?: is |[\s*_\]\"]*+(?:[:：=|>–—]|- ))(?:[\W_]|X\]){0,12}$|(?P<bracket>[\[【])[\s*_]*+$",
     re.IGNORECASE,
 )
-_CLOSING = re.compile(r"([*_`\"' ]{0,6}[\]】])?[}$]*+")
+_CLOSING = re.compile(r"([*_`\"' ]{0,6}\\?[\]】])?[}$)>]*+")
 _SET_OFF = re.compile(r"[*_`\"”]*+[^\S\n]*+(?:[\n.,;:(|!]|-(?!\w)|<[|/]|[^\w\x00-\x7f]|$)")
 _GOES_ON = re.compile(r"[*_`\"” ]*+(?:[?/]|(?:or|is|was|would|will|could|might|seems|requires|needs|if)\b)")
 
@@ -95,7 +96,7 @@ def _naming(spoken: Spoken, name: re.Match[str]) -> Naming | None:
     if label and label["bracket"]:
         is_an_index = not name[0].isupper() and before[: -len(label[0])][-1:].strip()
         label = None if is_an_index or not is_closed or text.startswith("(", end) else label
-    if position in (None, "PROPOSAL") and not (label and stands_alone):
+    if (position in (None, "PROPOSAL") or name[0].lower() == "object") and not (label and stands_alone):
         return None
     if not (label or name[0].isupper()):
         # An ordinary word names a position only where its line says nothing else, but for a reason.
@@ -105,6 +106,7 @@ def _naming(spoken: Spoken, name: re.Match[str]) -> Naming | None:
     start = name.start() - len(label[0] if label else "")
     setting = spoken.setting(start)
     brackets_hold_more = label and label["in_brackets"] and not is_closed and "]" not in label[0]
+    brackets_hold_more = brackets_hold_more and not text.startswith(" - ", end)
     is_whole = stands_alone and not brackets_hold_more and not _GOES_ON.match(text, end)
     is_set_apart = spoken.before(start).rstrip(" *").endswith(":") or text.startswith(" - ", end)
     is_given = setting.opens or bool(label and is_closed and is_set_apart)

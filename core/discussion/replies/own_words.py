@@ -20,17 +20,22 @@ _WORDS_COMPARED = 24
 # What may lead up to a marker without making a mention of it: "Here is my final vote:".
 _ANNOUNCING = frozenset(
     """my our the i here is s so thus therefore in final overall position vote verdict stance decision
-    line conclusion summary answer recommendation assessment choice opinion opinions""".split()  # noqa: SIM905
+    line conclusion summary answer recommendation assessment choice opinion opinions view are of each
+    finding findings based on given above""".split()  # noqa: SIM905
 )
 _TYPESETTING = re.compile(r"\\[a-z]+|<\|\w+\|>|</?(?:b|i|p|br|em|strong|h\d|answer|final|response|position)>")
 _SENTENCE_END = re.compile(r"(?:(?<!\.\w)[.!?][*_)]*+\s|[。！？])(?!.*[.!?。！？]\s)")
 _SEPARATOR = re.compile(r"[*_`]*+[\s.,;]*+(?:(?:-{1,2}(?![-\w])|[‐-―−:：|])(?:\*\*(?=\s))?\s*+)?")
+_HYPOTHETICAL = re.compile(
+    r"^(?:#+ )?(?:after|once|if|when|example)\b|\b(?:reads|says|would be)$", re.IGNORECASE
+)
 _OPENS_A_QUOTATION = re.compile(r"""[>"'“‘„«]|^(?:\+| {4}|\t)""")
 _CLOSES_A_QUOTATION = re.compile(r"(?:</(?:pre|code|blockquote|q|del|think\w*)>|-->)[ \t\r]*$", re.MULTILINE)
 _TAKEN_BACK = re.compile(
     r"(?:^|[.!?;(…\n][^\w\n]{0,8}|[-–—] )(?:wait|hold on|hmm+|oops|actually|no|nope|not|correction|edit"
     r"|update|nein|non|warte|moment|espera|attendez)\s*(?:[,.:!)…—]|- |$)"
     r"|\b(?:on (?:a )?(?:second|closer) (?:thought|look|read)|on reflection|scratch that|strike that|kidding"
+    r"|(?:no|but) wait|i meant"
     r"|tak(?:e|ing) (?:that|it|this|my \w+) back\b|i (?:\w+ )?(?:retract|withdraw|was wrong)|never ?mind"
     r"|(?:retract|withdraw|chang|revis|revers)\w* my (?:vote|position|mind|support|answer|opinion|choice)"
     r"|(?:ignore|disregard) (?:that|this|my|the above)|not my (?:\w+ )?(?:vote|position|opinion))",
@@ -75,7 +80,9 @@ class Spoken:
         line = _TYPESETTING.sub("", self.before(at))
         ended = _SENTENCE_END.search(line)
         earlier, sentence = (line[: ended.end()], line[ended.end() :]) if ended else ("", line)
-        is_disowned = at >= self.end or _leaves_open(earlier) or re.search(r"~~|<!--|//|\[ \]|^\+\S", line)
+        is_disowned = (
+            at >= self.end or _leaves_open(earlier) or re.search(r"~~|<!--|//|\[ \]|[❌✗✘]|^\+\S", line)
+        )
         opens = _announces(sentence) and not is_disowned
         above = self.text[max(self.start, at - 2 * _NEARBY) : at].rpartition("\n")[0]
         index = bisect_right(self._blocks, at - self.start, key=lambda block: block.start) - 1
@@ -99,6 +106,7 @@ class Spoken:
         found = re.match(r".*\s*(?P<words>(?:.+\n?)*)" if is_bare else r"(?P<words>.*(?:\n *[a-z].*)*)", near)
         assert found
         words = re.sub(r"(?:\n(?:`{3,}|~{3,}|</\w+>)|<\|\w+\|>)\s*$", "", f"\n{found['words']}")
+        words = re.sub(r"(?i)^\W*reason[*_]*:", ":", words)
         return remark(words, _REASON_WIDTH), marker_end + found.end()
 
 
@@ -127,6 +135,7 @@ def remark(words: str, width: int = 600) -> str:
         # Signs that touch the first word are part of it, as in `__init__.py` or `*args`.
         words = words[separator.end() :] if separator[0].strip("*_`") or separator[0] == words else words
     words = words.rstrip(" |")
+    words = words.removesuffix("]") if "[" not in words else words
     for sign in ("`", "**", "*", "_"):
         inner = words.removeprefix(sign).removesuffix(sign)
         if sign != "`" and words == f"{sign}{inner}{sign}" and " " in inner and sign not in inner:
@@ -157,7 +166,8 @@ def _announces(words: str) -> bool:
 
 def _presents(above: str) -> bool:
     sentence = re.split(r"\n|[.!?。] ", above.rstrip(" \t\r\n*_>"))[-1]
-    return sentence.endswith((":", "：")) and not _announces(sentence)
+    is_unfinished = sentence[-1:].isalpha() and _HYPOTHETICAL.search(sentence)
+    return bool(sentence.endswith((":", "：")) or is_unfinished) and not _announces(sentence)
 
 
 def _leaves_open(words: str) -> bool:

@@ -16,25 +16,30 @@ SUPPORTING = VOTES[:2]
 
 _BY_LETTERS: dict[str, Position] = {name.replace("_", ""): name for name in get_args(Position)}
 _CONDITIONS = re.compile(
-    r"\b(?:with|on|under) (?:(?:the|these|following|a|one|two|three|some|few|minor) ){0,3}conditions?\b"
+    r"(?<![a-z])(?:with|on|under)[ _](?:(?:the|these|following|a|one|two|three|some|few|minor) ){0,3}"
+    r"(?:condition|reservation|caveat)s?\b"
     r"|^[^\w\n]*+condition(?:s?[*_ ]*+:(?!\W*+none)|al(?:ly)?(?! (?!on|upon)\w))",
     re.IGNORECASE | re.MULTILINE,
 )
 _NOT_YET = re.compile(
     r"^\W*(?:if|once|when|after|unless|provided|assuming|pending|subject to|as long as|wenn|falls|sobald)\b"
-    r"|\b(?:only (?:if|once|when|after)|provided that|but (?:not|only|first))\b",
+    r"|\b(?:only (?:if|once|when|after)|provided that|but (?:not|only|first))\b"
+    r"|, (?:if|once|provided|assuming|as long as)\b|^(?:\(|is what\b|would\b)",
     re.IGNORECASE,
 )
 _OPPOSES = re.compile(
     r"I(?<!\wI) (?:(?:\w+ly |must |have to )?(?:object|oppose|reject (?:this|it)|vote against)"
     r"|(?:can ?not|can['’]t|do not|don['’]t|will not|won['’]t) (?:support|approve))\b"
 )
-_UNKNOWN_MARKER = re.compile(r"\[POSITION:[\s*_`\"<]*+(?!(?i:X\b|support|proposal))")
+_UNKNOWN_MARKER = re.compile(r"\[P(?i:osition):[\s*_`\"<]*+(?!(?i:X\b|support|proposal))")
 _HOLDS_UP = re.compile(r"(?:not|NOT|n['’]t|ever) (?:be |safe to |ready to )?(?i:merged?|ship|approved?)\b")
 _COURTESY = (
     r"[\W_]*+|<\|\w+\|>|</\w+>"
     r"|(?!.*\bbut\b)\W*+(?:(?:would you like|do you want|shall i|want me to)[^.!?]*+\?"
     r"|(?:let me know|(?:i )?hope th|happy to|feel free|thank)[^.!?]*+)\W*+"
+)
+_REASON_BELOW = re.compile(
+    r"(?:\W|</\w+>)*+|\W*+(?:reason|rationale|conditions?)\W*:.*|\s*[-–—] .*", re.IGNORECASE | re.DOTALL
 )
 _LISTED = r"\s*+(?:[-*+•]|\d{1,3}[.)]|\[F\w+:) .*|\s{2}.*|#+ .*|.{1,60}:\W*"
 
@@ -106,7 +111,7 @@ def without_marker(text: str) -> str:
     marker = closing_marker(text)
     if marker is None or "\n" in text[marker.start :].strip():
         return text.strip()
-    prose = text[: marker.start].rstrip(" \t\n*_#-+•")
+    prose = text[: marker.start].rstrip(" \t\n*_#-+•\\")
     return prose.removesuffix("\n`").removesuffix("\n>").strip()
 
 
@@ -160,9 +165,11 @@ def _is_disputed(spoken: Spoken, support: Naming, namings: list[Naming]) -> bool
 
 def _is_beyond_doubt(spoken: Spoken, support: Naming) -> bool:
     """Words that we cannot read might take support back, so it must be the last thing said, unquoted."""
+    below = spoken.text[spoken.line_end(support.end) : spoken.reason(support.end)[1]]
     maybe_reasoning = _markerlike(Spoken(spoken.unopened_reasoning))
     return (
         _ends_the_answer(spoken, support)
+        and _REASON_BELOW.fullmatch(below) is not None
         and support.setting.wrapping != "quotation"
         and not re.match(r"[*_` ]*+(?!with )[a-z]", spoken.text[support.end : support.end + 20])
         and not _HOLDS_UP.search(spoken.text, spoken.start)

@@ -31,7 +31,10 @@ FORMS = [
     "My position is {} - {}",
     "Here is my vote:\n[POSITION: {}] - {}",
     "## Position\n\n**{}** - {}",
-    "### [POSITION: {}]\n\n{}",
+    "**Position:** {}\n**Reason:** {}",
+    "\\[POSITION: {}\\] - {}",
+    "[POSITION: {} - {}]",
+    "Based on the above, my position is:\n\n[POSITION: {}] - {}",
     "[{}] - {}",
     "{}: {}",
     "- [POSITION: {}] - {}",
@@ -48,7 +51,12 @@ FORMS = [
     "[POSITION: {}] - {}<|im_end|>",
     "[POSITION: {}] - {}\r\n\r\nLet me know if you want more detail.",
 ]
-QUOTED_FORMS = ["> [POSITION: {}] - {}", "    [POSITION: {}] - {}", '"[POSITION: {}] - {}"']
+DOUBTFUL_FORMS = [
+    "> [POSITION: {}] - {}",
+    "### [POSITION: {}]\n\n{}",
+    "    [POSITION: {}] - {}",
+    '"[POSITION: {}] - {}"',
+]
 
 
 def position(text, *material, **options):
@@ -73,7 +81,9 @@ def test_one_position_is_read_in_any_usual_form(form):
             assert read_position(opening + form.format(vote, "the cap holds"))[:2] == (vote, "the cap holds")
 
 
-@pytest.mark.parametrize("form", [*FORMS, *QUOTED_FORMS, "[POSITION: {}] {}", "[POSITION: {}] - {}\n\nDone."])
+@pytest.mark.parametrize(
+    "form", [*FORMS, *DOUBTFUL_FORMS, "[POSITION: {}] {}", "[POSITION: {}] - {}\n\nDone."]
+)
 def test_a_model_that_keeps_its_habit_when_asked_again_keeps_its_vote(form):
     for vote in VOTES:
         line = form.format(vote, "the cap holds")
@@ -175,6 +185,12 @@ def test_the_position_comes_with_its_reason_as_written(text, vote, reason):
         "It drops the table. Do not merge.\n\n[POSITION: SUPPORT] - fine",
         "[POSITION: SUPPORT] - ok. Wait, it drops the table.",
         "[POSITION: SUPPORT] - just kidding",
+        "[POSITION: SUPPORT]\n\nThat line comes from the diff.",
+        "[POSITION: SUPPORT] - fine\nsauf que la table est perdue",
+        "[POSITION: SUPPORT] (mit Bedingungen) - a test",
+        "[POSITION: SUPPORT] - fine, if a test is added",
+        "It loops.\n\n### After the fix\n[POSITION: SUPPORT] - ok",
+        "[Position: Einspruch] - es hängt\n\nThe docs.\n\n[POSITION: SUPPORT] - docs",
         "[POSITION: SUPPORT] - only after the leak is mended",
         "[POSITION: SUPPORT] - ok\n\nVänta, det raderar tabellen.",
         "[POSITION: SUPPORT_WITH_CONDITIONS] - ok\n\n- Scratch that, it drops the table.",
@@ -251,7 +267,7 @@ WRAPPINGS = st.sampled_from(
 
 @st.composite
 def markers(draw, votes, wrappings):
-    text = draw(st.sampled_from(FORMS + QUOTED_FORMS)).format(draw(st.sampled_from(votes)), "see above")
+    text = draw(st.sampled_from(FORMS + DOUBTFUL_FORMS)).format(draw(st.sampled_from(votes)), "see above")
     for wrapping in draw(st.lists(WRAPPINGS, max_size=wrappings)):
         text = wrapping.format(text)
     return text
