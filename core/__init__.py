@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from allheard.core.discussion.inbox import FailedQuestion, inbox_of
     from allheard.core.discussion.outcome import Verdict
     from allheard.core.discussion.state import Discussion
-    from allheard.core.discussion.summary import as_json
     from allheard.core.discussion.verdict import verdict_of
     from allheard.core.discussion.wording import verdict_line
     from allheard.core.engine.api import Engine, connect
@@ -26,8 +25,10 @@ if TYPE_CHECKING:
     from allheard.core.evidence.documents import NothingToRead
     from allheard.core.providers.base import Request
     from allheard.core.recovery.faults import Fault, FaultError
-    from allheard.core.reports.digest.opening import recommendation
     from allheard.core.reports.render import render
+    from allheard.core.result.as_json import as_json
+    from allheard.core.result.proposal import recommendation
+    from allheard.core.result.result import Result
 
 __all__ = [
     "AllheardError",
@@ -41,6 +42,7 @@ __all__ = [
     "NothingToRead",
     "Refused",
     "Request",
+    "Result",
     "Update",
     "Verdict",
     "as_json",
@@ -58,7 +60,6 @@ _MODULES = {
     "discussion.inbox": ("FailedQuestion", "inbox_of"),
     "discussion.outcome": ("Verdict",),
     "discussion.state": ("Discussion",),
-    "discussion.summary": ("as_json",),
     "discussion.verdict": ("verdict_of",),
     "discussion.wording": ("verdict_line",),
     "engine.api": ("Engine", "connect"),
@@ -68,8 +69,10 @@ _MODULES = {
     "evidence.documents": ("NothingToRead",),
     "providers.base": ("Request",),
     "recovery.faults": ("Fault", "FaultError"),
-    "reports.digest.opening": ("recommendation",),
     "reports.render": ("render",),
+    "result.as_json": ("as_json",),
+    "result.proposal": ("recommendation",),
+    "result.result": ("Result",),
 }
 
 if not TYPE_CHECKING:  # so that a misspelt name is still a type error

@@ -12,9 +12,9 @@ from allheard.core.agenda.plan import Plan, short_digest
 from allheard.core.agenda.steps import Step
 from allheard.core.discussion.events import StopReason
 from allheard.core.discussion.outcome import Decision
-from allheard.core.discussion.summary import Summary
 from allheard.core.discussion.wording import heard
 from allheard.core.engine.api import Engine
+from allheard.core.result.summary import Summary
 
 RowState = Literal["waiting", "queued", "running", "interrupted", "failed"] | Decision
 _ORDER: tuple[RowState, ...] = (

@@ -10,10 +10,10 @@ from allheard.core.agenda.outputs import Outputs
 from allheard.core.agenda.plan import prepare_step
 from allheard.core.background import start_soon
 from allheard.core.discussion.commands import Resume
-from allheard.core.discussion.summary import summary_of
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError, Refused
+from allheard.core.result.summary import summary_of
 from allheard.core.store.processes.locks import FileLock
 
 _LOCK_POLL_SECONDS = 0.25

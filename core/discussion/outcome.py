@@ -19,6 +19,8 @@ Reason = Literal[
     "unread",
 ]
 
+PASSING_SCORE = 8.0
+
 
 class Verdict(Struct, frozen=True):
     decision: Decision

@@ -115,6 +115,11 @@ class Discussion:
         round_ = self.voted_round
         return self.setup.accept_unread or bool(round_ and round_.past_gate)
 
+    @property
+    def sources_are_weak(self) -> bool:
+        grades = [source.grade for source in self.sources.values() if source.text is not None]
+        return bool(grades) and all(grade and grade.letter in "DE" for grade in grades)
+
     def proposal(self, round_: Round) -> Text | None:
         if self.setup.mode == "review":
             return self.setup.question

@@ -7,8 +7,8 @@ from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Setup
 from allheard.core.discussion.state import Discussion, Round
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.verdict import is_critical, rests_on_a_skip, supports, votes_needed
-from allheard.core.text import count, listed, some_of
+from allheard.core.discussion.verdict import is_critical, supports, votes_needed
+from allheard.core.text import count, listed
 
 POSITION_WORDS: dict[Position, str] = {
     "PROPOSAL": "proposal",
@@ -18,14 +18,6 @@ POSITION_WORDS: dict[Position, str] = {
     "OBJECTION": "objection",
 }
 _OPENINGS = {"approved": "Approved", "rejected": "No consensus", "incomplete": "Incomplete"}
-_INTERRUPTIONS = {
-    "quit": "It was interrupted",
-    "crash": "The process that ran it ended",
-    "deadline": "It reached its deadline",
-    "budget": "It reached its budget",
-    "error": "It stopped on an error",
-}
-_CHECKS = ("brief", "grade", "claims", "score")
 _PURPOSES = {
     "opening": "own answer",
     "side": "side question",
@@ -49,65 +41,10 @@ def verdict_line(verdict: Verdict) -> str:
     """One sentence that opens with Approved, No consensus or Incomplete."""
     if verdict.reason == "no_proposal":
         return "Incomplete: there is no proposal yet."
-    needs = f", needs {verdict.needs}" if verdict.support < verdict.needs else ""
+    needs = f", needs {verdict.needs}" if verdict.support < verdict.needs and not verdict.vote_passed else ""
     unread = f"; {count(verdict.unread, 'file')} unread" if verdict.unread else ""
     tally = f"{verdict.support} of {verdict.voters} support{needs}"
     return f"{decision_word(verdict)}: {tally}; {heard(verdict)}{unread}."
-
-
-def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
-    """What a reader must know before acting on the verdict, a sentence each."""
-    round_ = discussion.voted_round
-    sentences = []
-    if round_:
-        sentences += _on_the_missing(discussion, round_, verdict)
-        against = [turn.expert for turn in opposing(discussion, round_)]
-        if against and not verdict.vote_passed:
-            sentences.append(f"Opposed by {listed(against)}.")
-        sentences += [f"{turn.expert}: {note}." for turn in round_.turns if (note := source_note(turn))]
-    if unread := discussion.setup.unread:
-        names = some_of([f"{each.path} ({each.why})" for each in unread])
-        opening = "Accepted unread" if verdict.decision == "approved" else "The panel did not read"
-        sentences.append(f"{opening}: {names}.")
-    sentences += _on_the_evidence(discussion)
-    if verdict.another_round_due:
-        sentences.append("Another round is due.")
-    if discussion.stopped_by in _INTERRUPTIONS:
-        detail = f" {discussion.stop_detail}" if discussion.stop_detail else ""
-        sentences.append(f"{_INTERRUPTIONS[discussion.stopped_by]}, and can be resumed.{detail}")
-    return sentences
-
-
-def _on_the_evidence(discussion: Discussion) -> list[str]:
-    gaps = [
-        task for task in discussion.tasks.values() if task.failures and not (task.answer or task.withdrawn)
-    ]
-    counted = (
-        (sum(task.purpose == "fetch" for task in gaps), "source", "could not be read"),
-        (sum(task.purpose in _CHECKS for task in gaps), "check", "could not be made"),
-        (discussion.setup.unseen, "file", "went unseen by the panel"),
-    )
-    return [f"{count(number, noun)} {fate}." for number, noun, fate in counted if number]
-
-
-def _on_the_missing(discussion: Discussion, round_: Round, verdict: Verdict) -> list[str]:
-    if not verdict.missing:
-        return []
-    names = listed(verdict.missing)
-    if verdict.reason == "continued" or (verdict.reason == "unread" and verdict.support < verdict.needs):
-        return [f"Accepted without {names}, who could change it."]
-    if verdict.vote_passed and rests_on_a_skip(discussion):
-        skipped = [name for name, turn in round_.votes.items() if turn.skipped]
-        return [
-            f"It holds only because {listed([n for n in skipped if is_critical(discussion, n)])} was skipped."
-        ]
-    if verdict.reason in ("threshold_met", "cannot_pass", "round_due", "unread"):
-        return [f"Not heard: {names}, who could not change it."]
-    if verdict.reason == "too_few" and verdict.support >= verdict.needs:
-        return [f"Too few voters, or too few critical ones, were heard to decide. Missing: {names}."]
-    if verdict.support + len(verdict.missing) == verdict.needs or len(verdict.missing) == 1:
-        return [f"It cannot pass without {names}."]
-    return [f"Not heard: {names}. Their votes decide it."]
 
 
 def opposing(discussion: Discussion, round_: Round) -> list[Task]:

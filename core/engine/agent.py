@@ -8,13 +8,14 @@ from allheard.core.discussion.commands import Retry
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.setup import HUMAN
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.summary import Summary
 from allheard.core.discussion.tasks import Task
 from allheard.core.engine.api import Engine
 from allheard.core.engine.start.brief import Brief
 from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import InputError, Refused
 from allheard.core.options import offered
+from allheard.core.result.stand_ins import stand_ins
+from allheard.core.result.summary import Summary
 from allheard.core.text import listed, one_line
 
 
@@ -72,21 +73,11 @@ class AgentAccess:
         if using is not None:
             if task is None:
                 raise Refused("A stand-in answers one failed question. Give that question's id.")
-            if using not in (allowed := stand_ins(discussion, task)):
+            if using not in (allowed := [each.name for each in stand_ins(discussion, task)]):
                 choice = f"Choose {listed(allowed, 'or')}" if allowed else "Retry it as it is"
                 raise Refused(f"{one_line(using, 80)!r} may not stand in for {task.id}. {choice}.")
         await self._engine.send(discussion.id, Retry(task.key if task else None, using))
         return discussion.id
-
-
-def stand_ins(discussion: Discussion, task: Task) -> list[str]:
-    """The seat's own chain, and the panel's models in the seat's role. An agent never picks who votes."""
-    own = task.seat.expert
-    if task.purpose == "fetch" or own.model == HUMAN:
-        return []
-    chain = [each.model if each.name == own.name else each.name for each in task.seat.chain]
-    models = [seat.expert.model for seat in discussion.seats.values()]
-    return [name for name in dict.fromkeys([*chain, *models]) if name not in (own.model, HUMAN)]
 
 
 def _needs_the_human(discussion: Discussion, task: Task | None) -> str | None:

@@ -9,7 +9,6 @@ from typing import Any, ParamSpec, Protocol, cast
 
 from msgspec.structs import asdict, replace
 
-from allheard.core.discussion.background import background_of
 from allheard.core.discussion.commands import AnswerByHand, Command
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.follow import Update, follow
@@ -31,6 +30,7 @@ from allheard.core.providers.base import Provider
 from allheard.core.providers.function import AnswerFunction, FunctionProvider
 from allheard.core.recovery.breaker import BreakerView
 from allheard.core.redact import Redactor
+from allheard.core.result.background import background_of
 from allheard.core.settings.load import load_settings
 from allheard.core.settings.schema import Settings
 from allheard.core.store.store import Store

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 from allheard.core.discussion.events import Event, Started
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.summary import Summary, as_json
 from allheard.core.engine.follow import IDLE_SECONDS, read_truthfully
 from allheard.core.engine.run.dispatch import Dispatch
 from allheard.core.engine.run.runtime import Runtime
 from allheard.core.errors import Refused
 from allheard.core.recovery.breaker import BreakerView
+from allheard.core.result.as_json import as_json
+from allheard.core.result.summary import Summary
 from allheard.core.store import drafts, queries
 from allheard.core.store.drafts import Draft
 from allheard.core.store.journal import Journal

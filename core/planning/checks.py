@@ -9,8 +9,7 @@ from allheard.core.discussion.events import (
     TaskOpened,
     Withdrawn,
 )
-from allheard.core.discussion.limitations import PASSING_SCORE
-from allheard.core.discussion.outcome import Judgement, Verdict
+from allheard.core.discussion.outcome import PASSING_SCORE, Judgement, Verdict
 from allheard.core.discussion.replies.claims import mark_claims
 from allheard.core.discussion.setup import HUMAN, Seat, Text
 from allheard.core.discussion.state import Discussion, Round

@@ -3,7 +3,6 @@
 import msgspec
 
 from allheard.core.discussion.events import Event, SourceAdded, TaskOpened
-from allheard.core.discussion.limitations import sources_are_weak
 from allheard.core.discussion.setup import HUMAN, Expert, Seat, SourceKind, Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.planning.actions import Busy, Progress
@@ -56,7 +55,7 @@ def _grades(discussion: Discussion, busy: Busy, now: float) -> Progress:
         return None
     if (events := run(discussion, busy, check_task(discussion, "grade", 0, now, f"-{fetched}"))) is not None:
         return events
-    if not sources_are_weak(discussion):
+    if not discussion.sources_are_weak:
         return None
     tool = discussion.setup.search_tool
     if tool and not any(source.name == f"{tool} (search)" for source in discussion.sources.values()):

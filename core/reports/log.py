@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator
 
 from allheard.core.discussion import events as e
-from allheard.core.discussion.limitations import limitations_of
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault
+from allheard.core.result.limitations import limitations_of
 from allheard.core.text import one_line, printable
 
 _WIDTH = 2000

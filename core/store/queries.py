@@ -12,7 +12,7 @@ import msgspec
 from allheard.core.discussion.fold import fold
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.summary import Summary
+from allheard.core.result.summary import Summary
 from allheard.core.store.codec import Codec
 from allheard.core.store.sqlite.checksums import verified
 from allheard.core.store.sqlite.connections import AMONG, array

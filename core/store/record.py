@@ -6,8 +6,9 @@ from msgspec.json import encode
 
 from allheard.core.discussion.inbox import SEVERITIES, inbox_of
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.summary import as_json, summary_of
 from allheard.core.discussion.verdict import verdict_of
+from allheard.core.result.as_json import as_json
+from allheard.core.result.summary import summary_of
 from allheard.core.store.codec import StoredText
 from allheard.core.store.sqlite.batch import Batch, Statement
 from allheard.core.store.sqlite.checksums import sealed

@@ -13,8 +13,8 @@ from msgspec import inspect
 from allheard.core.discussion.commands import Command
 from allheard.core.discussion.events import Event
 from allheard.core.discussion.inbox import FailedQuestion
-from allheard.core.discussion.summary import Summary
 from allheard.core.recovery.breaker import BreakerView
+from allheard.core.result.summary import Summary
 from allheard.core.store.sqlite.migrations import MIGRATIONS, migrate_tables
 from tests.support.paths import ROOT
 

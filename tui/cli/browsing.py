@@ -14,8 +14,8 @@ from allheard.tui.cli.output import is_terminal, json_text, say, say_json, say_t
 from allheard.tui.saving import save_report
 
 if TYPE_CHECKING:
-    from allheard.core.discussion.summary import Summary
     from allheard.core.engine.api import Engine
+    from allheard.core.result.summary import Summary
 
 _LATEST = 20
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json"}
@@ -79,7 +79,7 @@ def _row(summary: "Summary") -> tuple[str, ...]:
 @options.common
 def inbox() -> None:
     """List the open failed questions, the weightiest first."""
-    from allheard.core.discussion.summary import failed_question_json
+    from allheard.core.result.as_json import failed_question_json
     from allheard.tui.cli.running import with_engine
 
     waiting = with_engine(lambda engine: engine.history.inbox())
@@ -115,7 +115,7 @@ def inbox() -> None:
 @options.common
 def show(name: str, form: Any, full: bool, file: str | None) -> None:
     """Print a discussion's report. It calls no model."""
-    from allheard.core.discussion.summary import as_json
+    from allheard.core.result.as_json import as_json
     from allheard.tui.cli.running import with_engine
 
     if invocation().as_json and form not in (None, "json"):

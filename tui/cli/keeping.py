@@ -25,8 +25,8 @@ def import_(paths: tuple[str, ...]) -> int:
 
     Exits 2 if a file could not be read. The others are still imported.
     """
-    from allheard.core.discussion.summary import as_json
     from allheard.core.importing import import_paths
+    from allheard.core.result.as_json import as_json
     from allheard.tui.cli.running import with_engine
 
     entries = with_engine(lambda engine: import_paths(engine, paths))

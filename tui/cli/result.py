@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from allheard.core.discussion.cost import cost_of
 from allheard.core.discussion.inbox import FailedQuestion, by_cause, inbox_of
-from allheard.core.discussion.limitations import limitations_of
 from allheard.core.discussion.outcome import Verdict
-from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.summary import as_json
 from allheard.core.discussion.verdict import may_continue, verdict_of
-from allheard.core.discussion.wording import POSITION_WORDS, caveats, task_label, verdict_line
+from allheard.core.discussion.wording import task_label
 from allheard.core.recovery.catalog import explain
+from allheard.core.result.as_json import as_json
+from allheard.core.result.result import Result
 from allheard.core.text import count, duration, one_line
 from allheard.tui.cli import exits
 from allheard.tui.cli.options import invocation
@@ -59,31 +58,24 @@ def _is_kept(discussion: Discussion) -> bool:
 
 
 def _say_opening(discussion: Discussion, verdict: Verdict, in_brief: bool) -> None:
-    from allheard.core.reports import digest
-
-    say(verdict_line(verdict), f"bold {_COLOURS[verdict.decision]}")
-    for sentence in caveats(discussion, verdict):
+    result = Result(discussion)
+    say(result.headline, f"bold {_COLOURS[verdict.decision]}")
+    for sentence in result.caveats:
         say(one_line(sentence, _LINE))
-    recommendation = digest.recommendation(discussion)
-    say_section("Recommendation" + " (not approved)" * (verdict.decision != "approved"), recommendation)
-    _say_list("What the panel changed", (f"Round {c.round}: {c.text}" for c in digest.changes(discussion)))
-    if dissent := digest.strongest_dissent(discussion):
-        said = f"{dissent.who}, {POSITION_WORDS[dissent.position]}: {dissent.reason or 'no reason given.'}"
-        say_section("Strongest dissent", one_line(said, _LINE))
-    findings = (
-        f"{each.text} ({each.kind} of {each.raised_by}; {each.standing})"
-        for each in digest.findings(discussion)
-        if each.standing != "not raised again" and each.raised[-1:] != [dissent]
+    for key, title, items in result.sections:
+        if key == "recommendation":
+            say_section(title, items[0].text)
+        elif key != "limitations":
+            _say_list(title, map(str, items))
+    if not in_brief and result.proposal != result.recommendation:
+        say_section("The proposal in full", result.proposal)
+    _say_list(
+        "Limitations", (": ".join(filter(None, (each.code, each.message))) for each in result.limitations)
     )
-    _say_list("Conditions and concerns", findings)
-    if recommendation and discussion.voted_round and not in_brief:
-        whole = without_marker(discussion.proposal(discussion.voted_round) or "")
-        say_section("The proposal in full", whole if whole != recommendation else "")
 
 
 def _say_what_is_left(discussion: Discussion, verdict: Verdict) -> None:
-    name, limitations = discussion.id, limitations_of(discussion, verdict)
-    _say_list("Limitations", (": ".join(filter(None, (each.code, each.message))) for each in limitations))
+    name = discussion.id
     if _is_kept(discussion):
         took = duration(discussion.elapsed(discussion.updated))
         say(

@@ -2,11 +2,11 @@
 
 from allheard.core.discussion.commands import Command, Continue, Resume, Retry
 from allheard.core.discussion.inbox import inbox_of
-from allheard.core.discussion.summary import as_json
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.discussion.wording import verdict_line
 from allheard.core.engine.api import Engine
 from allheard.core.errors import Refused
+from allheard.core.result.as_json import as_json
 from allheard.tui.cli import exits
 from allheard.tui.cli.dashboard import see_in_dashboard
 from allheard.tui.cli.headless import watch

@@ -57,7 +57,7 @@ def _say_totals(metrics: "Metrics") -> None:
 
 
 def _say_tables(metrics: "Metrics") -> None:
-    from allheard.core.reports.digest.attempts import STAGE_WORDS
+    from allheard.core.result.attempts import STAGE_WORDS
 
     _table(("FAULT", "FAILURES"), [(kind, f"{number:,}") for kind, number in metrics.by_kind.items()])
     stages = [

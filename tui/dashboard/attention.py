@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from allheard.core.discussion.summary import Summary
 from allheard.core.discussion.wording import verdict_line
 from allheard.core.engine.api import Engine
+from allheard.core.result.summary import Summary
 
 _LATEST = 50
 

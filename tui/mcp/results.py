@@ -3,16 +3,18 @@
 from typing import Any
 
 from allheard.core.discussion.inbox import FailedQuestion, inbox_of
-from allheard.core.discussion.limitations import limitations_of
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.summary import Summary, as_json
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.verdict import verdict_of
-from allheard.core.discussion.wording import caveats, source_note, verdict_line
-from allheard.core.engine.agent import stand_ins
-from allheard.core.reports import digest
+from allheard.core.discussion.wording import source_note, verdict_line
+from allheard.core.result.as_json import as_json
+from allheard.core.result.caveats import caveats
+from allheard.core.result.limitations import limitations_of
+from allheard.core.result.proposal import changes
+from allheard.core.result.stand_ins import stand_ins
+from allheard.core.result.summary import Summary
 from allheard.core.text import listed, one_line, printable
 
 Result = dict[str, Any]
@@ -34,7 +36,8 @@ def result_of(discussion: Discussion, *, full: bool = False) -> Result:
     verdict = verdict_of(discussion)
     result: Result = {"id": discussion.id, "state": discussion.state}
     failed = [
-        question_of(each) | {"stand_ins": stand_ins(discussion, discussion.task(each.id))}
+        question_of(each)
+        | {"stand_ins": [offer.name for offer in stand_ins(discussion, discussion.task(each.id))]}
         for each in inbox_of(discussion, verdict)
     ]
     if discussion.state == "running":
@@ -52,7 +55,7 @@ def result_of(discussion: Discussion, *, full: bool = False) -> Result:
             *(each.message for each in limitations_of(discussion, verdict)),
         ],
         "proposal": proposal and _clipped(without_marker(proposal.text), share),
-        "changes": [printable(change.text) for change in digest.changes(discussion)],
+        "changes": [printable(change.text) for change in changes(discussion)],
         "votes": [_vote_of(turn, share if full else 0) for turn in votes],
         "failed_questions": failed,
         "left_out": stored["left_out"][:_LEFT_OUT],

@@ -5,11 +5,11 @@ import time
 from contextlib import suppress
 
 from allheard.core.discussion import events as e
-from allheard.core.discussion.limitations import limitations_of
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.engine.run.runtime import Observer
 from allheard.core.recovery.breaker import BreakerView
+from allheard.core.result.limitations import limitations_of
 from allheard.core.store.store import Store
 from allheard.core.store.upkeep.room import SPARE_BYTES, clear_out, free_bytes
 

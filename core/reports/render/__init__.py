@@ -5,24 +5,25 @@ from typing import Literal, get_args
 from allheard.core.discussion.state import Discussion
 from allheard.core.errors import unknown
 
-Format = Literal["md", "html", "adr", "json"]
-FORMATS: tuple[Format, ...] = get_args(Format)
+ReportFormat = Literal["md", "html", "adr", "json"]
+FORMATS: tuple[ReportFormat, ...] = get_args(ReportFormat)
 
 
-def render(discussion: Discussion, format: Format, *, full: bool = False) -> str:
-    """Safe to print. `full` adds the recovery status, the error log and the transcript."""
+def render(discussion: Discussion, format: ReportFormat, *, full: bool = False) -> str:
+    """The report is safe to print. `full` adds the recovery status, the error log and the transcript."""
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
     if format == "json":
         import json
 
-        from allheard.core.discussion.summary import as_json
+        from allheard.core.result.as_json import as_json
 
         # ASCII only, so that no control character in a text reaches a terminal.
         return json.dumps(as_json(discussion), indent=2).replace("\x7f", "\\u007f") + "\n"
     from allheard.core.reports.render.layouts import decision_record, report
+    from allheard.core.result.result import Result
 
-    document = (decision_record if format == "adr" else report)(discussion, full)
+    document = (decision_record if format == "adr" else report)(Result(discussion), full)
     if format == "html":
         from allheard.core.reports.render.as_html import as_html
 

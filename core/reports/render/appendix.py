@@ -11,26 +11,28 @@ from allheard.core.discussion.tasks import Attempt, Standing, Task
 from allheard.core.discussion.wording import source_note, task_label
 from allheard.core.recovery.catalog_table import CODES, KINDS
 from allheard.core.recovery.faults import Fault
-from allheard.core.reports.digest.attempts import STAGE_WORDS, following_attempt, how_asked
 from allheard.core.reports.render import document as d
-from allheard.core.reports.render.gaps import all_limitations, heading_of
+from allheard.core.reports.render.gaps import heading_of
 from allheard.core.reports.render.votes import standing_of
+from allheard.core.result.attempts import STAGE_WORDS, following_attempt, how_asked
+from allheard.core.result.result import Result
 from allheard.core.text import count, one_line
 
 _STANDINGS: dict[Standing, str] = {"open": "Unresolved", "recovered": "Recovered", "skipped": "Skipped"}
 
 
-def sections(discussion: Discussion, verdict: Verdict) -> list[d.Block]:
-    return [_recovery_status(discussion, verdict), _error_log(discussion, verdict), _transcript(discussion)]
+def sections(result: Result) -> list[d.Element]:
+    discussion = result.discussion
+    return [_recovery_status(discussion, result.verdict), _error_log(result), _transcript(discussion)]
 
 
-def _recovery_status(discussion: Discussion, verdict: Verdict) -> d.Section:
+def _recovery_status(discussion: Discussion, verdict: Verdict) -> d.Chapter:
     failed = failed_questions(discussion, verdict)
-    blocks: list[d.Block] = []
+    blocks: list[d.Element] = []
     for standing in get_args(Standing):
         lines = [_recovery_line(discussion.task(each.id), each) for each in failed if each.status == standing]
         blocks += d.bullets(f"{_STANDINGS[standing]} ({len(lines)} of {len(failed)})", lines)
-    return d.Section("Expert Recovery Status", blocks or [d.Paragraph("No question failed.")])
+    return d.Chapter("Expert Recovery Status", blocks or [d.Paragraph("No question failed.")])
 
 
 def _recovery_line(task: Task, failed: FailedQuestion) -> str:
@@ -47,8 +49,8 @@ def _ending(task: Task) -> str:
     return "Waits in the inbox."
 
 
-def _error_log(discussion: Discussion, verdict: Verdict) -> d.Section:
-    tasks = discussion.tasks.values()
+def _error_log(result: Result) -> d.Chapter:
+    discussion, tasks = result.discussion, result.discussion.tasks.values()
     dated = [
         (failure.ended or failure.started, _log_entry(discussion, task, failure, failure.fault))
         for task in tasks
@@ -57,14 +59,14 @@ def _error_log(discussion: Discussion, verdict: Verdict) -> d.Section:
     ]
     logged = {(task_label(task), each.fault.code) for task in tasks for each in task.failures if each.fault}
     ended = discussion.verdicts[-1].at if discussion.verdicts else discussion.updated
-    for limitation in all_limitations(discussion, verdict):
+    for limitation in result.limitations:
         code, message = limitation.code, limitation.message
         if code in CODES and (message.partition(" is missing. ")[0], code) not in logged:
             at = discussion.started if limitation in discussion.noted else ended
             rows = [("Detail", message), ("Resolution", "Noted in limitations.")]
             dated.append((at, d.Facts(rows, _log_title(at, code, CODES[code].title))))
-    entries: list[d.Block] = [entry for _, entry in sorted(dated, key=lambda pair: pair[0])]
-    return d.Section("Error Log", entries or [d.Paragraph("No errors.")])
+    entries: list[d.Element] = [entry for _, entry in sorted(dated, key=lambda pair: pair[0])]
+    return d.Chapter("Error Log", entries or [d.Paragraph("No errors.")])
 
 
 def _log_title(at: float, name: str, title: str) -> str:
@@ -78,7 +80,7 @@ def _log_entry(discussion: Discussion, task: Task, failure: Attempt, fault: Faul
         retry = f"{following.step.retry}/{allowed} ({outcome})"
     else:
         retry = f"{failure.step.retry}/{max(allowed, failure.step.retry)} (failed)"
-    rows: list[tuple[str, d.Line]] = [
+    rows: list[tuple[str, d.Phrase]] = [
         ("Agent", f"{task.expert} ({failure.model})"),
         ("Task", d.Code(task.id)),
     ]
@@ -95,25 +97,25 @@ def _log_entry(discussion: Discussion, task: Task, failure: Attempt, fault: Faul
     return d.Facts(rows, _log_title(failure.ended or failure.started, fault.code or fault.kind, title))
 
 
-def _transcript(discussion: Discussion) -> d.Section:
-    rounds: dict[int, list[d.Block]] = {}
+def _transcript(discussion: Discussion) -> d.Chapter:
+    rounds: dict[int, list[d.Element]] = {}
     for number, note in discussion.notes:
         rounds.setdefault(number, []).append(
-            d.Section("Note from the user", [d.Quote(note.text)], minor=True)
+            d.Chapter("Note from the user", [d.Quote(note.text)], minor=True)
         )
     for task in discussion.tasks.values():
         # Sources and the notes on them are evidence, and a correction stands where the flawed text stood.
         if task.purpose not in ("fetch", "condense", "mend") and not task.withdrawn:
             name = task.expert if task.purpose == "turn" else task_label(task)
             title = f"{name} ({task.model})" if task.model else name
-            rounds.setdefault(task.round, []).append(d.Section(title, [*_said(discussion, task)], minor=True))
-    blocks = [d.Section(f"Round {n}" if n else "Before the first round", rounds[n]) for n in sorted(rounds)]
-    return d.Section("Transcript", blocks or [d.Paragraph("Nothing has been said yet.")])
+            rounds.setdefault(task.round, []).append(d.Chapter(title, [*_said(discussion, task)], minor=True))
+    blocks = [d.Chapter(f"Round {n}" if n else "Before the first round", rounds[n]) for n in sorted(rounds)]
+    return d.Chapter("Transcript", blocks or [d.Paragraph("Nothing has been said yet.")])
 
 
-def _said(discussion: Discussion, task: Task) -> Iterator[d.Block]:
+def _said(discussion: Discussion, task: Task) -> Iterator[d.Element]:
     if task.purpose in ("side", "user") and task.question:
-        yield d.Paragraph((f"Asked by {task.asked_by}: ", d.Said(task.question)))
+        yield d.Paragraph((f"Asked by {task.asked_by}: ", d.Prose(task.question)))
     if task.purpose == "turn" or task.answer is None:
         yield d.Paragraph(standing_of(discussion, task))
     elif note := source_note(task):

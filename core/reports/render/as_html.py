@@ -16,7 +16,7 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-
 _LONGEST_PARSED = 60_000
 
 
-def as_html(document: d.Document) -> str:
+def as_html(document: d.ReportDocument) -> str:
     title, style = _text(document.title), Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     body = "\n".join(_blocks(document.blocks, 2))
     return f"""<!doctype html>
@@ -39,15 +39,15 @@ def as_html(document: d.Document) -> str:
 """
 
 
-def _blocks(blocks: Sequence[d.Block], level: int) -> Iterator[str]:
+def _blocks(blocks: Sequence[d.Element], level: int) -> Iterator[str]:
     for block in blocks:
         match block:
-            case d.Section():
+            case d.Chapter():
                 tag, kind = ("p", ' class="label"') if block.minor else (f"h{level}", "")
                 yield f"<section>\n<{tag}{kind}>{_text(block.title)}</{tag}>"
                 yield from _blocks(block.blocks, level + 1)
                 yield "</section>"
-            case d.Banner():
+            case d.Callout():
                 headline = f'<p class="headline">{_text(block.headline)}</p>'
                 yield f'<div class="verdict {block.tone}">{headline}{_each("p", block.lines)}</div>'
             case d.Paragraph():
@@ -70,7 +70,7 @@ def _blocks(blocks: Sequence[d.Block], level: int) -> Iterator[str]:
                 assert_never(block)
 
 
-def _each(tag: str, lines: Sequence[d.Line]) -> str:
+def _each(tag: str, lines: Sequence[d.Phrase]) -> str:
     return "".join(f"<{tag}>{''.join(map(_part, d.parts_of(line)))}</{tag}>" for line in lines)
 
 
@@ -82,7 +82,7 @@ def _part(part: str) -> str:
             return f"<strong>{_text(part)}</strong>"
         case d.Code():
             return f"<code>{_text(part)}</code>"
-        case d.Said() if len(part) <= _LONGEST_PARSED:
+        case d.Prose() if len(part) <= _LONGEST_PARSED:
             return printable(_parser().renderInline(printable(part)))
     return _text(part)
 

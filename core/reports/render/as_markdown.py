@@ -7,17 +7,17 @@ from allheard.core.reports.render import document as d
 from allheard.core.reports.render import escaping
 
 
-def as_markdown(document: d.Document) -> str:
+def as_markdown(document: d.ReportDocument) -> str:
     return "\n\n".join([f"# {escaping.plain(document.title)}", *_blocks(document.blocks, 2)]) + "\n"
 
 
-def _blocks(blocks: Sequence[d.Block], level: int) -> Iterator[str]:
+def _blocks(blocks: Sequence[d.Element], level: int) -> Iterator[str]:
     for block in blocks:
         match block:
-            case d.Section():
+            case d.Chapter():
                 yield _strong(block.title) if block.minor else f"{'#' * level} {escaping.plain(block.title)}"
                 yield from _blocks(block.blocks, level + 1)
-            case d.Banner():
+            case d.Callout():
                 yield _strong(block.headline)
                 yield from map(_line, block.lines)
             case d.Paragraph():
@@ -42,12 +42,12 @@ def _facts(facts: d.Facts) -> str:
     return "\n".join([_strong(facts.title), *rows] if facts.title else rows)
 
 
-def _row(cells: Sequence[d.Line]) -> str:
+def _row(cells: Sequence[d.Phrase]) -> str:
     """A cell is never markup: a table is split at `|` before anything else is read."""
     return "| " + " | ".join(escaping.plain("".join(cell)) for cell in cells) + " |"
 
 
-def _line(line: d.Line) -> str:
+def _line(line: d.Phrase) -> str:
     return escaping.not_a_block("".join(map(_part, d.parts_of(line))))
 
 
@@ -57,7 +57,7 @@ def _part(part: str) -> str:
             return _strong(part)
         case d.Code():
             return escaping.code(part)
-        case d.Said():
+        case d.Prose():
             return escaping.inline(escaping.flat(part))
     return escaping.plain(part)
 

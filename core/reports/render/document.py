@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-Tone = Literal["good", "fair", "warn", "bad", "plain"]
+from allheard.core.result.sections import Remark, ResultTone
 
 
 class Strong(str):
@@ -15,51 +14,51 @@ class Code(str):
     __slots__ = ()
 
 
-class Said(str):
+class Prose(str):
     """A sentence that may hold emphasis and code. It goes last in its line, which it cannot restyle then."""
 
     __slots__ = ()
 
 
 class Badge(str):
-    tone: Tone
+    tone: ResultTone
 
-    def __new__(cls, words: str, tone: Tone) -> "Badge":
+    def __new__(cls, words: str, tone: ResultTone) -> "Badge":
         badge = super().__new__(cls, words)
         badge.tone = tone
         return badge
 
 
-Line = str | tuple[str, ...]
+Phrase = str | tuple[str, ...]
 """A plain `str` is shown letter for letter."""
 
 
 @dataclass
 class Paragraph:
-    line: Line
+    line: Phrase
 
 
 @dataclass
 class Bullets:
-    items: Sequence[Line]
+    items: Sequence[Phrase]
 
 
 @dataclass
 class Facts:
-    rows: Sequence[tuple[str, Line]]
+    rows: Sequence[tuple[str, Phrase]]
     title: str = ""
 
 
 @dataclass
 class Table:
     head: Sequence[str]
-    rows: Sequence[Sequence[Line]]
+    rows: Sequence[Sequence[Phrase]]
 
 
 @dataclass
 class Quote:
     markdown: str
-    """By a model or a person."""
+    """A model or a person wrote it."""
 
 
 @dataclass
@@ -68,33 +67,43 @@ class Verbatim:
 
 
 @dataclass
-class Banner:
+class Callout:
     headline: str
-    tone: Tone
-    lines: Sequence[Line]
+    tone: ResultTone
+    lines: Sequence[Phrase]
 
 
 @dataclass
-class Section:
+class Chapter:
     title: str
-    blocks: Sequence["Block"]
+    blocks: Sequence["Element"]
     minor: bool = False
-    """A label, not a heading."""
+    """Its title is a label, not a heading."""
 
 
-Block = Paragraph | Bullets | Facts | Table | Quote | Verbatim | Banner | Section
+Element = Paragraph | Bullets | Facts | Table | Quote | Verbatim | Callout | Chapter
 
 
 @dataclass
-class Document:
+class ReportDocument:
     title: str
-    blocks: Sequence[Block]
+    blocks: Sequence[Element]
 
 
-def parts_of(line: Line) -> tuple[str, ...]:
+def parts_of(line: Phrase) -> tuple[str, ...]:
     return (line,) if isinstance(line, str) else line
 
 
-def bullets(title: str, items: Sequence[Line]) -> list[Block]:
+def phrase_of(remark: Remark) -> Phrase:
+    text = Prose(remark.text) if remark.quoted else remark.text
+    if not remark.label:
+        return text
+    if remark.tone == "plain":
+        return (remark.label if remark.quoted else Strong(remark.label), ": ", text)
+    word, space, rest = remark.label.partition(" ")
+    return (Badge(word, remark.tone), f"{space}{rest}: ", text)
+
+
+def bullets(title: str, items: Sequence[Phrase]) -> list[Element]:
     """A labelled list, or nothing if it is empty."""
-    return [Section(title, [Bullets(items)], minor=True)] if items else []
+    return [Chapter(title, [Bullets(items)], minor=True)] if items else []

@@ -1,43 +1,31 @@
 """The sections about what is missing, and about the sources."""
 
-from allheard.core.discussion.inbox import FailedQuestion, Severity, inbox_of
-from allheard.core.discussion.limitations import limitations_of
-from allheard.core.discussion.outcome import Limitation, Verdict
+from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.replies.citations import cited_sources
 from allheard.core.discussion.state import Discussion, Source
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import task_label
-from allheard.core.reports import digest
 from allheard.core.reports.render import document as d
+from allheard.core.result.attempts import impact_of
+from allheard.core.result.result import Result
 from allheard.core.text import count, one_line
 
 _SOURCES_LISTED = 30
-_IMPACTS: dict[Severity, str] = {
-    "decides": "Its answer could decide the verdict.",
-    "critical": "A critical role was not heard, though its vote would not change the verdict.",
-    "normal": "Its answer would not change the verdict.",
-    "superseded": "None on the verdict, which rests on another round.",
-}
 
 
-def open_questions(discussion: Discussion, verdict: Verdict) -> d.Section:
-    blocks: list[d.Block] = [_open_question(discussion, failed) for failed in inbox_of(discussion, verdict)]
-    return d.Section("Open Questions", blocks or [d.Paragraph("None.")])
+def open_questions(result: Result) -> d.Chapter:
+    blocks: list[d.Element] = [_open_question(result.discussion, failed) for failed in result.inbox]
+    return d.Chapter("Open Questions", blocks or [d.Paragraph("None.")])
 
 
-def all_limitations(discussion: Discussion, verdict: Verdict) -> list[Limitation]:
-    return limitations_of(discussion, verdict) + digest.merged_findings(digest.findings(discussion))
-
-
-def limitations(discussion: Discussion, verdict: Verdict) -> d.Section:
-    lines: list[d.Line] = [
-        (d.Strong(each.code), f": {each.message}") if each.code else each.message
-        for each in all_limitations(discussion, verdict)
+def limitations(result: Result) -> d.Chapter:
+    lines = [
+        d.phrase_of(item) for each in result.sections if each.key == "limitations" for item in each.items
     ]
-    return d.Section("Limitations", [d.Bullets(lines) if lines else d.Paragraph("None.")])
+    return d.Chapter("Limitations", [d.Bullets(lines) if lines else d.Paragraph("None.")])
 
 
-def sources(discussion: Discussion) -> list[d.Block]:
+def sources(discussion: Discussion) -> list[d.Element]:
     """Each source once, with everyone who cites it. Of a large folder, only those that are cited."""
     if not discussion.sources:
         return []
@@ -62,10 +50,10 @@ def sources(discussion: Discussion) -> list[d.Block]:
         ]
         for each in shown
     ]
-    blocks: list[d.Block] = [d.Table(head, rows)]
+    blocks: list[d.Element] = [d.Table(head, rows)]
     if left_out := len(discussion.sources) - len(shown):
         blocks.append(d.Paragraph(f"Nobody cites the other {count(left_out, 'source')}."))
-    return [d.Section("Sources", blocks)]
+    return [d.Chapter("Sources", blocks)]
 
 
 def heading_of(task: Task) -> str:
@@ -76,7 +64,7 @@ def _name(source: Source) -> str:
     return one_line(source.name, 300) + (" (not read)" if source.text is None and source.task else "")
 
 
-def _grade(source: Source) -> d.Line:
+def _grade(source: Source) -> d.Phrase:
     return (
         (d.Strong(source.grade.letter), f": {source.grade.reason}".rstrip(": ")) if source.grade else "none"
     )
@@ -85,12 +73,12 @@ def _grade(source: Source) -> d.Line:
 def _open_question(discussion: Discussion, failed: FailedQuestion) -> d.Facts:
     task, explanation = discussion.task(failed.id), failed.explain()
     kind = f"{failed.fault.code}, {failed.fault.kind}" if failed.fault.code else failed.fault.kind
-    rows: list[tuple[str, d.Line]] = [
+    rows: list[tuple[str, d.Phrase]] = [
         ("Error", f"{explanation.sentence} ({kind})"),
         ("Attempts", str(failed.attempts)),
         ("Question", _in_brief(discussion, task)),
-        ("Impact", _IMPACTS[failed.severity]),
-        ("To close it", d.Said(explanation.next_step)),
+        ("Impact", impact_of(failed)),
+        ("To close it", d.Prose(explanation.next_step)),
     ]
     return d.Facts(rows, heading_of(task))
 

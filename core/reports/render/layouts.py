@@ -1,56 +1,46 @@
 """Which sections each kind of report has, in which order."""
 
-from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.verdict import verdict_of
-from allheard.core.reports.render import appendix, gaps, result, votes
-from allheard.core.reports.render.document import Block, Document, Paragraph, Section, Strong
-
-_STATUSES = {"accept": "Accepted", "reject": "Rejected"}
+from allheard.core.reports.render import appendix, gaps, top, votes
+from allheard.core.reports.render import document as d
+from allheard.core.result.result import Result
 
 
-def report(discussion: Discussion, full: bool) -> Document:
-    verdict = verdict_of(discussion)
-    blocks: list[Block] = [
-        result.banner(discussion, verdict, result.own_decision(discussion)),
-        *result.opening(discussion, verdict),
-        result.facts(discussion),
-        *result.question(discussion, full),
-        result.subject(discussion),
-        votes.positions(discussion),
-        votes.conditions(discussion),
-        votes.confidence(discussion, verdict),
-        gaps.open_questions(discussion, verdict),
-        gaps.limitations(discussion, verdict),
-        *gaps.sources(discussion),
+def report(result: Result, full: bool) -> d.ReportDocument:
+    blocks: list[d.Element] = [
+        *top.opening(result),
+        top.facts(result),
+        *top.question(result.discussion, full),
+        top.subject(result),
+        votes.positions(result),
+        votes.conditions(result),
+        votes.confidence(result),
+        gaps.open_questions(result),
+        gaps.limitations(result),
+        *gaps.sources(result.discussion),
     ]
-    return Document(
-        result.title(discussion), blocks + (appendix.sections(discussion, verdict) if full else [])
-    )
+    return _document(result, blocks, full)
 
 
-def decision_record(discussion: Discussion, full: bool) -> Document:
+def decision_record(result: Result, full: bool) -> d.ReportDocument:
     """The panel only advises, so the record stays proposed until the user decides."""
-    verdict, decided = verdict_of(discussion), discussion.decision
-    status = Paragraph(Strong(_STATUSES[decided.choice] if decided else "Proposed"))
-    context = [*result.question(discussion, full, always=True), result.facts(discussion)]
-    consequences = [
-        votes.conditions(discussion),
-        gaps.open_questions(discussion, verdict),
-        gaps.limitations(discussion, verdict),
+    discussion, decided = result.discussion, result.discussion.decision
+    status: d.Phrase = d.Strong("Proposed")
+    if decided:
+        status = (d.Strong(f"{decided.choice.capitalize()}ed"), f" on {top.moment(decided.at)}.")
+    consequences = [votes.conditions(result), gaps.open_questions(result), gaps.limitations(result)]
+    blocks: list[d.Element] = [
+        d.Chapter("Status", [d.Paragraph(status)]),
+        d.Chapter("Context", [*top.question(discussion, full, always=True), top.facts(result)]),
+        d.Chapter("Decision", [*top.opening(result), top.subject(result)]),
+        d.Chapter("Consequences", consequences),
+        d.Chapter(
+            "The Panel", [votes.positions(result), votes.confidence(result), *gaps.sources(discussion)]
+        ),
     ]
-    advice = [votes.positions(discussion), votes.confidence(discussion, verdict), *gaps.sources(discussion)]
-    decision = [
-        result.banner(discussion, verdict, []),
-        *result.opening(discussion, verdict),
-        result.subject(discussion),
-    ]
-    blocks: list[Block] = [
-        Section("Status", [status, *map(Paragraph, result.own_decision(discussion))]),
-        Section("Context", context),
-        Section("Decision", decision),
-        Section("Consequences", consequences),
-        Section("The Panel", advice),
-    ]
-    return Document(
-        result.title(discussion), blocks + (appendix.sections(discussion, verdict) if full else [])
+    return _document(result, blocks, full)
+
+
+def _document(result: Result, blocks: list[d.Element], full: bool) -> d.ReportDocument:
+    return d.ReportDocument(
+        top.title(result.discussion), blocks + (appendix.sections(result) if full else [])
     )

@@ -2,28 +2,17 @@
 
 from datetime import datetime
 
-from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.state import Discussion, Round, Source
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import POSITION_WORDS, heard, source_note, verdict_line
 from allheard.core.recovery.catalog import explain
-from allheard.core.reports import digest
-from allheard.core.reports.digest.voices import all_votes, is_vote
 from allheard.core.reports.render import document as d
+from allheard.core.result.result import Result
+from allheard.core.result.sections import TONES, remark_on
+from allheard.core.result.voices import Conflict, Voice, VoteChange, is_vote
 from allheard.core.text import listed
 
-_TONES: dict[str, d.Tone] = {
-    "support": "good",
-    "conditions": "fair",
-    "condition": "fair",
-    "concern": "warn",
-    "objection": "bad",
-}
-_GROUPS = {
-    "not heard since": "From an earlier version; whoever raised it has not been heard since",
-    "not raised again": "From an earlier version, and not raised again",
-}
 _COMPLETENESS = {
     "complete": "complete, every turn was answered",
     "partial": "partial, some turns have no answer",
@@ -33,11 +22,11 @@ _COMPLETENESS = {
 
 def badge(position: Position) -> d.Badge:
     word = POSITION_WORDS[position]
-    return d.Badge("support with conditions" if word == "conditions" else word, _TONES.get(word, "plain"))
+    return d.Badge("support with conditions" if word == "conditions" else word, TONES.get(word, "plain"))
 
 
-def voice_line(voice: digest.Voice) -> d.Line:
-    return (f"{voice.who}, ", badge(voice.position), ": ", d.Said(voice.reason or "No reason was given."))
+def voice_line(voice: Voice) -> d.Phrase:
+    return (f"{voice.who}, ", badge(voice.position), ": ", d.Prose(voice.reason or "No reason was given."))
 
 
 def standing_of(discussion: Discussion, turn: Task) -> tuple[str, ...]:
@@ -51,94 +40,87 @@ def standing_of(discussion: Discussion, turn: Task) -> tuple[str, ...]:
     return (d.Badge("skipped" if turn.status == "skipped" else "not heard yet", "plain"),)
 
 
-def positions(discussion: Discussion) -> d.Section:
+def positions(result: Result) -> d.Chapter:
+    discussion, votes = result.discussion, result.votes
     rounds = [round_ for round_ in discussion.rounds if round_.turns]
     if not rounds:
-        return d.Section("Expert Positions", [d.Paragraph("Nobody has been asked yet.")])
+        return d.Chapter("Expert Positions", [d.Paragraph("Nobody has been asked yet.")])
     head = ["Expert", *(f"Round {round_.number}" for round_ in rounds)]
     rows = [
         [_seat(discussion, name), *(_cell(discussion, each, name) for each in rounds)]
         for name in discussion.seats
     ]
-    changes = digest.vote_changes(discussion)
+    changes = votes.changes
     blocks = [d.Table(head, rows), *d.bullets("Changed votes", [*map(_change_line, changes)])]
-    if minority := digest.minority(discussion):
+    if minority := votes.minority:
         names = listed([f"{voice.who} ({badge(voice.position)})" for voice in minority])
         blocks.append(d.Paragraph((d.Strong("Minority view:"), f" {names}.")))
-    if conflict := digest.conflict(discussion):
+    if conflict := votes.conflict:
         blocks.append(_both_sides(conflict))
-    elif voted := discussion.voted_round:
-        told = [change.after for change in changes]
-        last = [voice for voice in all_votes(discussion) if voice.round == voted.number and voice not in told]
-        reasons = [(f"{v.who}: ", d.Said(v.reason)) for v in last if v.position == "SUPPORT" and v.reason]
+    else:
+        last = [voice for voice in votes.in_favour if all(voice != change.after for change in changes)]
+        reasons = [(f"{v.who}: ", d.Prose(v.reason)) for v in last if v.position == "SUPPORT" and v.reason]
         blocks += d.bullets("Reasons for support", reasons)
-    return d.Section("Expert Positions", blocks)
+    return d.Chapter("Expert Positions", blocks)
 
 
-def conditions(discussion: Discussion) -> d.Section:
-    groups: dict[str, list[d.Line]] = {}
-    for finding in digest.findings(discussion):
-        kind = d.Badge(finding.kind.capitalize(), _TONES[finding.kind])
-        line = (kind, f" from {finding.raised_by}: ", d.Said(finding.text))
-        groups.setdefault(finding.standing, []).append(line)
-    blocks = d.bullets("Still standing", groups.get("still stands", []))
-    if not blocks:
-        blocks = [d.Paragraph("None were raised on the last version." if groups else "None were raised.")]
-    for standing, label in _GROUPS.items():
-        blocks += d.bullets(label, groups.get(standing, []))
-    return d.Section("Conditions & Concerns", blocks)
+def conditions(result: Result) -> d.Chapter:
+    lines = [d.phrase_of(remark_on(point)) for point in result.points]
+    return d.Chapter(
+        "Conditions & Concerns", [d.Bullets(lines) if lines else d.Paragraph("None were raised.")]
+    )
 
 
-def confidence(discussion: Discussion, verdict: Verdict) -> d.Section:
+def confidence(result: Result) -> d.Chapter:
+    discussion, verdict = result.discussion, result.verdict
     rules = discussion.setup.rules
     threshold = f"{verdict.needs} of {verdict.voters} ({verdict.threshold:.0%}"
     if verdict.threshold > rules.threshold:
         threshold += f", raised from {rules.threshold:.0%} since a critical voter objects or is missing"
     strict = "; conditions count against" if discussion.setup.strict else ""
-    rows: list[tuple[str, d.Line]] = [
+    rows: list[tuple[str, d.Phrase]] = [
         ("Confidence", f"{verdict.confidence:.0%}, {heard(verdict)}"),
         ("Votes", f"{verdict.support} for, {verdict.oppose} against, {len(verdict.missing)} missing{strict}"),
         ("Needed to pass", f"{threshold})"),
         ("Reliability", verdict.reliability),
         ("Completeness", _COMPLETENESS[verdict.completeness]),
     ]
-    for task in discussion.tasks.values():
-        judgement = task.answer.judgement if task.answer else None
-        if judgement and judgement.score is not None and task.round == verdict.round:
+    for task, score in result.scores:
+        if task.round == verdict.round:
             judge = f"a model's judgement ({task.model})" if task.model else "given by hand"
-            rows.append(("Quality score", f"{judgement.score:g} of 10, {judge}"))
+            rows.append(("Quality score", f"{score:g} of 10, {judge}"))
     given = [(each.at, verdict_line(each.verdict)) for each in discussion.verdicts]
     while given and given[-1][1] == verdict_line(verdict):
         given.pop()
     earlier = [(f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}", f": {line}") for at, line in given]
-    return d.Section("Consensus Confidence", [d.Facts(rows), *d.bullets("Earlier verdicts", earlier)])
+    return d.Chapter("Consensus Confidence", [d.Facts(rows), *d.bullets("Earlier verdicts", earlier)])
 
 
-def _seat(discussion: Discussion, name: str) -> d.Line:
+def _seat(discussion: Discussion, name: str) -> d.Phrase:
     role = discussion.seats[name].expert.role
     return (d.Strong(name), "" if role == name else f" ({role})")
 
 
-def _cell(discussion: Discussion, round_: Round, name: str) -> d.Line:
+def _cell(discussion: Discussion, round_: Round, name: str) -> d.Phrase:
     turn = next((turn for turn in round_.turns if turn.expert == name), None)
     return standing_of(discussion, turn) if turn else "not asked"
 
 
-def _change_line(change: digest.VoteChange) -> d.Line:
+def _change_line(change: VoteChange) -> d.Phrase:
     before, after = change
     moved = (f"{after.who}, from ", badge(before.position), " to ", badge(after.position))
-    return (*moved, f" in round {after.round}: ", d.Said(after.reason or "No reason was given."))
+    return (*moved, f" in round {after.round}: ", d.Prose(after.reason or "No reason was given."))
 
 
-def _both_sides(conflict: digest.Conflict) -> d.Section:
+def _both_sides(conflict: Conflict) -> d.Chapter:
     blocks = [
         *d.bullets("For", [*map(voice_line, conflict.in_favour), *_cites(conflict.sources_in_favour)]),
         *d.bullets("Against", [*map(voice_line, conflict.against), *_cites(conflict.sources_against)]),
     ]
-    return d.Section("Unresolved Conflict (E204)", blocks)
+    return d.Chapter("Unresolved Conflict (E204)", blocks)
 
 
-def _cites(sources: list[Source]) -> list[d.Line]:
+def _cites(sources: list[Source]) -> list[d.Phrase]:
     named = [
         f"S{each.number} ({f'grade {each.grade.letter}' if each.grade else 'not graded'})" for each in sources
     ]

@@ -5,8 +5,8 @@ import re
 import subprocess
 
 from allheard.core import Brief, as_json, commands, connect, verdict_of
-from allheard.core.discussion.wording import caveats
 from allheard.core.reports.render import render
+from allheard.core.result.caveats import caveats
 from tests.support import mcp_tools
 from tests.support.model_server import Raw, vote
 from tests.support.panels import until

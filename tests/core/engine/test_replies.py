@@ -3,8 +3,8 @@
 import pytest
 
 from allheard.core.discussion.commands import AnswerByHand, AskSide
-from allheard.core.discussion.limitations import limitations_of
 from allheard.core.discussion.verdict import verdict_of
+from allheard.core.result.limitations import limitations_of
 from tests.support.model_server import vote
 from tests.support.virtual import SEATS, World, fail, virtual
 

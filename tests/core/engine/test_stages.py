@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from allheard.core import as_json, commands, verdict_of
-from allheard.core.discussion.wording import caveats
+from allheard.core.result.caveats import caveats
 from tests.support.model_server import vote
 from tests.support.panels import PROPOSAL, SEATS
 from tests.support.virtual import Reply, World, fail, settings_for, virtual

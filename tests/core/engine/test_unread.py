@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from allheard.core import Brief, Refused, as_json, commands, inbox_of, verdict_of
 from allheard.core.changes.change import LeftOut
-from allheard.core.discussion.wording import caveats
 from allheard.core.importing import import_paths
+from allheard.core.result.caveats import caveats
 from tests.support.model_server import case, vote
 
 LEFT_OUT = (LeftOut("tool.bin", "not text", unread=True), LeftOut("logo.png", "a picture", unread=False))

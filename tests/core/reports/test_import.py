@@ -9,8 +9,8 @@ import pytest
 from allheard.core import Refused, as_json, commands, connect, verdict_of
 from allheard.core.importing import import_paths
 from allheard.core.limits import TRANSCRIPT_BYTES
-from allheard.core.reports import digest
 from allheard.core.reports.render import render
+from allheard.core.result.result import Result
 from tests.core.reports.samples import OBJECTION, PROPOSAL, SUPPORT, english, german
 from tests.support.model_server import vote
 from tests.support.paths import SHARED, needs_shared
@@ -193,7 +193,7 @@ async def test_votes_in_a_round_whose_lead_failed_never_count_for_a_proposal(eng
     discussion = await engine.wait(name)
 
     assert verdict_of(discussion).support == 0
-    assert "Mind the gap." not in [finding.text for finding in digest.findings(discussion)]
+    assert "Mind the gap." not in [finding.text for finding in Result(discussion).points]
     assert server.calls() == []
 
 

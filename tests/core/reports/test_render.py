@@ -74,13 +74,12 @@ async def test_a_report_tells_the_whole_result_in_order(contested):
     assert headings(page(report, "md")) == [*SECTIONS, "Sources"]
     in_order = [
         "No consensus: 1 of 4 support, needs 4; heard 3 of 4.",
+        "Rejected by the user: Not before the load test.",
         "Not heard: security",
-        "rejected on",
-        "Not before the load test.",
         "Recommendation (not approved)",
         "> Move the queue to Postgres, using `SKIP LOCKED`, and keep Redis for a week [S1].",
         "Round 2: Keeps Redis for a week as a way back.",
-        "reviewer, **objection**: Vacuum will not keep up",
+        "**Objection** from reviewer in round 2: Vacuum will not keep up",
         "architect (lead, architect/architect)",
         "1,080 tokens in",
     ]
@@ -186,14 +185,14 @@ def check_is_contained(text):
     blocks = [
         d.Quote(text),
         d.Paragraph(text),
-        d.Bullets([(text, " ", d.Code(text), ": ", d.Said(text)), d.Said(text)]),
+        d.Bullets([(text, " ", d.Code(text), ": ", d.Prose(text)), d.Prose(text)]),
         d.Table(["a", "b"], [[text, "last"]]),
-        d.Facts([("name", d.Said(text))], text),
+        d.Facts([("name", d.Prose(text))], text),
         d.Verbatim(text),
-        d.Section("End", []),
+        d.Chapter("End", []),
     ]
     found = {}
-    tokens = _GITHUB.parse(as_markdown(d.Document(text, blocks)), found)
+    tokens = _GITHUB.parse(as_markdown(d.ReportDocument(text, blocks)), found)
     kinds = [each.type for token in tokens for each in (token, *(token.children or ()))]
 
     assert not {"html_block", "html_inline", "image", "link_open"} & set(kinds)
@@ -211,4 +210,4 @@ def test_any_mix_of_markup_stays_inside_its_place(text):
 
 
 def test_code_that_a_linked_address_would_swallow_is_not_trusted_to_be_code():
-    assert "<b>" not in as_markdown(d.Document("", [d.Quote("http://a.test/\u00a0`<b>`")]))
+    assert "<b>" not in as_markdown(d.ReportDocument("", [d.Quote("http://a.test/\u00a0`<b>`")]))

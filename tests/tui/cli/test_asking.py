@@ -98,7 +98,7 @@ def test_a_result_tells_what_changed_and_who_dissents_and_ends_with_what_is_open
         "Not heard: security",
         "Recommendation (not approved)\n  Move it, with a way back.",
         "What the panel changed\n  - Round 2: Adds a rollback.",
-        "Strongest dissent\n  coder, objection: Vacuum will stall.",
+        "Strongest dissent\n  - Objection from coder in rounds 1 and 2: Vacuum will stall.",
         "E303",
         "Open questions\n  R2 security: security has no credit",
     ]

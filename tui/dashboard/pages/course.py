@@ -1,7 +1,9 @@
 """How a discussion went: what each revision changed, and what happened when."""
 
 from allheard.core.discussion.state import Discussion
-from allheard.core.reports import digest
+from allheard.core.result.proposal import changes
+from allheard.core.result.timeline import timeline
+from allheard.core.result.versions import proposal_diff
 from allheard.core.text import duration
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.reading.page import MUTED, Block, Page, note, signed
@@ -16,13 +18,13 @@ _LINES = {
 
 def diff_page(discussion: Discussion, round_: int | None) -> Page:
     """The revision of that round. The first round has none and gives the next; no round gives the last."""
-    revisions = {change.round: change.text for change in digest.changes(discussion)}
+    revisions = {change.round: change.text for change in changes(discussion)}
     if not revisions:
         return Page("diff", "Diff", [note("There is no second version of the proposal to compare.")])
     number = min((each for each in revisions if round_ and each >= round_), default=max(revisions))
     lines = [
         Block(line.text, style=look[1], label=look, hang=2, tight=at > 0, marks=line.changed)
-        for at, line in enumerate(digest.proposal_diff(discussion, number))
+        for at, line in enumerate(proposal_diff(discussion, number))
         for look in [_LINES[line.kind]]
     ]
     blocks = [
@@ -36,7 +38,7 @@ def diff_page(discussion: Discussion, round_: int | None) -> Page:
 
 def timeline_page(discussion: Discussion) -> Page:
     blocks = []
-    for span in digest.timeline(discussion):
+    for span in timeline(discussion):
         sign = signs.of_outcome(span.kind, span.label)
         task = discussion.tasks.get(span.task or "")
         if span.kind == "held" and task and task.fault:  # A seat that waits for a person has not failed.

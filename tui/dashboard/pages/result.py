@@ -3,22 +3,25 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from allheard.core.discussion.limitations import limitations_of
 from allheard.core.discussion.state import Discussion, Source
-from allheard.core.discussion.wording import caveats, task_label, verdict_line
-from allheard.core.reports import digest
+from allheard.core.discussion.wording import task_label, verdict_line
+from allheard.core.result.caveats import caveats
+from allheard.core.result.limitations import limitations_of
+from allheard.core.result.points import Point
+from allheard.core.result.result import Result
+from allheard.core.result.voices import Voice
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.reading.page import Block, Page, item, note, quoted, section, signed, verbatim
 
 
 def result_page(scene: Scene) -> Page:
-    discussion, verdict = scene.discussion, scene.verdict
+    discussion, verdict, result = scene.discussion, scene.verdict, Result(scene.discussion)
     sign = signs.of_verdict(verdict)
     style = f"bold {sign.textual[1]}"
-    recommended, dissent = digest.recommendation(discussion), digest.strongest_dissent(discussion)
-    changed = [item(f"Round {each.round}: {each.text}") for each in digest.changes(discussion)]
-    standing = [each for each in digest.findings(discussion) if each.standing != "not raised again"]
+    recommended, dissent = result.recommendation, next(iter(result.votes.against), None)
+    changed = [item(f"Round {each.round}: {each.text}") for each in result.changes]
+    standing = [each for each in result.points if each.standing != "not raised again"]
     limitations = limitations_of(discussion, verdict)
     blocks = [
         Block(verdict_line(verdict), style=style, label=(f"{sign.symbol} ", style), hang=2),
@@ -40,9 +43,9 @@ def result_page(scene: Scene) -> Page:
 
 
 def votes_page(scene: Scene) -> Page:
-    discussion = scene.discussion
+    discussion, result = scene.discussion, Result(scene.discussion)
     changes: list[Block] = []
-    for before, after in digest.vote_changes(discussion):
+    for before, after in result.votes.changes:
         was = f"{after.who} in round {after.round}, after {signs.of_position(before.position).word}"
         changes += [signed(signs.of_position(after.position), was), *_reason(after.reason)]
     given = [
@@ -51,21 +54,17 @@ def votes_page(scene: Scene) -> Page:
     ]
     blocks = [
         *section("Who changed their vote", changes or [note("Nobody did.")]),
-        *section(
-            "Conditions and concerns", _findings(digest.findings(discussion)) or [note("None were raised.")]
-        ),
+        *section("Conditions and concerns", _findings(result.points) or [note("None were raised.")]),
     ]
-    if sides := digest.conflict(discussion):
+    if sides := result.votes.conflict:
         blocks += section("In favour", _voices(sides.in_favour) + _cited(sides.sources_in_favour))
         blocks += section("Against", _voices(sides.against) + _cited(sides.sources_against))
     else:
-        blocks += section(
-            "The minority view", _voices(digest.minority(discussion)) or [note("There is none.")]
-        )
+        blocks += section("The minority view", _voices(result.votes.minority) or [note("There is none.")])
     return Page("votes", "Votes", blocks + section("Verdicts on record", given if len(given) > 1 else []))
 
 
-def _is(finding: digest.Finding, dissent: digest.Voice | None) -> bool:
+def _is(finding: Point, dissent: Voice | None) -> bool:
     return (
         dissent is not None
         and {voice.expert for voice in finding.raised} == {dissent.expert}
@@ -77,7 +76,7 @@ def _reason(reason: str) -> list[Block]:
     return [quoted(reason)] if reason else []
 
 
-def _voices(voices: Sequence[digest.Voice]) -> list[Block]:
+def _voices(voices: Sequence[Voice]) -> list[Block]:
     return [
         block
         for voice in voices
@@ -85,7 +84,7 @@ def _voices(voices: Sequence[digest.Voice]) -> list[Block]:
     ]
 
 
-def _findings(findings: Sequence[digest.Finding]) -> list[Block]:
+def _findings(findings: Sequence[Point]) -> list[Block]:
     return [
         block
         for each in findings

@@ -10,7 +10,7 @@ from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Source
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.wording import source_note, task_label
-from allheard.core.reports import digest
+from allheard.core.result.attempts import attempt_history
 from allheard.core.text import byte_count, count, listed, size
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene
@@ -61,11 +61,11 @@ def attempts_page(scene: Scene, task: Task) -> Page:
     blocks: list[Block] = []
     if (failure := task.own_failure) and failure.fault and failure.fault.detail:
         blocks += section(f"The raw error from {failure.model}", [verbatim(failure.fault.detail)])
-    for record in digest.attempt_history(scene.discussion, task):
+    for record in attempt_history(scene.discussion, task):
         attempt = record.attempt
         blocks += [
             heading(f"Attempt {attempt.number}: {record.how}"),
-            signed(signs.of_outcome(record.outcome, record.result), tight=True),
+            signed(signs.of_outcome(attempt.outcome, record.result), tight=True),
             note(_facts(attempt), tight=True),
         ]
         blocks += [

@@ -39,7 +39,7 @@ async def test_a_note_one_more_round_a_side_question_and_a_decision(engine, serv
         await pilot.press("d")
         await until_shown(pilot, "Your decision")
         await pilot.press("left", "tab", *"no", "enter")
-        await until_shown(pilot, "You rejected it.", "Approved")
+        await until_shown(pilot, "Rejected by the user", "Approved")
         assert (await engine.load(name)).decision.reason == "no"
 
         await pilot.press("F")

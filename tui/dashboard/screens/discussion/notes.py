@@ -9,8 +9,9 @@ from allheard.core.discussion.cost import cost_of
 from allheard.core.discussion.setup import HUMAN
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import before_the_start, caveats, task_label, verdict_line
+from allheard.core.discussion.wording import before_the_start, task_label, verdict_line
 from allheard.core.recovery.breaker import BreakerView, scopes_of
+from allheard.core.result.caveats import caveats
 from allheard.core.text import duration, one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene
@@ -65,8 +66,6 @@ def verdict_notes(scene: Scene) -> list[Content]:
         notes.append(
             Content.styled(f"‖ Interrupted. Press {scene.keys['resume']} to resume.", f"bold {WARNING}")
         )
-    if decided := discussion.decision:
-        notes.append(Content(f"You {decided.choice}ed it."))
     return notes + [Content(one_line(each, _SENTENCE)) for each in caveats(discussion, verdict)]
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from textual.content import Content
 
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.summary import Summary
 from allheard.core.discussion.verdict import verdict_of
-from allheard.core.discussion.wording import POSITION_WORDS, caveats, verdict_line
+from allheard.core.discussion.wording import POSITION_WORDS, verdict_line
+from allheard.core.result.caveats import caveats
+from allheard.core.result.summary import Summary
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.screens.home.inbox import Line, label_of
@@ -48,11 +49,11 @@ def of_line(line: Line, keys: Mapping[str, str], roomy: bool) -> Content:
 
 
 def _findings(discussion: Discussion) -> Iterator[Content]:
-    from allheard.core.reports import digest
+    from allheard.core.result.result import Result
 
-    if recommendation := digest.recommendation(discussion):
+    if recommendation := Result(discussion).recommendation:
         yield _section("Recommendation", Content(one_line(recommendation.replace("**", ""), 600)))
-    if dissent := digest.strongest_dissent(discussion):
+    if dissent := next(iter(Result(discussion).votes.against), None):
         words = f"{dissent.who}, {POSITION_WORDS[dissent.position]}: {dissent.reason}"
         yield _section("Strongest dissent", Content(one_line(words, 500)))
     if (round_ := discussion.voted_round) and round_.votes:

@@ -8,9 +8,9 @@ from textual.content import Content
 
 from allheard.core.discussion.commands import Retry
 from allheard.core.discussion.cost import dollars
-from allheard.core.discussion.summary import Summary
 from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
+from allheard.core.result.summary import Summary
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.navigation import navigation_of

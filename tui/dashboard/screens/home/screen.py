@@ -12,9 +12,9 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.summary import Summary
 from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
+from allheard.core.result.summary import Summary
 from allheard.core.text import one_line
 from allheard.tui.dashboard.attention import Attention
 from allheard.tui.dashboard.keys import key_for, named_keys

@@ -14,7 +14,7 @@ _DEPTH = 4
 _MARKED_CHARACTERS = 200_000
 
 
-class DiffLine(NamedTuple):
+class VersionLine(NamedTuple):
     kind: Literal["same", "removed", "added", "gap"]
     text: str
     """For a gap, how many lines it leaves out."""
@@ -22,7 +22,7 @@ class DiffLine(NamedTuple):
     """The start and end of each changed run of words, in a line that was edited rather than replaced."""
 
 
-def proposal_diff(discussion: Discussion, round_: int, *, context: int | None = 2) -> list[DiffLine]:
+def proposal_diff(discussion: Discussion, round_: int, *, context: int | None = 2) -> list[VersionLine]:
     """From the version before to that of this round. Empty if they are equal, or either does not exist."""
     versions = [discussion.proposal(each) for each in discussion.rounds[:round_]]
     earlier = [text for text in versions[:-1] if text is not None]
@@ -31,19 +31,19 @@ def proposal_diff(discussion: Discussion, round_: int, *, context: int | None = 
     return text_diff(without_marker(earlier[-1]), without_marker(versions[-1]), context=context)
 
 
-def text_diff(old: str, new: str, *, context: int | None = 2) -> list[DiffLine]:
+def text_diff(old: str, new: str, *, context: int | None = 2) -> list[VersionLine]:
     """`context` is the number of unchanged lines kept around a change. None keeps all."""
     if old == new:
         return []
     before, after = old.split("\n"), new.split("\n")
     mark = len(old) + len(new) <= _MARKED_CHARACTERS
-    lines: list[DiffLine] = []
+    lines: list[VersionLine] = []
     done_before = done_after = 0
     for at_before, at_after in [*_matches(before, after), (len(before), len(after))]:
         if (at_before, at_after) != (done_before, done_after):
             lines += _replacement(before[done_before:at_before], after[done_after:at_after], mark)
         if at_before < len(before):
-            lines.append(DiffLine("same", before[at_before]))
+            lines.append(VersionLine("same", before[at_before]))
         done_before, done_after = at_before + 1, at_after + 1
     return lines if context is None else list(_with_gaps(lines, context))
 
@@ -84,8 +84,11 @@ def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     return run[::-1]
 
 
-def _replacement(old: list[str], new: list[str], mark: bool) -> list[DiffLine]:
-    removed, added = [DiffLine("removed", line) for line in old], [DiffLine("added", line) for line in new]
+def _replacement(old: list[str], new: list[str], mark: bool) -> list[VersionLine]:
+    removed, added = (
+        [VersionLine("removed", line) for line in old],
+        [VersionLine("added", line) for line in new],
+    )
     for at in range(min(len(old), len(new)) if mark else 0):
         before, after = re.findall(r"\w+|\W", old[at]), re.findall(r"\w+|\W", new[at])
         kept = list(_matches(before, after))
@@ -101,11 +104,11 @@ def _runs(words: list[str], kept: set[int]) -> tuple[tuple[int, int], ...]:
     return tuple((offsets[run[0]], offsets[run[-1] + 1]) for run in runs)
 
 
-def _with_gaps(lines: list[DiffLine], context: int) -> Iterator[DiffLine]:
+def _with_gaps(lines: list[VersionLine], context: int) -> Iterator[VersionLine]:
     runs = [list(run) for _, run in groupby(lines, lambda line: line.kind == "same")]
     for run in runs:
         head, tail = context * (run is not runs[0]), context * (run is not runs[-1])
         left_out = len(run) - head - tail
         if run[0].kind == "same" and left_out > 1:
-            run = [*run[:head], DiffLine("gap", f"{left_out:,} unchanged lines"), *run[len(run) - tail :]]
+            run = [*run[:head], VersionLine("gap", f"{left_out:,} unchanged lines"), *run[len(run) - tail :]]
         yield from run

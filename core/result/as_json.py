@@ -1,62 +1,22 @@
-"""A discussion in brief, for lists, and as the JSON object that commands print."""
+"""The result as the JSON object that commands print."""
 
 from typing import Any
 
-from msgspec import Struct, to_builtins
+from msgspec import to_builtins
 
 from allheard.core.discussion.cost import cost_of
-from allheard.core.discussion.events import StopReason
 from allheard.core.discussion.inbox import FailedQuestion, failed_questions
-from allheard.core.discussion.limitations import limitations_of
 from allheard.core.discussion.outcome import Verdict
-from allheard.core.discussion.setup import Mode, Origin
-from allheard.core.discussion.state import Discussion, State
+from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.verdict import verdict_of
-from allheard.core.discussion.wording import verdict_line
-
-
-class Summary(Struct, frozen=True):
-    id: str
-    title: str
-    state: State
-    stopped_by: StopReason | None
-    mode: Mode
-    origin: Origin
-    verdict: Verdict
-    round: int
-    rounds_allowed: int
-    open_questions: int
-    needs_you: bool
-    """An open question is past automatic recovery."""
-    cost: float
-    started: float
-    updated: float
-
-
-def summary_of(discussion: Discussion, verdict: Verdict) -> Summary:
-    still_open = [task for task in discussion.tasks.values() if task.standing == "open"]
-    return Summary(
-        discussion.id,
-        discussion.setup.title,
-        discussion.state,
-        discussion.stopped_by,
-        discussion.setup.mode,
-        discussion.setup.origin,
-        verdict,
-        len(discussion.rounds),
-        discussion.rounds_allowed,
-        len(still_open),
-        any(task.escalated for task in still_open),
-        discussion.spent,
-        discussion.started,
-        discussion.updated,
-    )
+from allheard.core.result.points import Point
+from allheard.core.result.result import Result
 
 
 def as_json(discussion: Discussion, *, rounds: bool = True) -> dict[str, Any]:
-    """Plain values only, ready for any JSON encoder."""
-    verdict, setup, decision = verdict_of(discussion), discussion.setup, discussion.decision
+    """It holds plain values only, ready for any JSON encoder."""
+    result = Result(discussion)
+    verdict, setup, decision = result.verdict, discussion.setup, discussion.decision
     fields: dict[str, Any] = {
         "id": discussion.id,
         "question": str(discussion.question),
@@ -66,17 +26,19 @@ def as_json(discussion: Discussion, *, rounds: bool = True) -> dict[str, Any]:
         "type": setup.rules.name,
         "started": discussion.started,
         "verdict": _verdict_json(verdict),
-        "summary": verdict_line(verdict),
+        "summary": result.headline,
+        "caveats": result.caveats,
+        "follows": list(setup.follows),
         "verdicts_given": [{"at": given.at, **_verdict_json(given.verdict)} for given in discussion.verdicts],
         "user_decision": decision and {"choice": decision.choice, "reason": decision.reason},
         "claimed": setup.claimed,
-        "cost": to_builtins(cost_of(discussion.tasks.values())),
+        "cost": to_builtins(result.cost),
         "failed_questions": [failed_question_json(item) for item in failed_questions(discussion, verdict)],
         "left_out": [each.as_json() for each in setup.left_out],
-        "limitations": to_builtins(limitations_of(discussion, verdict)),
+        "limitations": to_builtins(result.limitations),
     }
     if rounds:
-        fields |= _in_full(discussion)
+        fields |= _in_full(result)
     return fields
 
 
@@ -108,9 +70,11 @@ def _verdict_json(verdict: Verdict) -> dict[str, Any]:
     return {**to_builtins(verdict), "missing": list(verdict.missing)}
 
 
-def _in_full(discussion: Discussion) -> dict[str, Any]:
-    setup = discussion.setup
+def _in_full(result: Result) -> dict[str, Any]:
+    discussion, setup = result.discussion, result.discussion.setup
     return {
+        "recommendation": result.recommendation or None,
+        "findings": [_point_json(number, point, result.verdict.round) for number, point in _numbered(result)],
         "duration": round(discussion.elapsed(discussion.updated), 3),
         "strict": setup.strict,
         "unread_accepted": bool(setup.unread) and discussion.accepts_unread,
@@ -143,6 +107,41 @@ def _in_full(discussion: Discussion) -> dict[str, Any]:
             for task in discussion.tasks.values()
             if task.purpose not in ("turn", "fetch", "condense")
         ],
+    }
+
+
+def _numbered(result: Result) -> list[tuple[int, Point]]:
+    """A point's number is its place in the order of raising, which later rounds do not change."""
+    raised = sorted(result.points, key=lambda point: result.votes.all.index(point.raised[0]))
+    return [(raised.index(point) + 1, point) for point in result.points]
+
+
+def _point_json(number: int, point: Point, last_round: int | None) -> dict[str, Any]:
+    """A condition or concern has the fields of a review's finding, without a place."""
+    latest = {voice.expert: voice for voice in point.raised}.values()
+    since = "new" if point.raised[0].round == last_round else "open"
+    return {
+        "id": f"F{number}",
+        "standing": "agreed" if len(latest) > 1 else "single",
+        "severity": "major" if point.kind == "condition" else "blocker",
+        "title": point.text,
+        "text": point.text,
+        "path": None,
+        "line": None,
+        "located": False,
+        "since": "fixed" if point.standing == "not raised again" else since,
+        "kind": point.kind,
+        "reports": [
+            {
+                "expert": voice.expert,
+                "severity": "major" if voice.position == "SUPPORT_WITH_CONDITIONS" else "blocker",
+                "title": voice.reason,
+                "text": voice.reason,
+                "round": voice.round,
+            }
+            for voice in latest
+        ],
+        "opinions": [],
     }
 
 

@@ -3,9 +3,11 @@
 from typing import Literal, NamedTuple
 
 from allheard.core.discussion.events import DropReason
+from allheard.core.discussion.inbox import FailedQuestion, Severity
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.tasks import Attempt, Outcome, Task
-from allheard.core.recovery.catalog import explain
+from allheard.core.discussion.tasks import Attempt, Task
+from allheard.core.planning.preparation import ARCHIVE
+from allheard.core.recovery.catalog import Explanation, Keys, explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Remedy, Stage
 from allheard.core.text import one_line
@@ -32,6 +34,12 @@ _DROPS: dict[DropReason, str] = {
     "sleep": "cut off while the machine slept",
     "interrupted": "interrupted",
 }
+_IMPACTS: dict[Severity, str] = {
+    "decides": "Its answer could decide the verdict.",
+    "critical": "A critical role was not heard, though its vote would not change the verdict.",
+    "normal": "Its answer would not change the verdict.",
+    "superseded": "None on the verdict, which rests on another round.",
+}
 
 
 class ProtocolStep(NamedTuple):
@@ -41,22 +49,43 @@ class ProtocolStep(NamedTuple):
 
 class AttemptRecord(NamedTuple):
     attempt: Attempt
-    """With its number, model, times, prompt and partial text."""
     how: str
-    """Such as "immediate retry 2, with a fresh, compact context"."""
-    outcome: Outcome
+    """It reads like "immediate retry 2, with a fresh, compact context"."""
     result: str
     """The outcome in a few words."""
     steps: tuple[ProtocolStep, ...]
-    """All five after a fault, else none."""
+    """A fault has all five, and any other outcome none."""
 
 
 def attempt_history(discussion: Discussion, task: Task) -> list[AttemptRecord]:
-    """Oldest first. An answer by hand is no attempt."""
+    """The oldest comes first. An answer by hand is no attempt."""
     return [
-        AttemptRecord(each, how_asked(each), each.outcome, result_of(each), _steps(discussion, task, each))
+        AttemptRecord(each, how_asked(each), result_of(each), _steps(discussion, task, each))
         for each in task.attempts
     ]
+
+
+def impact_of(failed: FailedQuestion) -> str:
+    """Only votes can be counted out. What a source or a check would have changed, nobody can know."""
+    if failed.purpose == "side":
+        return "None on the verdict: a side question is no vote."
+    if failed.purpose != "turn" and failed.severity == "normal":
+        return "Unknown: the panel went on without it."
+    return _IMPACTS[failed.severity]
+
+
+def explanation_of(task: Task, keys: Keys | None = None) -> Explanation | None:
+    """Why a task failed and what to do. If another was asked last, it also says how that went."""
+    if not (failure := task.own_failure) or not failure.fault:
+        return None
+    told = explain(
+        failure.fault, failure.model, task_id=task.id, keys=keys, imported=task.seat.expert.is_imported
+    )
+    if (last := task.failures[-1]) is failure or not last.fault:
+        return told
+    who = "The archive" if last.model == ARCHIVE.model else last.model
+    too = f"{who} failed too: {explain(last.fault, last.model).label}."
+    return Explanation(told.label, f"{told.sentence} {too}", told.next_step)
 
 
 def how_asked(attempt: Attempt) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
-from allheard.core.reports.digest.prose import paragraphs, whole_sentences
+from allheard.core.result.prose import paragraphs, whole_sentences
 
 _WIDTH = 1200
 _AS_A_HEADING = r"^(?:#{1,6} |\*\*)\W{0,4}recommendation: ([^*\n]{1,200}+)\**+$"
@@ -15,7 +15,7 @@ _PREAMBLE = (
 )
 
 
-class Change(NamedTuple):
+class ProposalChange(NamedTuple):
     round: int
     text: str
     """In the lead's words."""
@@ -36,12 +36,12 @@ def recommendation(discussion: Discussion) -> str:
     return text if 0 < len(text) <= _WIDTH else whole_sentences(text or proposal, _WIDTH)
 
 
-def changes(discussion: Discussion) -> list[Change]:
-    """One for each revision."""
+def changes(discussion: Discussion) -> list[ProposalChange]:
+    """There is one change for each revision."""
     versions = [
         (each.number, each.lead.answer) for each in discussion.rounds if each.lead and each.lead.answer
     ]
     return [
-        Change(number, whole_sentences(answer.reason, 2000) or "The lead did not say what changed.")
+        ProposalChange(number, whole_sentences(answer.reason, 2000) or "The lead did not say what changed.")
         for number, answer in versions[1:]
     ]

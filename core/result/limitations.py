@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from allheard.core.changes.change import IGNORED
-from allheard.core.discussion.outcome import Limitation, Verdict
+from allheard.core.discussion.outcome import PASSING_SCORE, Limitation, Verdict
 from allheard.core.discussion.prompting.prompts import unclear_attempt
 from allheard.core.discussion.replies.claims import UNSUPPORTED_MARK
 from allheard.core.discussion.state import Discussion
@@ -11,8 +11,6 @@ from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import opposing, task_label
 from allheard.core.recovery.catalog import explain
 from allheard.core.text import count, listed, one_line, some_of
-
-PASSING_SCORE = 8.0
 
 
 def limitations_of(discussion: Discussion, verdict: Verdict) -> list[Limitation]:
@@ -23,9 +21,10 @@ def limitations_of(discussion: Discussion, verdict: Verdict) -> list[Limitation]
     return list(dict.fromkeys(found))
 
 
-def sources_are_weak(discussion: Discussion) -> bool:
-    grades = [source.grade for source in discussion.sources.values() if source.text is not None]
-    return bool(grades) and all(grade and grade.letter in "DE" for grade in grades)
+def ended_in_conflict(discussion: Discussion, verdict: Verdict) -> bool:
+    if discussion.state == "running" or verdict.another_round_due or verdict.vote_passed:
+        return False
+    return bool(verdict.oppose and (verdict.support or discussion.setup.mode == "ask"))
 
 
 def _of_the_left_out(discussion: Discussion) -> Iterator[Limitation]:
@@ -39,21 +38,18 @@ def _of_the_left_out(discussion: Discussion) -> Iterator[Limitation]:
 
 def _of_the_vote(discussion: Discussion, verdict: Verdict) -> Iterator[Limitation]:
     round_ = discussion.voted_round
-    if not round_ or discussion.state == "running" or verdict.another_round_due:
-        return
-    if verdict.vote_passed or not verdict.oppose:
+    if not round_ or not ended_in_conflict(discussion, verdict):
         return
     if discussion.setup.mode == "ask" and round_.number >= discussion.rounds_allowed:
         yield Limitation("E303", f"The panel did not agree within {count(round_.number, 'round')}.")
-    if discussion.setup.mode == "ask" or verdict.support:
-        against = listed([turn.expert for turn in opposing(discussion, round_)])
-        yield Limitation(
-            "E204", f"The conflict is unresolved: it is still opposed by {against}. Both sides are shown."
-        )
+    against = listed([turn.expert for turn in opposing(discussion, round_)])
+    yield Limitation(
+        "E204", f"The conflict is unresolved: it is still opposed by {against}. Both sides are shown."
+    )
 
 
 def _of_the_sources(discussion: Discussion) -> Iterator[Limitation]:
-    if sources_are_weak(discussion):
+    if discussion.sources_are_weak:
         yield Limitation("E402", "A model graded every source D or E, so the evidence is weak.")
     first_asked = min(
         (turn.opened for round_ in discussion.rounds[:1] for turn in round_.turns), default=None
@@ -91,20 +87,17 @@ def _of_the_task(discussion: Discussion, task: Task, verdict: Verdict) -> Iterat
     if task.purpose != "mend" and (bad := task.answer.bad_citations):
         marked = f"{count(len(bad), 'citation')} that the sources do not bear out"
         yield Limitation("E203", f"{label} has {marked}, marked in the text: {one_line(bad[0])}")
-    if (
-        task.is_lead
-        and (claims := task.answer.text.count(UNSUPPORTED_MARK))
-        and _found_claims(discussion, task)
-    ):
+    claims = task.answer.text.count(UNSUPPORTED_MARK) if task.is_lead else 0
+    if claims and _was_checked(discussion, task):
         marked = f"{count(claims, 'claim')} that, in a model's judgement, no source supports"
         yield Limitation("E401", f"{label} has {marked}, marked in the text.")
     yield from _of_the_judgement(task, verdict)
 
 
-def _found_claims(discussion: Discussion, proposal: Task) -> bool:
-    """Whether a check did. A lead may write the same mark by itself."""
-    answers = (task.answer for task in discussion.tasks.values() if task.round == proposal.round)
-    return any(answer and answer.judgement and answer.judgement.unsupported for answer in answers)
+def _was_checked(discussion: Discussion, lead: Task) -> bool:
+    """A lead can write the mark itself, and then no model has judged anything."""
+    answers = (task.answer for task in discussion.tasks.values() if task.round == lead.round)
+    return lead.marked or any(each and each.judgement and each.judgement.unsupported for each in answers)
 
 
 def _read_condensed(task: Task) -> bool:

@@ -1,40 +1,48 @@
 """Conditions, concerns and objections: each once, with who raised it and whether it still stands."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.replies.citations import cited_sources
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.state import Discussion
-from allheard.core.reports.digest.voices import Voice, all_votes
+from allheard.core.result.voices import Voice
 from allheard.core.text import count, listed
 
-Standing = Literal["still stands", "not heard since", "not raised again"]
+PointStanding = Literal["still stands", "may still stand", "not heard since", "not raised again"]
 
-_STANDINGS: tuple[Standing, ...] = ("still stands", "not heard since", "not raised again")
+_STANDINGS: tuple[PointStanding, ...] = get_args(PointStanding)
 _KINDS: dict[Position, str] = {
     "OBJECTION": "objection",
     "CONCERN": "concern",
     "SUPPORT_WITH_CONDITIONS": "condition",
 }
+_SEARCHED = 20_000
 _CITATION = re.compile(r"\[S\d[^\[\]]*\]")
 _WORD = re.compile(r"\w+(?:[.,]\d+)*|-(?=\d)|[<>=≤≥≠%$€+#/]|!=")
+_UPHELD = re.compile(
+    r"\bstill (?:appl|stand|hold|open|unmet|unresolved|unaddressed)|\b(?:as|same as) before\b|\bweiterhin\b"
+    r"|\b(?:condition|concern|objection|point)s?\b[^.\n]{0,80}?"
+    r"\b(?:remains?\b|stands?\b|persist|unchanged|not (?:been )?(?:addressed|met|resolved))",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(r"\b(?:no|none|neither|nothing)\b", re.IGNORECASE)
 _ARTICLES = frozenset({"a", "an", "the"})
 
 
-class Finding(NamedTuple):
+class Point(NamedTuple):
     kind: str
     """`objection`, `concern` or `condition`: the strongest that anyone who last raised it gave."""
     text: str
     """Whole sentences, with the citations of everyone who raised it."""
     raised: list[Voice]
-    standing: Standing
-    """"not heard since": it is about an earlier version, and its author has not voted on a later one."""
+    standing: PointStanding
+    """A point about an earlier version may still stand while its author's vote is no milder."""
 
     @property
     def raised_by(self) -> str:
-        """Such as "coder and security in round 1; tester in rounds 1 and 2"."""
+        """It reads like "coder and security in round 1; tester in rounds 1 and 2"."""
         rounds: dict[str, list[str]] = {}
         for voice in self.raised:
             rounds.setdefault(voice.who, []).append(str(voice.round))
@@ -44,24 +52,24 @@ class Finding(NamedTuple):
         return "; ".join(f"{listed(whos)} in {when}" for when, whos in names.items())
 
 
-def findings(discussion: Discussion) -> list[Finding]:
-    """Those that still stand first, and among them the strongest."""
-    votes = all_votes(discussion)
-    last_heard = {voice.expert: voice.round for voice in votes}
+def points_of(discussion: Discussion, votes: list[Voice]) -> list[Point]:
+    """Those that still stand come first, and among them the strongest."""
     groups: dict[tuple[str, ...], list[Voice]] = {}
     for voice in votes:
         if voice.position in _KINDS:
             groups.setdefault(_gist(voice.reason) or (voice.task, ""), []).append(voice)
-    voted = discussion.voted_round.number if discussion.voted_round else 0
-    found = [_finding(raised, voted, last_heard) for raised in groups.values()]
+    found = [
+        _point(raised, min((_standing(discussion, each, votes) for each in raised), key=_STANDINGS.index))
+        for raised in groups.values()
+    ]
     return sorted(
         found, key=lambda each: (_STANDINGS.index(each.standing), [*_KINDS.values()].index(each.kind))
     )
 
 
-def merged_findings(found: list[Finding]) -> list[Limitation]:
-    """E403, where several experts gave the same finding."""
-    merged = sum(len({voice.expert for voice in finding.raised}) > 1 for finding in found)
+def merged_points(points: list[Point]) -> list[Limitation]:
+    """E403 notes where several experts gave the same reason."""
+    merged = sum(len({voice.expert for voice in point.raised}) > 1 for point in points)
     message = (
         f"{count(merged, 'finding')} came from several experts. Each appears once, with all its citations."
     )
@@ -69,18 +77,34 @@ def merged_findings(found: list[Finding]) -> list[Limitation]:
 
 
 def _gist(reason: str) -> tuple[str, ...]:
-    """Equal only for the same words: one "not" or one digit makes it another finding."""
+    """Only the same words are equal: one "not" or one digit makes it another point."""
     return tuple(
         word for word in _WORD.findall(_CITATION.sub("", reason).casefold()) if word not in _ARTICLES
     )
 
 
-def _finding(raised: list[Voice], voted: int, last_heard: dict[str, int]) -> Finding:
-    standing: Standing = "not raised again"
-    if raised[-1].round == voted:
-        standing = "still stands"
-    elif any(last_heard[voice.expert] == voice.round for voice in raised):
-        standing = "not heard since"
+def _standing(discussion: Discussion, raised: Voice, votes: list[Voice]) -> PointStanding:
+    """Every later vote of its author has to carry a point on."""
+    standing: PointStanding = "still stands"
+    last = raised
+    for last in (each for each in votes if each.expert == raised.expert and each.round > raised.round):
+        if _upholds(discussion, last):
+            continue
+        if last.position not in [*_KINDS][: [*_KINDS].index(raised.position) + 1]:
+            return "not raised again"
+        standing = "may still stand"
+    voted = discussion.voted_round
+    return standing if voted and last.round == voted.number else "not heard since"
+
+
+def _upholds(discussion: Discussion, voice: Voice) -> bool:
+    """Whether the voter says that what it raised before still applies."""
+    answer = discussion.tasks[voice.task].answer
+    sentences = re.split(r"[.;!?\n]", answer.text[-_SEARCHED:] if answer else "")
+    return any(_UPHELD.search(each) and not _DENIED.search(each) for each in sentences)
+
+
+def _point(raised: list[Voice], standing: PointStanding) -> Point:
     latest = {voice.position for voice in raised if voice.round == raised[-1].round}
     text = raised[0].reason or "No reason was given."
     others = {number for voice in raised[1:] for number in cited_sources(voice.reason)}
@@ -88,6 +112,6 @@ def _finding(raised: list[Voice], voted: int, last_heard: dict[str, int]) -> Fin
         words = text.removesuffix(".")
         citations = "".join(f"[S{number}]" for number in more)
         text = f"{words}{'' if words.endswith(']') else ' '}{citations}{text[len(words) :]}"
-    return Finding(
+    return Point(
         next(kind for position, kind in _KINDS.items() if position in latest), text, raised, standing
     )

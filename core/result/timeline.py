@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Outcome, Task
 from allheard.core.discussion.wording import task_label, verdict_line
-from allheard.core.reports.digest.attempts import how_asked, result_of
+from allheard.core.result.attempts import how_asked, result_of
 from allheard.core.text import one_line
 
 _SHORTEST_WAIT = 0.05

@@ -1,0 +1,69 @@
+"""The result as titled lists, which an interface can write without knowing what each is about."""
+
+from typing import Literal, NamedTuple
+
+from allheard.core.discussion.outcome import Limitation
+from allheard.core.result.points import Point
+from allheard.core.result.proposal import ProposalChange
+
+ResultTone = Literal["good", "fair", "warn", "bad", "plain"]
+TONES: dict[str, ResultTone] = {
+    "support": "good",
+    "conditions": "fair",
+    "condition": "fair",
+    "concern": "warn",
+    "objection": "bad",
+}
+
+
+class Remark(NamedTuple):
+    text: str
+    label: str = ""
+    """It goes before the text, such as "Round 2" or "Concern from coder in round 1"."""
+    tone: ResultTone = "plain"
+    quoted: bool = False
+    """The text is an expert's own words, and so may hold Markdown."""
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.text}" if self.label else self.text
+
+
+class ResultSection(NamedTuple):
+    key: Literal["recommendation", "changes", "dissent", "points", "limitations"]
+    title: str
+    items: list[Remark]
+
+
+def remark_on(point: Point) -> Remark:
+    standing = "" if point.standing == "still stands" else f" ({point.standing})"
+    label = f"{point.kind.capitalize()} from {point.raised_by}{standing}"
+    return Remark(point.text, label, TONES[point.kind], quoted=True)
+
+
+def sections_of(
+    approved: bool,
+    recommendation: str,
+    changes: list[ProposalChange],
+    dissent: Point | None,
+    points: list[Point],
+    limitations: list[Limitation],
+) -> list[ResultSection]:
+    others = [each for each in points if each is not dissent and each.standing != "not raised again"]
+    sections = [
+        ResultSection(
+            "recommendation",
+            "Recommendation" if approved else "Recommendation (not approved)",
+            [Remark(recommendation, quoted=True)] if recommendation else [],
+        ),
+        ResultSection(
+            "changes",
+            "What the panel changed",
+            [Remark(each.text, f"Round {each.round}", quoted=True) for each in changes],
+        ),
+        ResultSection("dissent", "Strongest dissent", [remark_on(dissent)] if dissent else []),
+        ResultSection("points", "Conditions and concerns", [*map(remark_on, others)]),
+        ResultSection(
+            "limitations", "Limitations", [Remark(each.message, each.code or "") for each in limitations]
+        ),
+    ]
+    return [section for section in sections if section.items]
