@@ -11,7 +11,7 @@ from allheard.core.engine.pool import Pool
 from allheard.core.engine.run.delivery import POLL_SECONDS
 from allheard.core.engine.run.dispatch import Dispatch
 from allheard.core.engine.run.streams import LiveText, live_texts
-from allheard.core.store.reading import Reading
+from allheard.core.store.reading import JournalReader
 from allheard.core.store.sqlite.trouble import Unavailable
 from allheard.core.store.store import Store
 
@@ -28,7 +28,7 @@ class Update(NamedTuple):
     """What is arriving now, by task key."""
 
 
-async def read_truthfully(reading: Reading, dispatch: Dispatch) -> list[Event]:
+async def read_truthfully(reading: JournalReader, dispatch: Dispatch) -> list[Event]:
     """Catch up, and show a discussion whose process died as interrupted."""
     events = await reading.catch_up()
     discussion = reading.discussion
@@ -45,7 +45,7 @@ async def read_truthfully(reading: Reading, dispatch: Dispatch) -> list[Event]:
 async def follow(
     store: Store, dispatch: Dispatch, pool: Pool, name: str, with_text: bool
 ) -> AsyncIterator[Update]:
-    reading = Reading(store, name)
+    reading = JournalReader(store, name)
     streams: dict[str, LiveText] = {}
     published: dict[tuple[str, int], LiveText] = {}
     seen, asked_to_publish = -1, False
@@ -90,7 +90,7 @@ def _runs(discussion: Discussion, key: str, number: int) -> bool:
     )
 
 
-async def _published(reading: Reading, so_far: dict[tuple[str, int], LiveText]) -> dict[str, LiveText]:
+async def _published(reading: JournalReader, so_far: dict[tuple[str, int], LiveText]) -> dict[str, LiveText]:
     for key, number, text, thinking in await reading.new_stream_text():
         before = so_far.get((key, number), LiveText(number))
         so_far[key, number] = LiveText(number, before.text + text, before.thinking + thinking)

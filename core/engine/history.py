@@ -21,7 +21,7 @@ from allheard.core.store import drafts, queries
 from allheard.core.store.drafts import Draft
 from allheard.core.store.journal import Journal
 from allheard.core.store.queries import Listed
-from allheard.core.store.reading import Reading, require
+from allheard.core.store.reading import JournalReader, require
 from allheard.core.store.store import Store
 
 __all__ = ["Draft", "History"]
@@ -32,7 +32,7 @@ class History:
         self._store, self._dispatch, self._runtime = store, dispatch, runtime
 
     async def load(self, name: str) -> Discussion:
-        reading = Reading(self._store, name)
+        reading = JournalReader(self._store, name)
         await read_truthfully(reading, self._dispatch)
         return reading.discussion
 
@@ -62,8 +62,7 @@ class History:
 
     async def as_json(self, names: Sequence[str]) -> list[dict[str, Any]]:
         """The JSON of each, without rounds."""
-        stored = await queries.listings(self._store, names)
-        return [stored.get(name) or as_json(await self.load(name), rounds=False) for name in names]
+        return [as_json(await self.load(name), rounds=False) for name in names]
 
     async def inbox(self, limit: int | None = None) -> list[FailedQuestion]:
         """The open failed questions of all discussions, the ones that matter most first."""

@@ -6,7 +6,7 @@ from functools import cache
 
 import msgspec
 
-from allheard.core.discussion.events import Answered, Event, Started
+from allheard.core.discussion.events import Event
 from allheard.core.discussion.setup import Text
 from allheard.core.errors import StoreError
 from allheard.core.store.sqlite.trouble import Newer
@@ -24,20 +24,23 @@ class Codec:
     def __init__(self) -> None:
         self.texts: dict[int, Text] = {}
         self._refs: dict[str, int] = {}
+        self._searchable: set[int] = set()
         self._new: list[StoredText] = []
         # A string, so that a `Text` that slips into a plain field spoils that field and no more.
         self._encoder = msgspec.json.Encoder(enc_hook=lambda text: f"#{self._refer(text)}")
 
-    def learn(self, texts: Iterable[tuple[int, str]]) -> None:
-        for ref, body in texts:
-            self.texts[ref] = text = body if isinstance(body, Text) else Text(body)
-            self._refs[text] = ref
+    def learn(self, texts: Iterable[StoredText]) -> None:
+        for ref, searchable, text in texts:
+            self.texts[ref], self._refs[text] = text, ref
+            if searchable:
+                self._searchable.add(ref)
+
+    def make_searchable(self, text: Text | None) -> None:
+        """A text that is known already, perhaps from a cut stream, comes once more among the new ones."""
+        if text is not None and (ref := self._refs.get(text, len(self.texts) + 1)) not in self._searchable:
+            self._add((ref, True, text))
 
     def encode(self, event: Event) -> bytes:
-        if isinstance(event, Answered) and ".source." not in event.task:
-            self._refer(event.answer.text, searchable=True)
-        elif isinstance(event, Started):
-            self._refer(event.setup.question, searchable=True)
         return self._encoder.encode(event)
 
     def take_new_texts(self) -> list[StoredText]:
@@ -51,12 +54,14 @@ class Codec:
     def decode_without_texts(bodies: Iterable[bytes]) -> list[Event]:
         return decode(bodies, lambda _: _LEFT_OUT)
 
-    def _refer(self, text: Text, searchable: bool = False) -> int:
-        if (ref := self._refs.get(text)) is None:
-            ref = self._refs[text] = len(self.texts) + 1
-            self.texts[ref] = text
-            self._new.append((ref, searchable, text))
-        return ref
+    def _refer(self, text: Text) -> int:
+        if text not in self._refs:
+            self._add((len(self.texts) + 1, False, text))
+        return self._refs[text]
+
+    def _add(self, stored: StoredText) -> None:
+        self.learn([stored])
+        self._new.append(stored)
 
 
 def decode(bodies: Iterable[bytes], text_for: Callable[[int], Text]) -> list[Event]:

@@ -7,17 +7,16 @@ from allheard.core.discussion.events import Event, Started
 from allheard.core.discussion.fold import apply, fold
 from allheard.core.store.codec import Codec
 from allheard.core.store.processes.ownership import Ownership
-from allheard.core.store.record import Record
+from allheard.core.store.record import StoredDiscussion, searchable_in
 from allheard.core.store.sqlite.batch import Batch, Statement
 
 _FORGET = [
-    Statement(0, f"DELETE FROM {table} WHERE discussion IN (VALUES {{}})")
-    for table in ("events", "texts", "inbox")
+    Statement(0, f"DELETE FROM {table} WHERE discussion = ?") for table in ("events", "texts", "inbox")
 ]
-_ADD_STREAM = Statement(2, "INSERT INTO streams (discussion, task, attempt, text, thinking) VALUES {}")
-_ACKNOWLEDGE = Statement(
-    2, "UPDATE commands SET body = NULL, refusal = column2 FROM (VALUES {}) WHERE id = column1"
+_ADD_STREAM = Statement(
+    2, "INSERT INTO streams (discussion, task, attempt, text, thinking) VALUES (?, ?, ?, ?, ?)"
 )
+_ACKNOWLEDGE = Statement(2, "UPDATE commands SET body = NULL, refusal = ?2 WHERE id = ?1")
 
 
 class _Mark(NamedTuple):
@@ -33,12 +32,18 @@ class _Mark(NamedTuple):
 
 
 class Journal:
-    def __init__(self, ownership: Ownership, record: Record, read_from: int | None = None) -> None:
+    """One discussion's events, from the moment that they are recorded until they are on disk.
+
+    `record` folds an event in at once, and the `Writer` takes what is new into its next commit. The journal
+    keeps all of it in memory, so it can store the discussion again in a store that was rebuilt.
+    """
+
+    def __init__(self, ownership: Ownership, record: StoredDiscussion, read_from: int | None = None) -> None:
         """`read_from` is the generation of the file that holds `record`. None for a new discussion."""
         self.discussion = record.discussion
         self._ownership, self._store, self._record = ownership, ownership.store, record
         self._codec = Codec()
-        self._codec.learn((ref, text) for ref, _, text in record.texts)
+        self._codec.learn(record.texts)
         self._receipts: list[tuple[int, str | None]] = []
         self._streams: list[tuple[str, str, int, str, str]] = []
         self._changes = 0
@@ -53,8 +58,9 @@ class Journal:
     @classmethod
     def begin(cls, ownership: Ownership, started: Started, key: str | None) -> "Journal":
         codec = Codec()
+        codec.make_searchable(searchable_in(started, discussion := fold([started])))
         body = codec.encode(started)
-        return cls(ownership, Record(fold([started]), [body], codec.take_new_texts(), key or None))
+        return cls(ownership, StoredDiscussion(discussion, [body], codec.take_new_texts(), key or None))
 
     @property
     def events_stored(self) -> int:
@@ -62,6 +68,7 @@ class Journal:
 
     def record(self, event: Event) -> None:
         """Fold it in now, and store it with the next commit."""
+        self._codec.make_searchable(searchable_in(event, self.discussion))
         body = self._codec.encode(event)
         apply(self.discussion, event)
         self._record.bodies.append(body)

@@ -36,19 +36,17 @@ class Listed(NamedTuple):
     summary: Summary
 
 
-_LISTED = msgspec.json.Decoder(list[Listed])
-_INBOX = msgspec.json.Decoder(list[FailedQuestion])
+_SUMMARY = msgspec.json.Decoder(Summary)
+_FAILED = msgspec.json.Decoder(FailedQuestion)
 
 
 def _list(condition: str, parameters: tuple[object, ...], connection: sqlite3.Connection) -> list[Listed]:
-    # As one row, since each row and each column costs a hand-over of the GIL.
-    ((rows,),) = connection.execute(
-        f"""SELECT group_concat(printf('[%s,%s,%s]', json_quote(key), json_quote(coalesce(
-        (SELECT owner FROM drivers WHERE discussion = id), (SELECT owner FROM awaited))), summary))
-        FROM discussions WHERE {condition}""",
+    rows = connection.execute(
+        f"""SELECT key, coalesce((SELECT owner FROM drivers WHERE discussion = id),
+        (SELECT owner FROM awaited)), summary FROM discussions WHERE {condition}""",
         parameters,
     )
-    return _LISTED.decode(f"[{rows or ''}]")
+    return [Listed(key, owner, _SUMMARY.decode(summary)) for key, owner, summary in rows]
 
 
 async def recent(store: Store, limit: int | None) -> list[Listed]:
@@ -104,21 +102,6 @@ async def keyed(store: Store, prefix: str) -> AsyncIterator[list[Listed]]:
         yield page
 
 
-async def listings(store: Store, names: Collection[str]) -> dict[str, dict[str, Any]]:
-    """The JSON of those that are not running, without rounds."""
-
-    def read(connection: sqlite3.Connection) -> dict[str, dict[str, Any]]:
-        rows = connection.execute(
-            f"""SELECT listing, texts.* FROM discussions JOIN texts ON discussion = id AND ref = 1
-            WHERE listing IS NOT NULL AND id {AMONG}""",
-            (array(names),),
-        ).fetchall()
-        verified([row[1:] for row in rows])
-        return {row[1]: msgspec.json.decode(row[0]) | {"question": row[4]} for row in rows}
-
-    return await store.query(read)
-
-
 async def with_key(store: Store, key: str) -> str | None:
     rows = await store.read("SELECT id FROM discussions WHERE key = ?", key)
     return rows[0][0] if rows else None
@@ -131,9 +114,8 @@ async def absent(store: Store, names: Collection[str]) -> list[str]:
 
 async def inbox(store: Store, limit: int | None) -> list[FailedQuestion]:
     def read(connection: sqlite3.Connection) -> list[FailedQuestion]:
-        query = "SELECT group_concat(body) FROM (SELECT body FROM inbox ORDER BY rank, at DESC LIMIT ?)"
-        ((bodies,),) = connection.execute(query, (limit or -1,))
-        return _INBOX.decode(f"[{bodies or ''}]")
+        rows = connection.execute("SELECT body FROM inbox ORDER BY rank, at DESC LIMIT ?", (limit or -1,))
+        return [_FAILED.decode(body) for (body,) in rows]
 
     return await store.query(read)
 

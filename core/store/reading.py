@@ -7,18 +7,21 @@ from typing import Any
 
 from allheard.core.discussion.events import Event
 from allheard.core.discussion.fold import apply, crashed, fold
+from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.errors import unknown
 from allheard.core.store import queries
 from allheard.core.store.codec import Codec, StoredText
-from allheard.core.store.record import KEY_REF, Record
+from allheard.core.store.record import KEY_REF, StoredDiscussion
 from allheard.core.store.sqlite.checksums import verified
 from allheard.core.store.sqlite.connections import transaction
 from allheard.core.store.sqlite.trouble import Damaged
 from allheard.core.store.store import Store
 
 
-class Reading:
+class JournalReader:
+    """A stored discussion as any process sees it. `catch_up` brings it up to date."""
+
     discussion: Discussion
     """One object, changed in place."""
 
@@ -37,8 +40,8 @@ class Reading:
     def events_read(self) -> int:
         return len(self._bodies)
 
-    def record(self) -> Record:
-        return Record(self.discussion, self._bodies, self._texts, self._key)
+    def record(self) -> StoredDiscussion:
+        return StoredDiscussion(self.discussion, self._bodies, self._texts, self._key)
 
     async def catch_up(self) -> list[Event]:
         """Fold in and return the events that are new. The first call reads them all."""
@@ -97,8 +100,8 @@ class Reading:
     def _learn(self, texts: list[Any]) -> None:
         if texts and texts[0][1] == KEY_REF:
             self._key = texts.pop(0)[3]
-        self._codec.learn((ref, body) for _, ref, _, body, _ in texts)
-        self._texts += [(ref, bool(searchable), self._codec.texts[ref]) for _, ref, searchable, _, _ in texts]
+        self._codec.learn(new := [(ref, bool(found), Text(body)) for _, ref, found, body, _ in texts])
+        self._texts += new
 
     def _show(self, discussion: Discussion, *, in_place: bool) -> None:
         self._shows_crash = False

@@ -11,7 +11,7 @@ from allheard.core.home import Home
 from allheard.core.store.logfile import LogFile
 from allheard.core.store.processes.breakers import Breakers
 from allheard.core.store.processes.locks import is_held
-from allheard.core.store.sqlite.connections import Result, Work
+from allheard.core.store.sqlite.connections import Returned, Work
 from allheard.core.store.sqlite.database import Database
 from allheard.core.store.sqlite.trouble import Full
 from allheard.core.store.sqlite.writer import Pending, Writer
@@ -23,6 +23,8 @@ _LOOKS_FOR_DRIVERS = 100
 
 
 class Store:
+    """The parts of the store, wired together. An engine opens one."""
+
     def __init__(self, home: Home) -> None:
         self.home = home
         self.version = 0
@@ -69,7 +71,7 @@ class Store:
     def generation(self) -> int:
         return self.database.generation
 
-    async def query(self, work: Work[Result]) -> Result:
+    async def query(self, work: Work[Returned]) -> Returned:
         """If `work` meets damage, it runs again on the rebuilt store."""
         return await self.database.read(work)
 

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from allheard.core import Brief, Fault, FaultError, as_json, connect
+from allheard.core.store.sqlite import migrations, opening
+from allheard.core.store.upkeep import salvage
 from tests.support.paths import MACHINE_ENVIRONMENT
 
 MODELS = ("own/lead", "own/one", "own/two", "own/three")
@@ -60,6 +62,13 @@ def files_with(folder, *words):
     """For a store that this process has closed: reading a database's file drops the locks on it."""
     files = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     return sorted(path.name for path, data in files.items() if any(word.encode() in data for word in words))
+
+
+def add_migration(monkeypatch, change):
+    """The program becomes a later release, whose migration passes each event to `change`."""
+    steps = (*migrations.MIGRATIONS, migrations.Migration(lambda _: None, change))
+    for module in (migrations, opening, salvage):
+        monkeypatch.setattr(module, "MIGRATIONS", steps)
 
 
 def sql(path, statement, *parameters):

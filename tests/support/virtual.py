@@ -119,7 +119,7 @@ class MemoryJournal:
     def _write(self):
         if not self.dead:
             self._disk.bodies += self._unwritten
-            self._disk.texts += [(text[0], text[-1]) for text in self._codec.take_new_texts()]
+            self._disk.texts += self._codec.take_new_texts()
         self._commit.set()
         self._unwritten, self._commit = [], None
 

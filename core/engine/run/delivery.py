@@ -43,14 +43,14 @@ class Delivery:
             waiting = {number: name for number, name in waiting.items() if number not in refusals}
         return [refusals[number] for number in numbers]
 
-    def hand_over(self, letters: list[mailbox.Letter]) -> None:
-        for letter in letters:
-            if driver := self._drivers.get(letter.discussion):
+    def hand_over(self, waiting: list[mailbox.Posted]) -> None:
+        for posted in waiting:
+            if driver := self._drivers.get(posted.discussion):
                 try:
-                    driver.obey(letter.number, letter.command, letter.at)
+                    driver.obey(posted.number, posted.command, posted.at)
                 except Exception as error:  # Left unanswered, it would break each later driver as well.
                     failure = f"The command failed: {type(error).__name__}: {error}"
-                    driver.journal.acknowledge(letter.number, self._runtime.pool.redactor.error(failure))
+                    driver.journal.acknowledge(posted.number, self._runtime.pool.redactor.error(failure))
 
     async def _see_to(self, names: list[str], overdue: bool) -> None:
         if any(name in self._drivers for name in names):

@@ -20,7 +20,7 @@ from allheard.core.planning.plan import next_reset
 from allheard.core.store.journal import Journal
 from allheard.core.store.processes import mailbox
 from allheard.core.store.processes.ownership import Ownership
-from allheard.core.store.reading import Reading
+from allheard.core.store.reading import JournalReader
 from allheard.core.store.store import Store
 
 _RESET_CHECK_SECONDS = 20
@@ -120,20 +120,20 @@ class Dispatch:
         if not await self.ownership.claim(name):
             return
         try:
-            reading = Reading(self._store, name)
+            reading = JournalReader(self._store, name)
             await reading.catch_up()
-            letters = await mailbox.waiting(self._store, name)
+            waiting = await mailbox.waiting(self._store, name)
             self._require_open()
         except BaseException:
             self.ownership.give_up(name)
             raise
-        if not letters:  # Its last driver saw to them, and nobody has asked for more.
+        if not waiting:  # Its last driver saw to them, and nobody has asked for more.
             self.ownership.give_up(name)
             return
         driver = self._launch(Journal(self.ownership, reading.record(), reading.generation))
         if driver.discussion.state == "running":
             driver.record(crashed(driver.discussion))
-        self._delivery.hand_over(letters)
+        self._delivery.hand_over(waiting)
 
     async def _adopt_breakers(self) -> None:
         if self._adopting is None or self._adopting.done():

@@ -10,7 +10,7 @@ from allheard.core.store.sqlite.batch import Batch, Statement
 from allheard.core.store.sqlite.database import Database
 from allheard.core.store.sqlite.writer import Writer
 
-_SET = Statement(2, "REPLACE INTO breakers (scope, seen_by, body) VALUES {}")
+_SET = Statement(2, "REPLACE INTO breakers (scope, seen_by, body) VALUES (?, ?, ?)")
 
 
 class Breakers:

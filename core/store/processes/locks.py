@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from allheard.core.files import make_empty, make_folder
-from allheard.core.store.sqlite.trouble import Busy, trouble_of
+from allheard.core.store.sqlite.trouble import Locked, trouble_of
 
 
 class FileLock:
@@ -59,7 +59,7 @@ async def holding(path: Path, patience: float) -> AsyncIterator[None]:
     try:
         while not lock.acquire():
             if loop.time() >= give_up:
-                raise Busy(path.parent.parent)
+                raise Locked(path.parent.parent)
             await asyncio.sleep(0.01)
     except (OSError, sqlite3.Error) as error:
         raise trouble_of(error, path.parent if os.path.exists(path.parent) else path.parent.parent) from None

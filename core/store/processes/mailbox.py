@@ -7,16 +7,15 @@ from typing import NamedTuple
 import msgspec
 
 from allheard.core.discussion.commands import Command
-from allheard.core.store.sqlite.batch import Batch, Statement
 from allheard.core.store.sqlite.connections import AMONG, array
 from allheard.core.store.store import Store
 
 _KEPT_SECONDS = 86_400
-_POST = Statement(0, "INSERT INTO commands (discussion, at, body) VALUES {}")
+_POST = "INSERT INTO commands (discussion, at, body) VALUES (?, ?, ?)"
 _GONE = "The command is gone: the discussion was deleted, or the store was rebuilt."
 
 
-class Letter(NamedTuple):
+class Posted(NamedTuple):
     number: int
     discussion: str
     at: float
@@ -24,28 +23,26 @@ class Letter(NamedTuple):
 
 
 async def post(store: Store, commands: Sequence[tuple[str, Command]], at: float) -> list[int]:
-    batch = Batch(store.generation)
-    batch.rows[_POST] += [(name, at, msgspec.json.encode(command)) for name, command in commands]
+    """Stores them for their drivers, and returns their numbers."""
 
     def insert(connection: sqlite3.Connection) -> list[int]:
         connection.execute("DELETE FROM commands WHERE body IS NULL AND at < ?", (at - _KEPT_SECONDS,))
-        batch.write(connection)
-        ((last,),) = connection.execute("SELECT last_insert_rowid()")
-        return list(range(last - len(commands) + 1, last + 1))
+        rows = ((name, at, msgspec.json.encode(command)) for name, command in commands)
+        return [connection.execute(_POST, row).lastrowid or 0 for row in rows]
 
     return await store.writer.transact(insert)
 
 
-async def waiting(store: Store, name: str | None = None) -> list[Letter]:
+async def waiting(store: Store, name: str | None = None) -> list[Posted]:
     """What has not been acknowledged, for one discussion or for all, in the order sent."""
     query = "SELECT id, discussion, at, body FROM commands WHERE body IS NOT NULL"
 
-    def read(connection: sqlite3.Connection) -> list[Letter]:
+    def read(connection: sqlite3.Connection) -> list[Posted]:
         rows = (
             connection.execute(f"{query} AND discussion = ?", (name,)) if name else connection.execute(query)
         )
         return [
-            Letter(number, discussion, at, msgspec.json.decode(body, type=Command))
+            Posted(number, discussion, at, msgspec.json.decode(body, type=Command))
             for number, discussion, at, body in sorted(rows)
         ]
 

@@ -6,44 +6,36 @@ import sqlite3
 from collections.abc import Callable
 from random import Random
 
-import msgspec
-
 from allheard.core.background import start_soon
 from allheard.core.store import queries
 from allheard.core.store.processes.locks import FileLock, is_held
 from allheard.core.store.sqlite.batch import Batch, Statement
-from allheard.core.store.sqlite.connections import Work
 from allheard.core.store.sqlite.trouble import trouble_of
 from allheard.core.store.store import Store
 
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"
 _ID_CHARACTERS = _ID_LETTERS + "23456789"
 
-_RETURN = Statement(0, "DELETE FROM awaited WHERE owner IN (VALUES {})")
-_CLAIM = Statement(1, "REPLACE INTO drivers (discussion, owner, key) VALUES {}")
-_RELEASE = Statement(
-    8, "DELETE FROM drivers WHERE rowid IN (SELECT drivers.rowid FROM (VALUES {}) CROSS JOIN drivers "
-    "ON discussion = column1 AND owner = column2)",
-)  # fmt: skip
-_CLEAR_STREAMS = Statement(9, "DELETE FROM streams WHERE discussion IN (VALUES {})")
+_RETURN = Statement(0, "DELETE FROM awaited WHERE owner = ?")
+_CLAIM = Statement(1, "REPLACE INTO drivers (discussion, owner, key) VALUES (?, ?, ?)")
+_RELEASE = Statement(8, "DELETE FROM drivers WHERE discussion = ? AND owner = ?")
+_CLEAR_STREAMS = Statement(9, "DELETE FROM streams WHERE discussion = ?")
 _OWNERS_OF = "SELECT owner FROM drivers WHERE discussion = ? UNION ALL SELECT owner FROM awaited"
-_TAKEN = """SELECT json_group_array(j.key) FROM json_each(?) j
-    WHERE EXISTS (SELECT 1 FROM discussions d WHERE d.id = j.key OR d.key = j.value)
-    OR EXISTS (SELECT 1 FROM drivers d WHERE d.discussion = j.key OR d.key = j.value)"""
-
-_Claims = dict[str, str | None]
-"""The key of each, by id."""
+_TAKEN = """SELECT 1 FROM discussions WHERE id = ?1 OR key = ?2
+    UNION ALL SELECT 1 FROM drivers WHERE discussion = ?1 OR key = ?2"""
 
 
 class Ownership:
+    """This process's claims on discussions. The store keeps them, and a lock file shows that we live."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.token = os.urandom(8).hex()
         # One lock for the process, not one for each discussion: a thousand would use up its open files.
         self._lock: FileLock | None = None
-        self._claims: _Claims = {}
-        self._asking: set[asyncio.Task[_Claims]] = set()
-        self._next_reservation: tuple[_Claims, asyncio.Task[_Claims]] | None = None
+        self._claims: dict[str, str | None] = {}
+        """The key of each discussion that we hold, by id."""
+        self._asking: set[asyncio.Task[bool]] = set()
         self._giving_up: list[str] = []
         self._generation = store.generation
         self._handed = (0, self._generation)
@@ -69,11 +61,8 @@ class Ownership:
         length = 3.0
         while True:
             name = random.choice(_ID_LETTERS) + "".join(random.choices(_ID_CHARACTERS, k=int(length)))
-            wanted, asking = self._next_reservation or self._begin_reservation()
-            if name not in wanted:
-                wanted[name] = key or None
-                if await self._granted(name, asking):
-                    return name
+            if await self._claim_if(self._is_unused, name, key or None):
+                return name
             if key and await queries.with_key(self.store, key):
                 return None
             self._swept = False  # Whoever was about to use the key may have died.
@@ -82,14 +71,7 @@ class Ownership:
 
     async def claim(self, name: str) -> bool:
         """Take a discussion over, unless a living process has it."""
-
-        def take(connection: sqlite3.Connection) -> _Claims:
-            if any(self.is_alive(owner) for (owner,) in connection.execute(_OWNERS_OF, (name,)).fetchall()):
-                return {}
-            connection.execute("DELETE FROM streams WHERE discussion = ?", (name,))
-            return self._write_claims(connection, {name: None})
-
-        return await self._granted(name, self._ask(lambda: take))
+        return await self._claim_if(self._is_orphaned, name, None)
 
     def give_up(self, name: str) -> None:
         self._giving_up.append(name)
@@ -141,31 +123,17 @@ class Ownership:
                 self.released(name)
             del self._giving_up[:given_up]
 
-    def _begin_reservation(self) -> tuple[_Claims, asyncio.Task[_Claims]]:
-        """All that start in one turn of the loop share two statements."""
-        wanted: _Claims = {}
-
-        def close_list() -> Work[_Claims]:
-            self._next_reservation = None
-            return lambda connection: self._reserve(connection, wanted)
-
-        self._next_reservation = wanted, self._ask(close_list)
-        return self._next_reservation
-
-    def _reserve(self, connection: sqlite3.Connection, wanted: _Claims) -> _Claims:
+    def _is_unused(self, connection: sqlite3.Connection, name: str, key: str | None) -> bool:
         if not self._swept:
             self._swept = True
             self._forget_the_dead(connection)
-        ((listed,),) = connection.execute(_TAKEN, (msgspec.json.encode(wanted).decode(),))
-        taken = set(msgspec.json.decode(listed))
-        one_per_key = {(key or (name,)): name for name, key in reversed(wanted.items()) if name not in taken}
-        return self._write_claims(connection, {name: wanted[name] for name in one_per_key.values()})
+        return not connection.execute(_TAKEN, (name, key)).fetchall()
 
-    def _write_claims(self, connection: sqlite3.Connection, claims: _Claims) -> _Claims:
-        batch = Batch(self._generation)
-        batch.rows[_CLAIM] += [(name, self.token, key) for name, key in claims.items()]
-        batch.write(connection)
-        return claims
+    def _is_orphaned(self, connection: sqlite3.Connection, name: str, _: str | None) -> bool:
+        if any(self.is_alive(owner) for (owner,) in connection.execute(_OWNERS_OF, (name,)).fetchall()):
+            return False
+        connection.execute(_CLEAR_STREAMS.sql, (name,))
+        return True
 
     def _forget_the_dead(self, connection: sqlite3.Connection) -> None:
         owners = connection.execute("SELECT owner FROM drivers UNION SELECT owner FROM awaited").fetchall()
@@ -175,27 +143,34 @@ class Ownership:
                 connection.execute("DELETE FROM awaited WHERE owner = ?", (owner,))
         connection.execute("DELETE FROM streams WHERE discussion NOT IN (SELECT discussion FROM drivers)")
 
-    def _ask(self, work: Callable[[], Work[_Claims]]) -> asyncio.Task[_Claims]:
-        async def ask() -> _Claims:
-            self._claims |= (granted := await self.store.writer.transact(work()))
+    async def _claim_if(
+        self, is_free: Callable[[sqlite3.Connection, str, str | None], bool], name: str, key: str | None
+    ) -> bool:
+        """It looks and claims in one transaction. If the caller is cancelled, the claim is given back."""
+
+        def claim(connection: sqlite3.Connection) -> bool:
+            if free := is_free(connection, name, key):
+                connection.execute(_CLAIM.sql, (name, self.token, key))
+            return free
+
+        async def ask() -> bool:
+            if granted := await self.store.writer.transact(claim):
+                self._claims[name] = key
             return granted
 
-        def answered(asking: asyncio.Task[_Claims]) -> None:
+        def answered(_: object) -> None:
             self._asking.discard(asking)
             self._rest()
+
+        def give_back(_: object) -> None:
+            if not asking.cancelled() and not asking.exception() and asking.result():
+                self.give_up(name)
 
         self._lock = self._lock or self._new_lock()
         self._asking.add(asking := start_soon(ask()))
         asking.add_done_callback(answered)
-        return asking
-
-    async def _granted(self, name: str, asking: asyncio.Task[_Claims]) -> bool:
-        def give_back(_: object) -> None:
-            if not asking.cancelled() and not asking.exception() and name in asking.result():
-                self.give_up(name)
-
         try:
-            return name in await asyncio.shield(asking)
+            return await asyncio.shield(asking)
         except asyncio.CancelledError:
             asking.add_done_callback(give_back)
             raise

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections import defaultdict
-from itertools import chain
 from typing import Any, NamedTuple
 
 from allheard.core.store.sqlite.connections import Work, transaction
@@ -15,7 +14,6 @@ class Statement(NamedTuple):
     turn: int
     """Lower ones run first."""
     sql: str
-    """With `{}` where the rows of a VALUES clause go."""
 
 
 class Batch:
@@ -23,6 +21,8 @@ class Batch:
         self.generation = generation
         """That of the file that it is for."""
         self.rows: dict[Statement, list[tuple[Any, ...]]] = defaultdict(list)
+        self.words: list[tuple[str, str]] = []
+        """Each is a discussion, and text that search is to find it by."""
         self.operations: list[Work[None]] = []
 
     def commit(self, connection: sqlite3.Connection) -> bool:
@@ -34,11 +34,17 @@ class Batch:
         return connection.total_changes != before
 
     def write(self, connection: sqlite3.Connection) -> None:
-        # Not executemany: that gives the GIL away for each row, and waits 5 ms for it beside a busy loop.
         for statement, rows in sorted(self.rows.items()):
-            for start in range(0, len(rows), _ROWS_AT_ONCE):
-                some = rows[start : start + _ROWS_AT_ONCE]
-                values = ",".join([f"({','.join('?' * len(some[0]))})"] * len(some))
-                connection.execute(statement.sql.format(values), list(chain.from_iterable(some)))
+            connection.executemany(statement.sql, rows)
+        # FTS5 writes a segment after each statement, and each time that the numbers fall. With a statement
+        # for each row, a thousand discussions at once take 30% more time.
+        for start in range(0, len(self.words), _ROWS_AT_ONCE):
+            some = self.words[start : start + _ROWS_AT_ONCE]
+            values = ",".join(["(?, ?)"] * len(some))
+            connection.execute(
+                f"""INSERT INTO search (rowid, body) SELECT number, column2 FROM (VALUES {values})
+                CROSS JOIN discussions ON id = column1 ORDER BY number""",
+                [field for row in some for field in row],
+            )
         for operation in self.operations:
             operation(connection)

@@ -12,8 +12,8 @@ import msgspec
 from allheard.core.files import replacing
 from allheard.core.store.sqlite.migrations import PAGE_BYTES, migrate_tables
 
-Result = TypeVar("Result")
-Work = Callable[[sqlite3.Connection], Result]
+Returned = TypeVar("Returned")
+Work = Callable[[sqlite3.Connection], Returned]
 
 UNFINISHED = ".unfinished"
 AMONG = "IN (SELECT value FROM json_each(?))"
@@ -23,13 +23,14 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 class Link(aiosqlite.Connection):
     """A connection on a thread of its own, which does a whole piece of work for one trip there and back."""
 
-    @classmethod
-    async def to(cls, connection: sqlite3.Connection) -> "Link":
-        await (link := cls(lambda: connection, iter_chunk_size=64))
-        return link
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        super().__init__(lambda: connection, iter_chunk_size=64)
+        self._sqlite = connection
 
-    async def run(self, work: Work[Result]) -> Result:
-        result: Result = await self._execute(work, self._conn)  # type: ignore[no-untyped-call]
+    async def run(self, work: Work[Returned]) -> Returned:
+        # No public method runs a function there. A trip for each statement would let another task's
+        # statements into an open transaction.
+        result: Returned = await self._execute(work, self._sqlite)  # type: ignore[no-untyped-call]
         return result
 
 

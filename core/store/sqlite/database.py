@@ -11,8 +11,8 @@ from allheard.core.background import start_soon
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
 from allheard.core.store.processes.locks import holding
-from allheard.core.store.sqlite.connections import Link, Result, Work
-from allheard.core.store.sqlite.opening import Finding, open_store
+from allheard.core.store.sqlite.connections import Link, Returned, Work
+from allheard.core.store.sqlite.opening import FoundDamage, open_store
 from allheard.core.store.sqlite.trouble import Damaged, Replaced, trouble_of
 
 _LOCK_SECONDS = 300
@@ -20,6 +20,8 @@ _MOST_REBUILDS = 5
 
 
 class Database:
+    """One connection that writes and one that reads, which are opened anew when the file is rebuilt."""
+
     def __init__(
         self,
         home: Home,
@@ -34,7 +36,7 @@ class Database:
         self._path, self._inode = str(home.database), 0
         self._links: list[Link] = []
         self._opening: asyncio.Task[None] | None = None
-        self._finding: Finding | None = None
+        self._damage_found: FoundDamage | None = None
         self._stale, self._closed = True, False
         self._rebuilds = 0
 
@@ -47,14 +49,14 @@ class Database:
                 self._opening.add_done_callback(lambda task: task.cancelled() or task.exception())
             await asyncio.shield(self._opening)
 
-    async def read(self, work: Work[Result], *, on_writing_connection: bool = False) -> Result:
+    async def read(self, work: Work[Returned], *, on_writing_connection: bool = False) -> Returned:
         """On a connection of its own, so that nothing is seen before it is committed."""
         while True:
             await self.ready()
             with suppress(Damaged, Replaced):
                 return await self._run(self._links[0 if on_writing_connection else 1], work)
 
-    async def write(self, work: Work[Result]) -> Result:
+    async def write(self, work: Work[Returned]) -> Returned:
         """Call it straight after `ready`. After `Damaged` or `Replaced`, the next file needs the work too."""
         return await self._run(self._links[0], work)
 
@@ -62,7 +64,7 @@ class Database:
         if self._rebuilds >= _MOST_REBUILDS:
             raise StoreError(f"{self._path} is damaged again and again ({damage}). Check the disk.")
         if generation == self.generation and not self._stale:
-            self._stale, self._finding = True, Finding(self._inode, str(damage))
+            self._stale, self._damage_found = True, FoundDamage(self._inode, str(damage))
 
     async def close(self) -> None:
         self._closed = True
@@ -71,7 +73,7 @@ class Database:
         self._stale = True
         await self._close_links()
 
-    async def _run(self, link: Link, work: Work[Result]) -> Result:
+    async def _run(self, link: Link, work: Work[Returned]) -> Returned:
         generation = self.generation
         try:
             return await link.run(partial(self._guarded, work, self._inode))
@@ -82,7 +84,7 @@ class Database:
             self._stale |= generation == self.generation
             raise
 
-    def _guarded(self, work: Work[Result], inode: int, connection: sqlite3.Connection) -> Result:
+    def _guarded(self, work: Work[Returned], inode: int, connection: sqlite3.Connection) -> Returned:
         # A rebuild moves the file before it reads it, so it sees each commit that passes the check after.
         try:
             return work(connection)
@@ -108,15 +110,18 @@ class Database:
             async with holding(self.home.locks / "store", _LOCK_SECONDS):
                 with suppress(OSError):  # Its number may go to a newer file once we have closed it.
                     if self._links and os.stat(self._path).st_ino != self._inode:
-                        self._finding = None
+                        self._damage_found = None
                 await self._close_links()
-                finding, self._finding = self._finding, None
+                damage_found, self._damage_found = self._damage_found, None
                 opened = await asyncio.to_thread(
-                    open_store, self.home, finding, self._in_hand(), reports.append
+                    open_store, self.home, damage_found, self._in_hand(), reports.append
                 )
         except Damaged as damage:
             raise StoreError(f"{self._path} is damaged even after a rebuild ({damage}).") from None
-        self._links = [await Link.to(opened.writing), await Link.to(opened.reading)]
+        links = [Link(opened.writing), Link(opened.reading)]
+        for link in links:
+            await link
+        self._links = links
         self._inode, self._stale = opened.inode, False
         self.generation += 1
         self._rebuilds += len(reports)

@@ -71,9 +71,19 @@ def _tables_1(connection: sqlite3.Connection) -> None:
 
 
 def _tables_2(connection: sqlite3.Connection) -> None:
-    connection.execute("CREATE TABLE stamp (name TEXT, seq INTEGER, body BLOB, checksum INTEGER)")
-    # A provider's words can quote a discussion, and would outlive its deletion here.
-    connection.execute("UPDATE breakers SET body = json_remove(CAST(body AS TEXT), '$.fault.detail')")
+    for statement in (
+        "CREATE TABLE stamp (name TEXT, seq INTEGER, body BLOB, checksum INTEGER)",
+        # This drops the column `listing`, which SQLite before 3.35 cannot do in one statement.
+        "ALTER TABLE discussions RENAME TO earlier",
+        """CREATE TABLE discussions (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, key TEXT UNIQUE,
+        events INTEGER NOT NULL, updated REAL NOT NULL, summary BLOB NOT NULL)""",
+        "INSERT INTO discussions SELECT number, id, key, events, updated, summary FROM earlier",
+        "DROP TABLE earlier",
+        "CREATE INDEX discussions_by_time ON discussions (updated)",
+        # A provider's words can quote a discussion, and would outlive its deletion here.
+        "UPDATE breakers SET body = json_remove(CAST(body AS TEXT), '$.fault.detail')",
+    ):
+        connection.execute(statement)
 
 
 def _event_2(event: dict[str, Any]) -> None:

@@ -20,19 +20,19 @@ class Opened(NamedTuple):
     inode: int
 
 
-class Finding(NamedTuple):
+class FoundDamage(NamedTuple):
     inode: int
     cause: str
 
 
 def open_store(
-    home: Home, finding: Finding | None, in_hand: Collection[str], on_rebuild: Callable[[str], None]
+    home: Home, damage_found: FoundDamage | None, in_hand: Collection[str], on_rebuild: Callable[[str], None]
 ) -> Opened:
     """`in_hand` are the discussions that the caller holds whole, and will store again."""
     remove_stale(home.locks)
     try:
         try:
-            _look_at(home, finding)
+            _look_at(home, damage_found)
             return _connect(home)
         except Damaged as damage:
             from allheard.core.store.upkeep.repair import repair
@@ -43,7 +43,7 @@ def open_store(
         raise trouble_of(error, home.data) from None
 
 
-def _look_at(home: Home, finding: Finding | None) -> None:
+def _look_at(home: Home, damage_found: FoundDamage | None) -> None:
     """Before SQLite does, which would take an empty file for a new one and delete its write-ahead log."""
     path = home.database
     if home.repairing.exists():
@@ -56,8 +56,8 @@ def _look_at(home: Home, finding: Finding | None) -> None:
     status = path.stat()
     if not status.st_size:
         raise Damaged("the file was empty")
-    if finding and finding.inode == status.st_ino:  # Otherwise another process has seen to it.
-        raise Damaged(finding.cause)
+    if damage_found and damage_found.inode == status.st_ino:  # Otherwise another process has seen to it.
+        raise Damaged(damage_found.cause)
 
 
 def _connect(home: Home) -> Opened:

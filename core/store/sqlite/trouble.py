@@ -45,7 +45,7 @@ class Full(Unavailable):
         super().__init__(f"E304: There is no room to write to {folder} ({cause}). Free some space.")
 
 
-class Busy(Unavailable):
+class Locked(Unavailable):
     def __init__(self, folder: Path) -> None:
         super().__init__(
             f"Another process keeps the store in {folder} locked. If it is suspended, wake or end it."
@@ -67,7 +67,7 @@ def trouble_of(error: Exception, folder: Path, connection: sqlite3.Connection | 
     if code == sqlite3.SQLITE_FULL or exact in (sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE):
         return Full(folder, error)
     if code == sqlite3.SQLITE_BUSY:
-        return Busy(folder)
+        return Locked(folder)
     if code in _OF_THE_MACHINE:
         return _unwritable(folder, error)
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):

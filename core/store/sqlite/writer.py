@@ -9,9 +9,9 @@ from typing import Any, Generic, Protocol
 from allheard.core.background import start_soon
 from allheard.core.errors import AllheardError, StoreError
 from allheard.core.store.sqlite.batch import Batch
-from allheard.core.store.sqlite.connections import Result, Work
+from allheard.core.store.sqlite.connections import Returned, Work
 from allheard.core.store.sqlite.database import Database
-from allheard.core.store.sqlite.trouble import Busy, Damaged, Full, Replaced, Unavailable
+from allheard.core.store.sqlite.trouble import Damaged, Full, Locked, Replaced, Unavailable
 
 HOLD_SECONDS = 1.0
 _RETRIES = 2
@@ -25,6 +25,8 @@ _HOLDING = (
 
 
 class Pending(Protocol):
+    """Something with rows for the next commit."""
+
     def hand_over(self, batch: Batch) -> None:
         """Add all that is not known to be stored. It is asked again if the commit is repeated."""
 
@@ -32,11 +34,11 @@ class Pending(Protocol):
         """What it last handed over is on disk, or never will be."""
 
 
-class _Operation(Generic[Result]):
-    _result: Result
+class _Operation(Generic[Returned]):
+    _result: Returned
 
-    def __init__(self, work: Work[Result]) -> None:
-        self.outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+    def __init__(self, work: Work[Returned]) -> None:
+        self.outcome: asyncio.Future[Returned] = asyncio.get_running_loop().create_future()
         self._work = work
 
     def hand_over(self, batch: Batch) -> None:
@@ -55,6 +57,12 @@ class _Operation(Generic[Result]):
 
 
 class Writer:
+    """The process's one way to write to the store.
+
+    It commits all that is `Pending` in one transaction, and repeats that after a rebuild. While the disk is
+    full or locked, it holds the journals' events in memory.
+    """
+
     def __init__(
         self,
         database: Database,
@@ -75,7 +83,7 @@ class Writer:
         if self._task is None:
             self._task = start_soon(self._run())
 
-    async def transact(self, work: Work[Result]) -> Result:
+    async def transact(self, work: Work[Returned]) -> Returned:
         """Run `work` in the next commit, again after a rollback. It is never held: it fails instead."""
         self.include(operation := _Operation(work))
         self._try_now.set()
@@ -147,7 +155,7 @@ class Writer:
     async def _bear(self, trouble: Unavailable, failures: int, unsettled: dict[Pending, None]) -> None:
         """Returns when it is time for the next try, with what is still to be tried in `unsettled`."""
         busy_retries = _BUSY_RETRIES_WHEN_LEAVING if self._leaving else _BUSY_RETRIES
-        if failures <= (busy_retries if isinstance(trouble, Busy) else _RETRIES):
+        if failures <= (busy_retries if isinstance(trouble, Locked) else _RETRIES):
             if isinstance(trouble, Full):
                 await self._make_room()
             await asyncio.sleep(HOLD_SECONDS / 20)

@@ -11,7 +11,7 @@ from allheard.core.home import Home
 from allheard.core.store.processes.locks import holding
 from allheard.core.store.sqlite.connections import connect
 from allheard.core.store.sqlite.database import Database
-from allheard.core.store.sqlite.trouble import Busy, Damaged, trouble_of
+from allheard.core.store.sqlite.trouble import Damaged, Locked, trouble_of
 from allheard.core.store.upkeep.backup_files import back_up, backups_of
 
 EVERY_SECONDS = 3600
@@ -45,7 +45,7 @@ class Backups:
                 if _is_due(self._latest, now):
                     self._latest = now
                     await self._copy_or_rebuild(now)
-        except Busy:
+        except Locked:
             pass  # Another process is at it.
         except (StoreError, OSError) as error:
             self._latest = now

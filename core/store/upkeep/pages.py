@@ -19,7 +19,7 @@ _MOST_LOCAL, _LEAST_LOCAL = PAGE_BYTES - 35, (PAGE_BYTES - 12) * 32 // 255 - 23
 _WIDTHS = (0, 1, 2, 3, 4, 6, 8, 8, 0, 0)
 _UNREADABLE = (IndexError, ValueError, struct.error)
 
-Row = tuple[int, tuple[Any, ...]]
+NumberedRow = tuple[int, tuple[Any, ...]]
 """Its rowid and its fields."""
 
 
@@ -34,7 +34,7 @@ class Pages(ExitStack):
         with suppress(OSError):
             self._lay_over(self.enter_context(with_suffix(path, "-wal").open("rb")))
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[NumberedRow]:
         """Of every table, in no order."""
         for number in sorted(self._places):
             with suppress(*_UNREADABLE):
@@ -85,7 +85,7 @@ class Pages(ExitStack):
         cells = struct.unpack_from(f">{count}H", page, start + (8 if kind == _LEAF else 12))
         return page, kind, cells, last_child
 
-    def _row(self, page: bytes, cell: int) -> Row:
+    def _row(self, page: bytes, cell: int) -> NumberedRow:
         size, at = _varint(page, cell)
         rowid, at = _varint(page, at)
         if size > len(self._places) * PAGE_BYTES:

@@ -16,7 +16,7 @@ from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.errors import StoreError
 from allheard.core.store.codec import Codec, decode
-from allheard.core.store.record import KEY_REF, Record
+from allheard.core.store.record import KEY_REF, StoredDiscussion
 from allheard.core.store.sqlite.checksums import is_intact
 from allheard.core.store.sqlite.migrations import MIGRATIONS, STAMP, migrated
 from allheard.core.store.sqlite.trouble import Newer
@@ -41,7 +41,7 @@ class Loss(NamedTuple):
     title: str
     events: int
     """How many it is known to have had."""
-    record: Record | None
+    record: StoredDiscussion | None
     """What is left."""
     texts: int = 0
     """How many of the texts in what is left are lost."""
@@ -125,7 +125,7 @@ class Salvage:
                 return "commands"
         return ""
 
-    def _piece_together(self, name: str) -> tuple[Record | None, int]:
+    def _piece_together(self, name: str) -> tuple[StoredDiscussion | None, int]:
         """Up to the first event that is lost, or that a later vote would rest on and whose text is lost."""
         execute = self._scratch.execute
         rows = execute("SELECT ref, searchable, body FROM texts WHERE discussion = ?", (name,)).fetchall()
@@ -157,7 +157,7 @@ class Salvage:
         refs, indexed = range(1, last_ref + 1), {ref for ref, searchable, _ in rows if searchable}
         kept = [(ref, ref in indexed, texts.get(ref, LOST)) for ref in refs]
         key = str(texts[KEY_REF]) if KEY_REF in texts else None
-        return Record(discussion, bodies, kept, key), sum(ref not in texts for ref in refs)
+        return StoredDiscussion(discussion, bodies, kept, key), sum(ref not in texts for ref in refs)
 
 
 def _stands_without_texts(event: e.Event) -> bool:

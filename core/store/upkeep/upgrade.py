@@ -7,10 +7,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from allheard.core.discussion.fold import fold
+from allheard.core.discussion.setup import Text
 from allheard.core.errors import InputError
 from allheard.core.home import Home
 from allheard.core.store.codec import Codec
-from allheard.core.store.record import KEY_REF, Record
+from allheard.core.store.record import KEY_REF, StoredDiscussion, searchable_in
 from allheard.core.store.sqlite.batch import Batch
 from allheard.core.store.sqlite.checksums import sealed
 from allheard.core.store.sqlite.connections import connect, transaction
@@ -74,11 +75,11 @@ def _rewrite(connection: sqlite3.Connection) -> None:
     for start in range(0, len(stored), _DISCUSSIONS_AT_ONCE):
         batch = Batch(0)
         for name, key in stored[start : start + _DISCUSSIONS_AT_ONCE]:
-            _migrated_record(connection, name, key).derive(batch)
+            _migrate(connection, batch, name, key)
         batch.write(connection)
 
 
-def _migrated_record(connection: sqlite3.Connection, name: str, key: str | None) -> Record:
+def _migrate(connection: sqlite3.Connection, batch: Batch, name: str, key: str | None) -> None:
     execute, codec, bodies = connection.execute, Codec(), []
     for seq, old in execute(
         "SELECT seq, body FROM events WHERE discussion = ? ORDER BY seq", (name,)
@@ -87,6 +88,10 @@ def _migrated_record(connection: sqlite3.Connection, name: str, key: str | None)
         if body != old:
             execute("REPLACE INTO events VALUES (?, ?, ?, ?)", sealed(name, seq, body))
     query = "SELECT ref, searchable, body FROM texts WHERE discussion = ? AND ref > ? ORDER BY ref"
-    texts = execute(query, (name, KEY_REF)).fetchall()
-    codec.learn((ref, body) for ref, _, body in texts)
-    return Record(fold(codec.decode(bodies)), bodies, texts, key)
+    codec.learn(texts := [(ref, found, Text(body)) for ref, found, body in execute(query, (name, KEY_REF))])
+    discussion = fold(events := codec.decode(bodies))
+    for event in events:
+        codec.make_searchable(searchable_in(event, discussion))
+    stored = StoredDiscussion(discussion, bodies, [*texts, *codec.take_new_texts()], key)
+    stored.add_texts(batch, after_text=len(texts))
+    stored.derive(batch)

@@ -18,7 +18,7 @@ from allheard.core.store.upkeep import upgrade
 from tests.support.command import allheard, spawn, started
 from tests.support.paths import MACHINE_ENVIRONMENT, ROOT
 from tests.support.store_format import FORMAT, SAMPLES
-from tests.support.stores import ask, everything, sql
+from tests.support.stores import add_migration, ask, everything, sql
 
 FIRST_RELEASE = "8297c75"
 
@@ -123,15 +123,6 @@ async def test_a_running_process_writes_nothing_once_the_format_has_risen(home, 
         with pytest.raises(StoreError, match="Upgrade allheard"):
             await ask(engine)
     assert sql(home / "allheard.db", "SELECT * FROM events") == []
-
-
-def add_migration(monkeypatch, change):
-    from allheard.core.store.sqlite import opening
-    from allheard.core.store.upkeep import salvage
-
-    steps = (*migrations.MIGRATIONS, migrations.Migration(lambda _: None, change))
-    for module in (migrations, opening, salvage):
-        monkeypatch.setattr(module, "MIGRATIONS", steps)
 
 
 @pytest.mark.parametrize("lost", [False, True])

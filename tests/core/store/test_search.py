@@ -2,12 +2,13 @@ import asyncio
 
 import pytest
 
-from allheard.core import commands
+from allheard.core import Fault, FaultError, commands, connect
 from allheard.core.discussion import events
 from allheard.core.discussion.setup import Text
+from allheard.core.store import journal
 from allheard.core.store.codec import Codec
 from tests.support.panels import until
-from tests.support.stores import ask, brief
+from tests.support.stores import add_migration, ask, brief, files_with
 
 
 async def found(engine, words, limit=None):
@@ -47,6 +48,29 @@ async def test_a_start_that_many_words_share_finds_them_all(experts):
         assert len(await found(engine, "ticket")) == 40
         assert len(await found(engine, "ticket1")) == 11
         assert len(await found(engine, "ticket", 7)) == 7
+
+
+@pytest.mark.parametrize("stored_by", ["this release", "the first release"])
+async def test_an_answer_whose_text_first_came_in_a_cut_stream_is_found(home, monkeypatch, stored_by):
+    failures = [FaultError(Fault("timeout"))]
+
+    async def model(request):
+        yield "Fine. [POSITION: SUPPORT]" if request.model != "two" else "Mind the okapi. [POSITION: SUPPORT]"
+        if request.model == "two" and failures:
+            raise failures.pop()
+
+    with monkeypatch.context() as patch:
+        if stored_by == "the first release":
+            patch.setattr(journal, "searchable_in", lambda *_: None)
+        async with connect(providers={"own": model}) as engine:
+            discussion = await ask(engine)
+    assert discussion.task("1.reviewer").attempts[0].partial == discussion.task("1.reviewer").answer.text
+    if stored_by == "the first release":
+        add_migration(monkeypatch, lambda _: None)
+    async with connect() as engine:
+        assert await found(engine, "okapi") == [discussion.id]
+        await engine.history.delete(discussion.id)
+    assert files_with(home, "kapi") == []
 
 
 def test_a_text_in_a_plain_field_spoils_only_that_field():
