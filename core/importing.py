@@ -20,7 +20,7 @@ from allheard.core.limits import TRANSCRIPT_BYTES
 from allheard.core.reports.transcripts.journal import events_of, fingerprint
 from allheard.core.reports.transcripts.openbotman import CONSENSUS, read_openbotman
 from allheard.core.reports.transcripts.own_json import CLAIMS, read_json, split_json
-from allheard.core.reports.transcripts.record import Record, Unreadable
+from allheard.core.reports.transcripts.record import BadTranscript, Transcript
 from allheard.core.text import one_line, read_file
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def _files_in(given: Path) -> list[Path]:
 async def _import_file(engine: "Engine", path: Path) -> list[Imported]:
     try:
         entries = await asyncio.to_thread(_entries, path)
-    except Unreadable as cause:
+    except BadTranscript as cause:
         return [_failure(path, str(cause))]
     except InputError as error:
         return [Imported(str(path), error=one_line(str(error), 2000))]
@@ -108,27 +108,27 @@ async def _import_file(engine: "Engine", path: Path) -> list[Imported]:
     for number, entry in enumerate(entries, 1):
         try:
             results.append(await _import_entry(engine, path, entry))
-        except Unreadable as cause:
+        except BadTranscript as cause:
             results.append(_failure(path, f"(entry {number}) {cause}" if len(entries) > 1 else str(cause)))
             if (bad := bad + 1) == _MOST_BAD_ENTRIES and number < len(entries):
                 return [*results, _failure(path, f"has {bad} bad entries, so the rest of it was not read.")]
     return results
 
 
-def _entries(path: Path) -> Sequence[Record | Raw]:
+def _entries(path: Path) -> Sequence[Transcript | Raw]:
     text = read_file(path, TRANSCRIPT_BYTES, "Split it, or leave it out.")
     if not text.strip():
-        raise Unreadable("is no transcript: it is empty.")
+        raise BadTranscript("is no transcript: it is empty.")
     # An editor's log may open with a bracket too.
     if not re.match(r'\s*+(?:\{\s*+(?:["}]|\Z)|\[\s*+(?:[{\]]|\Z))', text):
         return [read_openbotman(text)]
     if not (entries := split_json(text)):
-        raise Unreadable("holds no discussions: its array is empty.")
+        raise BadTranscript("holds no discussions: its array is empty.")
     return entries
 
 
-async def _import_entry(engine: "Engine", path: Path, entry: Record | Raw) -> Imported:
-    record = entry if isinstance(entry, Record) else await asyncio.to_thread(read_json, entry)
+async def _import_entry(engine: "Engine", path: Path, entry: Transcript | Raw) -> Imported:
+    record = entry if isinstance(entry, Transcript) else await asyncio.to_thread(read_json, entry)
     if original := await _original(engine, record):
         return Imported(str(path), original, False, record.claimed)
     events = await asyncio.to_thread(events_of, record, engine.redactor, engine.now())
@@ -140,7 +140,7 @@ async def _import_entry(engine: "Engine", path: Path, entry: Record | Raw) -> Im
     return Imported(str(path), await engine.load(name), new, record.claimed)
 
 
-async def _original(engine: "Engine", record: Record) -> Discussion | None:
+async def _original(engine: "Engine", record: Transcript) -> Discussion | None:
     """The discussion that this JSON was exported from, if it is here. Ids are short, so more must match."""
     if record.id is None or not await engine.history.summaries_of([record.id]):
         return None

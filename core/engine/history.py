@@ -37,7 +37,7 @@ class History:
         return reading.discussion
 
     async def summaries(self, *, search: str = "", limit: int | None = None) -> list[Summary]:
-        """The running ones first, then the latest."""
+        """The running ones come first, then the latest."""
         store = self._store
         found = await (
             queries.matching(store, search, limit) if search.strip() else queries.recent(store, limit)
@@ -46,7 +46,7 @@ class History:
         return sorted(summaries, key=lambda each: (each.state != "running", -each.updated))[:limit]
 
     async def summaries_of(self, names: Sequence[str]) -> list[Summary]:
-        """The latest first."""
+        """The latest comes first."""
         found = await self._truthful(await queries.named(self._store, names))
         return sorted((each.summary for each in found), key=lambda each: -each.updated)
 
@@ -57,11 +57,11 @@ class History:
                 yield each.key or "", each.summary
 
     async def key_of(self, name: str) -> str:
-        """Empty if it has none, or if there is no such discussion."""
+        """The key is empty if it has none, or if there is no such discussion."""
         return "".join(each.key or "" for each in await queries.named(self._store, [name]))
 
     async def as_json(self, names: Sequence[str]) -> list[dict[str, Any]]:
-        """The JSON of each, without rounds."""
+        """The JSON has no rounds. It is worded now, since the store holds no sentences."""
         return [as_json(await self.load(name), rounds=False) for name in names]
 
     async def inbox(self, limit: int | None = None) -> list[FailedQuestion]:
@@ -69,7 +69,7 @@ class History:
         return await queries.inbox(self._store, limit)
 
     def outlines(self, since: float = 0) -> AsyncIterator[Discussion]:
-        """Every discussion that changed since then, with "…" in place of each text. For statistics."""
+        """Statistics get every discussion that changed since then, with "…" in place of each text."""
         return queries.outlines(self._store, since)
 
     async def with_key(self, key: str) -> str | None:

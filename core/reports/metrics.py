@@ -14,7 +14,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.recovery.policy import Stage
-from allheard.core.reports.periods import Call, Period, Unit, over_time
+from allheard.core.reports.periods import DatedCall, Period, Unit, over_time
 
 _STAGES: tuple[Stage, ...] = ("immediate", "fallback", "round_end", "next_round", "final", "user")
 _NOTHING_BROKE = ("human", "stopped")
@@ -28,7 +28,7 @@ class Latency(Struct, frozen=True):
     p95: float
 
 
-class Row(Struct, frozen=True):
+class CallFigures(Struct, frozen=True):
     name: str
     calls: int
     """Those that ended in an answer or a fault."""
@@ -49,7 +49,7 @@ class StageRow(Struct, frozen=True):
     rate: float | None
 
 
-class Imported(Struct):
+class ImportCounts(Struct):
     discussions: int = 0
     failed_questions: int = 0
 
@@ -65,7 +65,7 @@ class Metrics(Struct, frozen=True):
     provisional: int
     verdicts: dict[str, int]
     """Of the finished discussions, by decision."""
-    total: Row
+    total: CallFigures
     failed_questions: int
     recovered: int
     skipped: int
@@ -75,12 +75,12 @@ class Metrics(Struct, frozen=True):
     """Seconds from a fault to the automatic retry."""
     by_stage: list[StageRow]
     by_kind: dict[str, int]
-    by_expert: list[Row]
-    by_provider: list[Row]
-    by_model: list[Row]
+    by_expert: list[CallFigures]
+    by_provider: list[CallFigures]
+    by_model: list[CallFigures]
     unit: Unit
     periods: list[Period]
-    imported: Imported
+    imported: ImportCounts
     """Counted apart: another tool made those calls, and recorded no times."""
 
     def as_json(self) -> dict[str, Any]:
@@ -110,14 +110,14 @@ class _Group:
         if attempt.usage:
             self.cost.add(attempt.usage)
 
-    def row(self, name: str) -> Row:
+    def row(self, name: str) -> CallFigures:
         seconds, calls, cost = sorted(self.seconds), len(self.seconds) + self.failures, self.cost
         latency = None
         if seconds:
             median, p95 = (seconds[ceil(len(seconds) * share) - 1] for share in (0.5, 0.95))
             latency = Latency(*(round(each, 3) for each in (sum(seconds) / len(seconds), median, p95)))
         tokens = (cost.input_tokens, cost.output_tokens) if cost.input_tokens else (None, None)
-        return Row(name, calls, self.failures, _ratio(self.failures, calls), latency, cost, *tokens)
+        return CallFigures(name, calls, self.failures, _ratio(self.failures, calls), latency, cost, *tokens)
 
 
 class _Tally:
@@ -127,8 +127,8 @@ class _Tally:
         self.verdicts = dict.fromkeys(("approved", "rejected", "incomplete"), 0)
         self.tried, self.recovered = Counter[Stage](), Counter[Stage | None]()
         self.delays: list[float] = []
-        self.calls: list[Call] = []
-        self.total, self.imported = _Group(), Imported()
+        self.calls: list[DatedCall] = []
+        self.total, self.imported = _Group(), ImportCounts()
         self.experts, self.providers, self.models = (defaultdict[str, _Group](_Group) for _ in range(3))
 
     def add(self, discussion: Discussion) -> None:
@@ -169,7 +169,7 @@ class _Tally:
                 attempt.usage and attempt.usage.cost,
             )
             counted = attempt.outcome in ("answered", "failed")
-            self.calls.append(Call(attempt.started, counted, kind, expert, provider, dollars or 0))
+            self.calls.append(DatedCall(attempt.started, counted, kind, expert, provider, dollars or 0))
 
     def _add_recovery(self, discussion: Discussion, task: Task) -> None:
         self.counts[task.standing or ""] += 1
@@ -216,7 +216,7 @@ class _Tally:
         )
 
 
-def _rows(groups: dict[str, _Group]) -> list[Row]:
+def _rows(groups: dict[str, _Group]) -> list[CallFigures]:
     rows = (group.row(name) for name, group in groups.items())
     return sorted(rows, key=lambda row: (-row.failures, -row.calls, row.name))
 

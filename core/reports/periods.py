@@ -13,7 +13,7 @@ _DAY = 86_400
 _LABELS: dict[Unit, str] = {"hour": "%a %H:%M", "day": "%m-%d", "week": "%m-%d", "month": "%Y-%m"}
 
 
-class Call(NamedTuple):
+class DatedCall(NamedTuple):
     at: float
     counted: bool
     """It ended in an answer or a fault. One that was cancelled only adds to the cost."""
@@ -35,7 +35,7 @@ class Period(Struct):
     by_provider: dict[str, int] = {}
 
 
-def over_time(calls: list[Call], since: float, now: float) -> tuple[Unit, list[Period]]:
+def over_time(calls: list[DatedCall], since: float, now: float) -> tuple[Unit, list[Period]]:
     """Every period from the start to now, the empty ones too. No calls, no periods."""
     if not calls:
         return "day", []

@@ -76,6 +76,9 @@ def _in_full(result: Result) -> dict[str, Any]:
         "recommendation": result.recommendation or None,
         "findings": [_point_json(number, point, result.verdict.round) for number, point in _numbered(result)],
         "duration": round(discussion.elapsed(discussion.updated), 3),
+        "background": setup.background and str(setup.background),
+        "notes": [{"round": number, "text": str(note.text)} for number, note in discussion.notes],
+        "unseen": setup.unseen,
         "strict": setup.strict,
         "unread_accepted": bool(setup.unread) and discussion.accepts_unread,
         "ended": discussion.ended,
@@ -85,7 +88,12 @@ def _in_full(result: Result) -> dict[str, Any]:
             "rounds": discussion.rounds_allowed,
         },
         "experts": [
-            {"name": name, "role": seat.expert.role, "model": seat.expert.model}
+            {
+                "name": name,
+                "role": seat.expert.role,
+                "model": seat.expert.model,
+                "prompt": str(seat.expert.prompt),
+            }
             for name, seat in discussion.seats.items()
         ],
         "sources": [
@@ -95,6 +103,7 @@ def _in_full(result: Result) -> dict[str, Any]:
                 "name": source.name,
                 "characters": None if source.text is None else len(source.text),
                 "grade": to_builtins(source.grade),
+                "text": source.text and str(source.text),
             }
             for source in discussion.sources.values()
         ],

@@ -12,7 +12,7 @@ from allheard.core.errors import StoreError
 from allheard.core.store.sqlite.trouble import Newer
 
 StoredText = tuple[int, bool, Text]
-"""Its number, whether search covers it, and its words."""
+"""A text is stored as its number, whether search covers it, and its words."""
 
 _LEFT_OUT = Text("…")
 _TEXT_FOR: ContextVar[Callable[[int], Text]] = ContextVar("text_for")
@@ -84,5 +84,5 @@ def _text(_: type, ref: str) -> Text:
 
 @cache
 def _decoder() -> msgspec.json.Decoder[list[Event]]:
-    """Built once: that takes longer than decoding a discussion."""
+    """The decoder is built once: that takes longer than decoding a discussion."""
     return msgspec.json.Decoder(list[Event], dec_hook=_text)

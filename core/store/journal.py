@@ -76,12 +76,12 @@ class Journal:
         self._changed()
 
     def acknowledge(self, command: int, refusal: str | None) -> None:
-        """Stored in one transaction with the events that the command caused."""
+        """The receipt is stored in one transaction with the events that the command caused."""
         self._receipts.append((command, refusal))
         self._changed()
 
     def publish(self, task: str, attempt: int, text: str, thinking: str) -> None:
-        """Streaming text, for a dashboard in another process."""
+        """A dashboard in another process reads this streaming text."""
         self._streams.append((self.discussion.id, task, attempt, text, thinking))
         self._changed()
 

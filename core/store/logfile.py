@@ -20,7 +20,7 @@ _LOCK_SECONDS = 2
 
 
 def old_logs(home: Home) -> list[Path]:
-    """The latest first."""
+    """The latest comes first."""
     return [with_suffix(home.log, f".{number + 1}") for number in range(_OLD_LOGS)]
 
 

@@ -93,7 +93,7 @@ def _starting_with(start: str, connection: sqlite3.Connection) -> str:
 
 
 async def keyed(store: Store, prefix: str) -> AsyncIterator[list[Listed]]:
-    """Those whose key starts so, a page at a time."""
+    """The discussions whose key starts so come a page at a time."""
     condition = "number IN (SELECT number FROM discussions WHERE key >= ? AND key < ? ORDER BY key LIMIT ?)"
     first = prefix
     while page := await store.query(partial(_list, condition, (first, f"{prefix}\U0010ffff", _PAGE))):

@@ -27,7 +27,7 @@ class JournalReader:
 
     def __init__(self, store: Store, name: str) -> None:
         self.generation = 0
-        """That of the file that it was read from."""
+        """It is the generation of the file that was read."""
         self._store, self._name = store, name
         self._codec = Codec()
         self._bodies: list[bytes] = []

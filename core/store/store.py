@@ -94,7 +94,7 @@ class Store:
         return self.version
 
     async def wait_for_change(self, seen: int, patience: float) -> None:
-        """Until `version` is past `seen`. After `patience` seconds, it looks at other processes instead."""
+        """It waits until `version` is past `seen`, or for `patience` seconds and then looks at others."""
         if self.version == seen:
             try:
                 async with asyncio.timeout(patience):

@@ -12,7 +12,7 @@ from allheard.tui.cli.output import say, say_json, say_table, tell
 
 if TYPE_CHECKING:
     from allheard.core.engine.api import Engine
-    from allheard.core.reports.metrics import Metrics, Row
+    from allheard.core.reports.metrics import CallFigures, Metrics
 
 
 @click.command()
@@ -82,7 +82,7 @@ def _say_tables(metrics: "Metrics") -> None:
     _table((metrics.unit.upper(), "CALLS", "FAILED", "FAULTS"), periods)
 
 
-def _row(row: "Row") -> tuple[str, ...]:
+def _row(row: "CallFigures") -> tuple[str, ...]:
     median, p95 = (row.latency.median, row.latency.p95) if row.latency else (None, None)
     failed = f"{row.failures:,} ({_share(row.failure_rate)})"
     return one_line(row.name, 60), f"{row.calls:,}", failed, _seconds(median), _seconds(p95), str(row.cost)

@@ -18,23 +18,23 @@ from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Policy
 from allheard.core.redact import Redactor
 from allheard.core.reports.transcripts.judging import judge
-from allheard.core.reports.transcripts.record import Member, Record, Turn, Unreadable
+from allheard.core.reports.transcripts.record import BadTranscript, Member, NamedSource, Transcript, Turn
 from allheard.core.text import count, one_line
 
 _UNRECORDED = Fault("stopped", "The file holds no answer.")
 
 
-def events_of(record: Record, redactor: Redactor, now: float) -> list[e.Event]:
-    """With every key masked. The id in `Started` is still empty."""
+def events_of(record: Transcript, redactor: Redactor, now: float) -> list[e.Event]:
+    """Every key is masked. The id in `Started` is still empty."""
     _check(record)
-    events = _Writer(record, redactor, now).events()
+    events = _Retelling(record, redactor, now).events()
     discussion = fold(events)
     waiting = [task.key for task in discussion.tasks.values() if task.standing == "open"]
     return [*events, *(e.Escalated(now, key) for key in waiting), e.VerdictGiven(now, verdict_of(discussion))]
 
 
-def fingerprint(record: Record, events: list[e.Event]) -> str:
-    """Equal for two copies of a discussion, however they were saved and whatever stands around them."""
+def fingerprint(record: Transcript, events: list[e.Event]) -> str:
+    """It is equal for two copies of a discussion, however they were saved and whatever stands around them."""
     digest = sha256(repr(record.started).encode())
     words: list[str]
     for event in events:
@@ -52,25 +52,25 @@ def fingerprint(record: Record, events: list[e.Event]) -> str:
     return f"import:{digest.hexdigest()}"
 
 
-def _check(record: Record) -> None:
+def _check(record: Transcript) -> None:
     names = [member.name for member in record.members]
     if len(names) > PANEL_SEATS:
-        raise Unreadable(f"has {len(names)} experts, which is over the limit of {PANEL_SEATS} on a panel.")
+        raise BadTranscript(f"has {len(names)} experts, which is over the limit of {PANEL_SEATS} on a panel.")
     if len(set(names)) < len(names):
-        raise Unreadable("seats one expert twice. Each expert has one vote.")
+        raise BadTranscript("seats one expert twice. Each expert has one vote.")
     if stranger := next((turn.expert for turn in record.turns if turn.expert not in names), None):
-        raise Unreadable(f"has a turn by {stranger!r}, who is not among its experts.")
+        raise BadTranscript(f"has a turn by {stranger!r}, who is not among its experts.")
     if record.mode == "ask" and len(record.question.encode()) > QUESTION_BYTES:
-        raise Unreadable(f"has a question that is over the limit of {QUESTION_BYTES // MB} MB.")
+        raise BadTranscript(f"has a question that is over the limit of {QUESTION_BYTES // MB} MB.")
 
 
-class _Writer:
-    def __init__(self, record: Record, redactor: Redactor, now: float) -> None:
+class _Retelling:
+    def __init__(self, record: Transcript, redactor: Redactor, now: float) -> None:
         self.record, self.redactor, self.masked = record, redactor, 0
         self.at = now - record.seconds if record.started is None else min(max(0, record.started), now)
         self.experts = {member.name: self._expert(member) for member in record.members}
         if len({expert.name for expert in self.experts.values()}) < len(self.experts):
-            raise Unreadable("has experts whose names cannot be told apart. Rename one.")
+            raise BadTranscript("has experts whose names cannot be told apart. Rename one.")
         self.lead = record.members[0].name if record.mode == "ask" else None
         self.notes = [Limitation(each.code, self._line(each.message, 2000)) for each in record.limitations]
         self.to_carry: dict[str, list[str]] = {}
@@ -87,17 +87,22 @@ class _Writer:
             LeftOut(self._line(file.path, 500), self._line(file.why), file.unread) for file in record.left_out
         )
         setup = replace(setup, left_out=tuple(left_out), accept_unread=record.unread_accepted)
+        setup = replace(setup, unseen=record.unseen, background=self._text(record.background or "") or None)
         events: list[e.Event] = [
             e.Started(at, "", replace(setup, origin="import", claimed=record.claimed), Policy())
         ]
-        events += (e.SourceAdded(at, number, kind, self._line(name)) for number, kind, name in record.sources)
+        events += map(self._source, record.sources)
+        notes = sorted(record.notes, key=lambda note: note.round)
         for serial, turn in enumerate(self._turns(), 1):
+            while notes and notes[0].round <= turn.round:
+                events.append(e.NoteAdded(at, self._text(notes.pop(0).text)))
             events += self._task(turn, serial)
+        events += (e.NoteAdded(at, self._text(note.text)) for note in notes)
         events += (e.Continued(at, number, may_start_round=False) for number in record.continued)
         events += [e.Ended(at)] * record.ended
         if record.decision:
             events.append(e.Decided(at, record.decision.choice, self._line(record.decision.reason, 4000)))
-        if record.sources:
+        if any(source.characters and source.text is None for source in record.sources):
             self._note("The export names its sources but does not hold their text.")
         if record.started is None:
             self._note("The file has no date, so this is the date of the import.")
@@ -106,8 +111,16 @@ class _Writer:
         events += (e.LimitationNoted(at, limitation) for limitation in self.notes)
         return [*events, e.Stopped(at + record.seconds, "finished")]
 
+    def _source(self, source: NamedSource) -> e.SourceAdded:
+        name, text = self._line(source.name), None
+        if source.text is not None:
+            text = self._text(source.text, strip=False)  # Citations count its lines.
+        elif source.characters is None:
+            self._note(f"S{source.number} ({name}) could not be read.")
+        return e.SourceAdded(self.at, source.number, source.kind, name, text)
+
     def _turns(self) -> list[Turn]:
-        """Each round's lead first. A seat that a round lacks is a gap in it, like any failed turn."""
+        """Each round's lead comes first. A seat that a round lacks is a gap in it, like any failed turn."""
         turns = list(self.record.turns)
         rounds: dict[int, dict[str, Turn]] = {}
         for turn in turns:
@@ -181,15 +194,16 @@ class _Writer:
     def _expert(self, member: Member) -> Expert:
         role, model = self._line(member.role, 60) or "expert", self._line(member.model)
         known = find_role(role)
-        prompt = Text(known.prompt if known else f"You are an expert in the role of {role}.")
+        usual = Text(known.prompt if known else f"You are an expert in the role of {role}.")
+        prompt = self._text(member.prompt) or usual
         seated = model if model == HUMAN else f"{IMPORTED}/{model.removeprefix(f'{IMPORTED}/')}"
         return Expert(self._line(member.name).replace(".", "-") or "expert", role, prompt, seated)
 
     def _note(self, message: str) -> None:
         self.notes.append(Limitation(None, message))
 
-    def _text(self, text: str) -> Text:
-        text, masked = self.redactor.content(text.strip()) if text else ("", 0)
+    def _text(self, text: str, *, strip: bool = True) -> Text:
+        text, masked = self.redactor.content(text.strip() if strip else text) if text else ("", 0)
         self.masked += masked
         return Text(text)
 

@@ -8,12 +8,12 @@ from allheard.core.discussion.setup import Rules
 from allheard.core.reports.transcripts.openbotman_turns import (
     BREAK,
     FLAGS,
-    Said,
+    Utterance,
     cut_short,
     participants,
     read_turns,
 )
-from allheard.core.reports.transcripts.record import Member, Record, Turn, Unreadable
+from allheard.core.reports.transcripts.record import BadTranscript, Member, Transcript, Turn
 from allheard.core.text import printable
 
 CONSENSUS, NO_CONSENSUS = "consensus", "no consensus"
@@ -25,17 +25,17 @@ _HEADER = (
 )
 
 
-def read_openbotman(text: str) -> Record:
+def read_openbotman(text: str) -> Transcript:
     if not (header := re.search(_HEADER, text, FLAGS)):
         if re.match(r"\s*+(?:# Discussion: |---\s++topic: )", text):
             raise cut_short("before its first round")
-        raise Unreadable("is no transcript: it is neither OpenBotMan's Markdown nor allheard's JSON.")
+        raise BadTranscript("is no transcript: it is neither OpenBotMan's Markdown nor allheard's JSON.")
     fields = {
         name.lower(): value.strip() for name, value in re.findall(r"\*\*(\w+):\*\*(.*)", header["fields"])
     }
     if header["end"] is not None:
         if _number(fields.get("rounds") or fields.get("runden") or "1") == 0:
-            raise Unreadable("holds no turns: its discussion failed before the first round.")
+            raise BadTranscript("holds no turns: its discussion failed before the first round.")
         raise cut_short("before its first round")
     before, body = printable(text[: header.start()]), text[header.end() :]
     is_english = body[:8].lower() == "## round"
@@ -52,7 +52,7 @@ def read_openbotman(text: str) -> Record:
     spoke = {each.member.name for each in said}
     silent = [each for each in participants(fields) if each.name not in spoke]
     members += [Member(_slug(each.name), each.role, each.model) for each in silent]
-    return Record(question, members, turns, Rules(rounds=max(numbers)), claimed, _time(date), seconds)
+    return Transcript(question, members, turns, Rules(rounds=max(numbers)), claimed, _time(date), seconds)
 
 
 def _english_topic(before: str) -> str:
@@ -70,7 +70,7 @@ def _german_topic(before: str) -> tuple[str, str]:
     return before[title.end() if title else start :].strip(), front[1] if front else ""
 
 
-def _seated(said: list[Said]) -> tuple[list[Member], list[Turn]]:
+def _seated(said: list[Utterance]) -> tuple[list[Member], list[Turn]]:
     """Two agents of one name stay two."""
     members: dict[tuple[str, int], Member] = {}
     seen = Counter[tuple[int, str]]()

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from allheard.core import fences
 from allheard.core.discussion.replies.positions import closing_marker
 from allheard.core.limits import PANEL_SEATS
-from allheard.core.reports.transcripts.record import MOST_ROUNDS, Member, Unreadable
+from allheard.core.reports.transcripts.record import MOST_ROUNDS, BadTranscript, Member
 from allheard.core.text import one_line
 
 FLAGS = re.MULTILINE | re.IGNORECASE
@@ -35,19 +35,19 @@ _GERMAN_ACTIONS = rf"^---{BREAK}## Action Items[ \t]*+$"
 _PROVIDERS = {"gemini": "google", "ollama": "ollama", "lm studio": "lmstudio", "openai": "openai"}
 
 
-class Said(NamedTuple):
+class Utterance(NamedTuple):
     round: int
     member: Member
     text: str
     is_error: bool
 
 
-def read_turns(body: str, fields: dict[str, str], is_english: bool) -> list[Said]:
+def read_turns(body: str, fields: dict[str, str], is_english: bool) -> list[Utterance]:
     read = _english if is_english else _german
     try:
         return read(body, fields, False)
-    except Unreadable as first:
-        with suppress(Unreadable):
+    except BadTranscript as first:
+        with suppress(BadTranscript):
             return read(body, fields, True)
         raise first from None
 
@@ -63,9 +63,9 @@ def _structure(pattern: str, body: str, outside_code: bool) -> Iterator[re.Match
         yield from re.compile(pattern, FLAGS).finditer(body, start, end)
 
 
-def _english(body: str, fields: dict[str, str], outside_code: bool) -> list[Said]:
+def _english(body: str, fields: dict[str, str], outside_code: bool) -> list[Utterance]:
     """A turn ends at the last position line before the next heading or the round's status."""
-    said: list[Said] = []
+    said: list[Utterance] = []
     number, closed_at = 0, 0
     heading = position = None
     seen, panel, positions = Counter[str](), len(participants(fields)), 0
@@ -79,11 +79,13 @@ def _english(body: str, fields: dict[str, str], outside_code: bool) -> list[Said
         else:
             if heading and position:
                 text = body[heading.end() : position.start()]
-                said.append(Said(number, _english_member(heading), text, " - Agent error:" in position[0]))
+                said.append(
+                    Utterance(number, _english_member(heading), text, " - Agent error:" in position[0])
+                )
             heading, position = match if match["name"] else None, None
             if heading is None:
                 if seen.total() < min(panel, positions):
-                    raise Unreadable(f"has lost the heading of a turn in round {number}. Restore it.")
+                    raise BadTranscript(f"has lost the heading of a turn in round {number}. Restore it.")
                 closed_at = match.end()
                 continue
             seen[name := heading["name"]] += 1
@@ -106,11 +108,11 @@ def _english_member(heading: re.Match[str]) -> Member:
     return Member(heading["name"], role.strip().lower(), f"{provider}/{model}" if provider else model)
 
 
-def _german(body: str, _: dict[str, str], outside_code: bool) -> list[Said]:
+def _german(body: str, _: dict[str, str], outside_code: bool) -> list[Utterance]:
     """Nothing ends a turn but the next one, so each round's own count of its positions is the check."""
-    said: list[Said] = []
+    said: list[Utterance] = []
     number = counted = 0
-    in_round: list[Said] = []
+    in_round: list[Utterance] = []
     marks = _structure(_GERMAN, body, outside_code)
     match = next(marks, None)
     if match is None or not match["round"]:
@@ -125,7 +127,7 @@ def _german(body: str, _: dict[str, str], outside_code: bool) -> list[Said]:
             text = body[match.end() : following.start() if following else None]
             member = Member(match["name"].strip(), match["role"].strip().lower(), match["model"] or "unknown")
             answer = _without_summary(text, following is None) if ends_round else text
-            in_round.append(Said(number, member, answer, match["position"].upper() == "ERROR"))
+            in_round.append(Utterance(number, member, answer, match["position"].upper() == "ERROR"))
             if len(in_round) > PANEL_SEATS or sum(not each.is_error for each in in_round) > counted:
                 raise _misplaced(member.name, number)
             if following is None and answer == text and not text.endswith("\n") and not closing_marker(text):
@@ -153,18 +155,18 @@ def _without_summary(text: str, is_last: bool) -> str:
 
 def _next_round(number: int, heading: re.Match[str]) -> int:
     if (new := int(heading["round"])) <= number:
-        raise Unreadable(f"has round {new} after round {number}. Keep one transcript in each file.")
+        raise BadTranscript(f"has round {new} after round {number}. Keep one transcript in each file.")
     if new > MOST_ROUNDS:
-        raise Unreadable(f"has a round {new}, which is over the limit of {MOST_ROUNDS} rounds.")
+        raise BadTranscript(f"has a round {new}, which is over the limit of {MOST_ROUNDS} rounds.")
     return new
 
 
-def cut_short(where: str) -> Unreadable:
-    return Unreadable(f"is cut short: it ends {where}. Import the whole file.")
+def cut_short(where: str) -> BadTranscript:
+    return BadTranscript(f"is cut short: it ends {where}. Import the whole file.")
 
 
-def _misplaced(name: str, number: int) -> Unreadable:
-    return Unreadable(
+def _misplaced(name: str, number: int) -> BadTranscript:
+    return BadTranscript(
         f"has a turn by {one_line(name, 60)!r} that round {number} has no room for. "
         "If an answer quotes a transcript, put that part in a code block."
     )

@@ -11,13 +11,21 @@ from allheard.core.discussion.cost import Cost
 from allheard.core.discussion.events import Decided
 from allheard.core.discussion.outcome import Decision, Limitation
 from allheard.core.discussion.replies.positions import Position
-from allheard.core.discussion.setup import Mode, Rules, SourceKind
+from allheard.core.discussion.setup import Mode, Rules
 from allheard.core.discussion.tasks import AnswerSource, Status
 from allheard.core.limits import PANEL_SEATS
 from allheard.core.recovery.faults import Fault, Kind
 from allheard.core.recovery.policy import Stage
 from allheard.core.recovery.usage import Billing, Usage
-from allheard.core.reports.transcripts.record import MOST_ROUNDS, Member, Record, Turn, Unreadable
+from allheard.core.reports.transcripts.record import (
+    MOST_ROUNDS,
+    BadTranscript,
+    Member,
+    NamedSource,
+    Transcript,
+    Turn,
+    UserNote,
+)
 from allheard.core.text import one_line
 
 CLAIMS: dict[Decision, str] = {"approved": "approved", "rejected": "no consensus", "incomplete": "incomplete"}
@@ -66,9 +74,10 @@ class _Expert(Struct):
     name: _Name
     role: _Name
     model: _Name
+    prompt: str = ""
 
 
-class _Rules(Struct):
+class _ExportedRules(Struct):
     name: _Name
     threshold: _Share
     partial_threshold: _Share
@@ -76,12 +85,6 @@ class _Rules(Struct):
     max_missing_critical: _Seats
     min_votes: _Seats
     rounds: Annotated[int, Meta(ge=1, le=MOST_ROUNDS)]
-
-
-class _Source(Struct):
-    number: Annotated[int, Meta(ge=1, le=10**9)]
-    kind: SourceKind
-    name: str
 
 
 class _Limitation(Struct):
@@ -93,7 +96,7 @@ class _Verdict(Struct):
     decision: Decision
 
 
-class _Choice(Struct):
+class _UserDecision(Struct):
     choice: Literal["accept", "reject"]
     reason: str = ""
 
@@ -108,15 +111,18 @@ class _Export(Struct):
     duration: _Time = 0
     strict: bool = False
     ended: bool = False
-    rules: _Rules | None = None
+    rules: _ExportedRules | None = None
     experts: list[_Expert] = []
     other_tasks: Annotated[list[_Task], Meta(max_length=1000)] = []
     failed_questions: list[_Failed] = []
-    sources: Annotated[list[_Source], Meta(max_length=100_000)] = []
+    sources: Annotated[list[NamedSource], Meta(max_length=100_000)] = []
     limitations: Annotated[list[_Limitation], Meta(max_length=10_000)] = []
-    user_decision: _Choice | None = None
+    user_decision: _UserDecision | None = None
     left_out: Annotated[list[LeftOut], Meta(max_length=100_000)] = []
     unread_accepted: bool = False
+    unseen: Annotated[int, Meta(ge=0, le=10**9)] = 0
+    background: str | None = None
+    notes: Annotated[list[UserNote], Meta(max_length=10_000)] = []
 
 
 def split_json(text: str) -> list[msgspec.Raw]:
@@ -127,57 +133,60 @@ def split_json(text: str) -> list[msgspec.Raw]:
         return [msgspec.json.decode(text, type=msgspec.Raw)]
     except (msgspec.DecodeError, RecursionError) as error:
         if "truncated" in str(error):
-            raise Unreadable("is cut short: its JSON ends in the middle. Export it again.") from None
-        raise Unreadable(f"is no transcript: it is not valid JSON ({error}).") from None
+            raise BadTranscript("is cut short: its JSON ends in the middle. Export it again.") from None
+        raise BadTranscript(f"is no transcript: it is not valid JSON ({error}).") from None
 
 
-def read_json(raw: msgspec.Raw) -> Record:
+def read_json(raw: msgspec.Raw) -> Transcript:
     try:
         export = msgspec.json.decode(raw, type=_Export)
     except (msgspec.DecodeError, RecursionError) as error:
         problem = one_line(str(error))
-        raise Unreadable(f"is no transcript: its JSON is not that of a discussion ({problem}).") from None
+        raise BadTranscript(f"is no transcript: its JSON is not that of a discussion ({problem}).") from None
     if export.rounds is None:
-        raise Unreadable(
+        raise BadTranscript(
             "has no rounds, like the output of `allheard list`. Export it with `allheard show ID --json`."
         )
     failed = {each.id: each for each in export.failed_questions}
     turns = [_turn(task, each.number, failed, "turn") for each in export.rounds for task in each.turns]
     if not turns:
-        raise Unreadable("holds no turns: its discussion had not begun.")
+        raise BadTranscript("holds no turns: its discussion had not begun.")
     if twice := [key for key, times in Counter((t.round, t.expert) for t in turns).items() if times > 1]:
-        raise Unreadable(f"gives {twice[0][1]!r} two turns in round {twice[0][0]}. Each expert has one.")
+        raise BadTranscript(f"gives {twice[0][1]!r} two turns in round {twice[0][0]}. Each expert has one.")
     last = max(turn.round for turn in turns)
     if export.mode == "review" and last > 1:
-        raise Unreadable("is a review with more than one round. A review has one.")
+        raise BadTranscript("is a review with more than one round. A review has one.")
     turns += [
         _turn(task, min(task.round, last), failed, "side" if task.purpose == "side" else "opening")
         for task in export.other_tasks
         if task.purpose in ("side", "opening")
     ]
-    members = [Member(each.name, each.role, each.model) for each in export.experts] or list(
+    members = [Member(each.name, each.role, each.model, each.prompt) for each in export.experts] or list(
         {turn.expert: Member(turn.expert, turn.expert, turn.model) for turn in turns}.values()
     )
     rules = Rules(**msgspec.structs.asdict(export.rules)) if export.rules else Rules(rounds=last)
     chosen = export.user_decision
-    return Record(
+    return Transcript(
         export.question,
         members,
         sorted(turns, key=lambda turn: turn.round),
         rules,
         CLAIMS[export.verdict.decision] if export.verdict else None,
-        export.started,
-        export.duration,
-        export.id,
-        export.mode,
-        export.strict,
-        export.ended,
-        tuple(each.number for each in export.rounds if each.continued and each.turns),
-        tuple((each.number, each.kind, each.name) for each in export.sources),
-        tuple(Limitation(each.code, each.message) for each in export.limitations if not _is_derived(each)),
-        Decided(0, chosen.choice, chosen.reason) if chosen else None,
-        tuple(export.left_out),
-        export.unread_accepted,
+        started=export.started,
+        seconds=export.duration,
+        id=export.id,
+        mode=export.mode,
+        strict=export.strict,
+        ended=export.ended,
+        continued=tuple(each.number for each in export.rounds if each.continued and each.turns),
+        sources=tuple(export.sources),
+        limitations=tuple(Limitation(e.code, e.message) for e in export.limitations if not _is_derived(e)),
+        decision=Decided(0, chosen.choice, chosen.reason) if chosen else None,
+        left_out=tuple(export.left_out),
+        unread_accepted=export.unread_accepted,
+        unseen=export.unseen,
+        background=export.background,
+        notes=tuple(export.notes),
     )
 
 

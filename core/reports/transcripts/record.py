@@ -1,8 +1,8 @@
 """What a file says about a discussion. Nothing in it is believed yet."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from allheard.core.changes.change import LeftOut
 from allheard.core.discussion.events import Decided
@@ -16,7 +16,7 @@ from allheard.core.recovery.usage import Usage
 MOST_ROUNDS = 100
 
 
-class Unreadable(Exception):
+class BadTranscript(Exception):
     """Why a file cannot be imported, in words that follow its name."""
 
 
@@ -24,6 +24,21 @@ class Member(Struct, frozen=True):
     name: str
     role: str
     model: str
+    prompt: str = ""
+
+
+class NamedSource(Struct, frozen=True):
+    number: Annotated[int, Meta(ge=1, le=10**9)]
+    kind: SourceKind
+    name: str
+    characters: int | None = None
+    """It is None where the source could not be read."""
+    text: str | None = None
+
+
+class UserNote(Struct, frozen=True):
+    round: int
+    text: str
 
 
 class Turn(Struct, frozen=True):
@@ -47,7 +62,7 @@ class Turn(Struct, frozen=True):
     usage: Usage = Usage()
 
 
-class Record(Struct, frozen=True):
+class Transcript(Struct, frozen=True):
     question: str
     members: list[Member]
     """The lead first."""
@@ -62,8 +77,11 @@ class Record(Struct, frozen=True):
     strict: bool = False
     ended: bool = False
     continued: tuple[int, ...] = ()
-    sources: tuple[tuple[int, SourceKind, str], ...] = ()
+    sources: tuple[NamedSource, ...] = ()
     limitations: tuple[Limitation, ...] = ()
     decision: Decided | None = None
     left_out: tuple[LeftOut, ...] = ()
     unread_accepted: bool = False
+    unseen: int = 0
+    background: str | None = None
+    notes: tuple[UserNote, ...] = ()

@@ -42,7 +42,7 @@ class FileLock:
             self._connection = None
 
     def remove(self) -> None:
-        """While it is held, so that nobody is left holding a file that others cannot find."""
+        """The file goes while it is held, so that nobody is left holding a file that others cannot find."""
         try:
             self.path.unlink()
         except OSError:  # Windows removes only what nobody has open.
@@ -70,7 +70,7 @@ async def holding(path: Path, patience: float) -> AsyncIterator[None]:
 
 
 def is_held(path: Path) -> bool:
-    """Only reads, so two processes that both ask do not take each other for the holder."""
+    """This only reads, so two processes that both ask do not take each other for the holder."""
     try:
         connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)
     except sqlite3.OperationalError:
@@ -85,7 +85,7 @@ def is_held(path: Path) -> bool:
 
 
 def owners_locks(folder: Path) -> list[Path]:
-    """Those of the processes that drive discussions, or did when they died."""
+    """These locks belong to the processes that drive discussions, or did when they died."""
     return list(folder.glob("[0-9a-f]" * 16))
 
 

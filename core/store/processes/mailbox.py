@@ -50,7 +50,7 @@ async def waiting(store: Store, name: str | None = None) -> list[Posted]:
 
 
 async def receipts(store: Store, numbers: Collection[int]) -> dict[int, str | None]:
-    """For those that are settled: why each was refused, or None."""
+    """Each command that is settled maps to why it was refused, or to None."""
     rows = await store.read(
         f"SELECT id, body IS NULL, refusal FROM commands WHERE id {AMONG}", array(numbers)
     )

@@ -52,7 +52,7 @@ class Ownership:
         return {name: alive[owner] for name, owner in rows}
 
     async def live_owner(self, name: str) -> str | None:
-        """Just after a rebuild, that may be any process that was driving."""
+        """Just after a rebuild, the owner may be any process that was driving."""
         owners = await self.store.read(_OWNERS_OF, name)
         return next((owner for (owner,) in owners if self.is_alive(owner)), None)
 

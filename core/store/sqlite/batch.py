@@ -19,14 +19,14 @@ class Statement(NamedTuple):
 class Batch:
     def __init__(self, generation: int) -> None:
         self.generation = generation
-        """That of the file that it is for."""
+        """It is the generation of the file that the batch is for."""
         self.rows: dict[Statement, list[tuple[Any, ...]]] = defaultdict(list)
         self.words: list[tuple[str, str]] = []
         """Each is a discussion, and text that search is to find it by."""
         self.operations: list[Work[None]] = []
 
     def commit(self, connection: sqlite3.Connection) -> bool:
-        """Whether it changed anything."""
+        """The result says whether it changed anything."""
         before = connection.total_changes
         with transaction(connection, "IMMEDIATE"):
             version_of(connection)

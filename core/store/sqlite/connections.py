@@ -17,7 +17,7 @@ Work = Callable[[sqlite3.Connection], Returned]
 
 UNFINISHED = ".unfinished"
 AMONG = "IN (SELECT value FROM json_each(?))"
-"""Takes an `array`."""
+"""This piece of SQL takes an `array`."""
 
 
 class Link(aiosqlite.Connection):
@@ -39,7 +39,7 @@ def array(values: Iterable[object]) -> str:
 
 
 def connect(path: Path, mode: str = "rw", patience: float = 1) -> sqlite3.Connection:
-    """Never creates the file: a store that has gone must not come back empty."""
+    """This never creates the file: a store that has gone must not come back empty."""
     return sqlite3.connect(
         f"{path.as_uri()}?mode={mode}",
         uri=True,
@@ -61,7 +61,7 @@ def transaction(connection: sqlite3.Connection, kind: str = "DEFERRED") -> Itera
 
 
 def unlogged(path: Path) -> closing[sqlite3.Connection]:
-    """For a file that is thrown away if anything fails."""
+    """This suits only a file that is thrown away if anything fails."""
     connection = connect(path)
     connection.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
     return closing(connection)

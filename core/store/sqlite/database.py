@@ -50,7 +50,7 @@ class Database:
             await asyncio.shield(self._opening)
 
     async def read(self, work: Work[Returned], *, on_writing_connection: bool = False) -> Returned:
-        """On a connection of its own, so that nothing is seen before it is committed."""
+        """The work runs on a connection of its own, so that nothing is seen before it is committed."""
         while True:
             await self.ready()
             with suppress(Damaged, Replaced):

@@ -44,7 +44,7 @@ def open_store(
 
 
 def _look_at(home: Home, damage_found: FoundDamage | None) -> None:
-    """Before SQLite does, which would take an empty file for a new one and delete its write-ahead log."""
+    """We look first, since SQLite would take an empty file for a new one and delete its write-ahead log."""
     path = home.database
     if home.repairing.exists():
         raise Damaged("an earlier rebuild was cut short")

@@ -16,7 +16,7 @@ _PASSING = ("drafts", "commands", "streams", "drivers", "awaited", "breakers")
 
 
 def backups_of(home: Home) -> list[Path]:
-    """The latest first."""
+    """The latest comes first."""
     return sorted(home.backups.glob(f"allheard-{'[0-9]' * 6}.db"), reverse=True)
 
 

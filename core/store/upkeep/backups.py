@@ -26,7 +26,7 @@ class Backups:
         self._abandoned = False
 
     def make_if_due(self, now: float) -> None:
-        """Returns at once."""
+        """The backup is made in the background."""
         if _is_due(self._latest, now) and (self._making is None or self._making.done()):
             self._making = start_soon(self._make(now))
 

@@ -20,7 +20,7 @@ _WIDTHS = (0, 1, 2, 3, 4, 6, 8, 8, 0, 0)
 _UNREADABLE = (IndexError, ValueError, struct.error)
 
 NumberedRow = tuple[int, tuple[Any, ...]]
-"""Its rowid and its fields."""
+"""A row is its rowid and its fields."""
 
 
 class Pages(ExitStack):
@@ -35,7 +35,7 @@ class Pages(ExitStack):
             self._lay_over(self.enter_context(with_suffix(path, "-wal").open("rb")))
 
     def rows(self) -> Iterator[NumberedRow]:
-        """Of every table, in no order."""
+        """The rows of all tables come in no order."""
         for number in sorted(self._places):
             with suppress(*_UNREADABLE):
                 page, kind, cells, _ = self._node(number)

@@ -82,7 +82,7 @@ def _free_name(home: Home) -> Path:
 
 
 def _read_backups(home: Home, salvage: Salvage) -> str | None:
-    """From the latest back to the first that is whole. Returns the time of that one."""
+    """It reads from the latest backup to the first that is whole, and returns the time of that one."""
     for path in backups_of(home):
         with suppress(OSError):
             if salvage.read(path) >= {"events", "texts"}:
@@ -108,7 +108,7 @@ def _fill(rebuilt: sqlite3.Connection, salvage: Salvage, in_hand: Collection[str
 
 
 def _carry_on(rebuilt: sqlite3.Connection, salvage: Salvage, home: Home) -> None:
-    """What the processes that are running need in order to go on."""
+    """Running processes need these rows in order to go on."""
     rebuilt.executemany("INSERT OR IGNORE INTO drafts VALUES (?, ?, ?, ?)", salvage.drafts)
     # They remember the last number that they saw, and any lost one is lower than this.
     counted = [(table, time.time_ns() // 1000) for table in ("commands", "streams", "breakers")]

@@ -89,7 +89,7 @@ class Salvage:
             return {table for table, root in roots.items() if pages.count_rows(root) == found[table]}
 
     def discussions(self) -> Iterator[Loss]:
-        """Every one of which there is a trace, the oldest first."""
+        """Every discussion of which there is a trace comes, the oldest first."""
         known = self._scratch.execute(
             """SELECT discussion, max(events), max(title) FROM (
                 SELECT *, NULL AS at FROM traces UNION ALL SELECT DISTINCT discussion, 0, '', NULL FROM texts
@@ -126,7 +126,7 @@ class Salvage:
         return ""
 
     def _piece_together(self, name: str) -> tuple[StoredDiscussion | None, int]:
-        """Up to the first event that is lost, or that a later vote would rest on and whose text is lost."""
+        """A journal ends before the first lost event, or the first lost text that a vote would rest on."""
         execute = self._scratch.execute
         rows = execute("SELECT ref, searchable, body FROM texts WHERE discussion = ?", (name,)).fetchall()
         texts = {ref: Text(body) for ref, _, body in rows}

@@ -6,13 +6,13 @@ from random import Random
 
 import pytest
 
-from allheard.core import Refused, as_json, commands, connect, verdict_of
+from allheard.core import Brief, Refused, as_json, commands, connect, verdict_of
 from allheard.core.importing import import_paths
 from allheard.core.limits import TRANSCRIPT_BYTES
 from allheard.core.reports.render import render
 from allheard.core.result.result import Result
 from tests.core.reports.samples import OBJECTION, PROPOSAL, SUPPORT, english, german
-from tests.support.model_server import vote
+from tests.support.model_server import case, vote
 from tests.support.paths import SHARED, needs_shared
 
 both_layouts = pytest.mark.parametrize("layout", [english, german])
@@ -231,6 +231,36 @@ async def test_our_json_adds_nothing_here_and_tells_the_same_story_elsewhere(con
         )
 
     assert story(as_json(there.discussion)) == story(json.loads(exported))
+
+
+async def test_a_question_asked_again_after_an_import_has_the_same_material(
+    engine, panel, server, bring, tmp_path
+):
+    panel(experts={"security": {"prompt": "You guard the okapi."}})
+    engine.reload_settings()
+    (tmp_path / "load.txt").write_text("\nThe tapir peaks at noon.")
+    earlier = await engine.wait(await engine.start(Brief("Feed the wombat?")))
+    server.script("security", case("openai-insufficient-quota"))
+    brief = Brief("Move it?", files=["load.txt"], folder=tmp_path, follows=[earlier.id])
+    name = (await engine.wait(await engine.start(brief))).id
+    for command in (commands.AddNote("Mind the quokka."), commands.AddRound()):
+        await engine.send(name, command)
+        export = as_json(await engine.wait(name)) | {"unseen": 2}
+    export["sources"].append(
+        {"number": 9, "kind": "url", "name": "https://example.org/gone", "characters": None}
+    )
+
+    async with connect(tmp_path / "elsewhere", config=engine.home.config) as other:
+        there = (await bring(json.dumps(export), "one.json", other)).discussion
+        await other.send(there.id, commands.Retry("2.security", "work/spare"))
+        call = (await other.wait(there.id)).task("2.security").attempts[-1]
+
+    asked = "".join([call.system, *call.prompt_parts])
+    assert [word for word in ("okapi", "tapir", "wombat", "quokka") if word not in asked] == []
+    back = as_json(there)
+    assert (back["notes"], back["sources"][0]) == (export["notes"], export["sources"][0])
+    assert "2 files went unseen by the panel." in back["caveats"]
+    assert "S9 (https://example.org/gone) could not be read." in render(there, "md").replace("\\", "")
 
 
 async def test_edited_json_is_judged_again_and_cannot_choose_a_provider(contested, bring):

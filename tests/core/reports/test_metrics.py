@@ -5,7 +5,7 @@ from datetime import datetime
 from allheard.core import commands
 from allheard.core.importing import import_paths
 from allheard.core.reports.metrics import collect
-from allheard.core.reports.periods import Call, over_time
+from allheard.core.reports.periods import DatedCall, over_time
 from tests.core.reports.samples import PROPOSAL, SUPPORT, english
 
 
@@ -65,7 +65,9 @@ def test_days_follow_the_local_calendar_through_a_change_of_the_clocks(monkeypat
     time.tzset()
     times = [datetime(2026, 3, day, hour, 30).timestamp() for day, hour in ((28, 23), (30, 0), (31, 12))]
 
-    unit, periods = over_time([Call(at, True, "quota", "coder", "work", 0) for at in times], 0, times[-1])
+    unit, periods = over_time(
+        [DatedCall(at, True, "quota", "coder", "work", 0) for at in times], 0, times[-1]
+    )
 
     assert unit == "day"
     assert [(each.label, each.failures) for each in periods] == [

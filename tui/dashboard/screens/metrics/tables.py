@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from allheard.core.reports.metrics import Metrics, Row
+from allheard.core.reports.metrics import CallFigures, Metrics
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard.widgets.rows import cell
 
@@ -70,7 +70,7 @@ def stages(metrics: Metrics, wide: bool) -> Content:
     return _table(["stage", *([""] if wide else []), "", "rate"], rows, 2 if wide else 1)
 
 
-def _rows(metrics: Metrics, grouping: str) -> list[Row]:
+def _rows(metrics: Metrics, grouping: str) -> list[CallFigures]:
     return metrics.by_expert if grouping == "expert" else metrics.by_provider
 
 
@@ -80,7 +80,7 @@ def _failing(metrics: Metrics, grouping: str) -> list[str]:
     return [row.name for row in _rows(metrics, grouping) if row.failures]
 
 
-def _measures(row: Row, wide: bool) -> list[str]:
+def _measures(row: CallFigures, wide: bool) -> list[str]:
     median, p95 = (row.latency.median, row.latency.p95) if row.latency else (None, None)
     latencies = [_seconds(median), _seconds(p95)] if wide else [_seconds(median)]
     return [f"{row.failures:,}/{row.calls:,}", _share(row.failure_rate), *latencies, str(row.cost)]
