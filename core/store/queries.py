@@ -22,12 +22,6 @@ _PAGE = 200
 # Without the few letters that were marks in FTS5's version of Unicode, and split a word there.
 _WORD = r"[^\W_\u19b0-\u19c9\u1cf2\u1cf3]+"
 _MOST_WORDS = 20
-_INDEXED_PREFIX = 3
-_MOST_COMPLETIONS = 32
-_COMPLETIONS = """WITH RECURSIVE next (word) AS (
-    SELECT (SELECT term FROM words WHERE term >= ?1 LIMIT 1) UNION ALL
-    SELECT (SELECT term FROM words WHERE term >= word || '!' LIMIT 1) FROM next WHERE instr(word, ?1) = 1
-    LIMIT ?2) SELECT group_concat('"' || word || '"', ' OR ') FROM next WHERE instr(word, ?1) = 1"""
 
 
 class Listed(NamedTuple):
@@ -66,30 +60,19 @@ async def matching(store: Store, words: str, limit: int | None) -> list[Listed]:
     Where that gives too few, the last word also counts as the start of a longer one.
     """
     terms = re.findall(_WORD, unicodedata.normalize("NFC", words))[:_MOST_WORDS]
-    quoted = [f'"{term}"' for term in terms]
+    quoted = " ".join(f'"{term}"' for term in terms)
     condition = """number IN (
         SELECT * FROM (SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?)
         UNION ALL SELECT number FROM discussions WHERE id = ?)"""
 
     def search(connection: sqlite3.Connection) -> list[Listed]:
         name = " ".join(terms)
-        found = _list(condition, (" ".join(quoted), limit, name), connection) if limit else []
+        found = _list(condition, (quoted, limit, name), connection) if limit else []
         if not limit or len(found) < limit:
-            last = _starting_with(terms[-1], connection)
-            if not limit or last != f"({quoted[-1].lower()})":
-                found += _list(condition, (" AND ".join([*quoted[:-1], last]), limit or -1, name), connection)
+            found += _list(condition, (f"{quoted}*", limit or -1, name), connection)
         return list({each.summary.id: each for each in found}.values())[:limit]
 
     return await store.query(search) if terms else []
-
-
-def _starting_with(start: str, connection: sqlite3.Connection) -> str:
-    """FTS5 reads every match of a prefix that has no index, but of whole words only as many as are shown."""
-    if len(start) > _INDEXED_PREFIX and start.isascii():
-        ((words,),) = connection.execute(_COMPLETIONS, (start.lower(), _MOST_COMPLETIONS + 1))
-        if words and words.count(" OR ") < _MOST_COMPLETIONS:
-            return f"({words})"
-    return f'"{start}"*'
 
 
 async def keyed(store: Store, prefix: str) -> AsyncIterator[list[Listed]]:

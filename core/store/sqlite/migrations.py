@@ -79,6 +79,7 @@ def _tables_2(connection: sqlite3.Connection) -> None:
         events INTEGER NOT NULL, updated REAL NOT NULL, summary BLOB NOT NULL)""",
         "INSERT INTO discussions SELECT number, id, key, events, updated, summary FROM earlier",
         "DROP TABLE earlier",
+        "DROP TABLE words",
         "CREATE INDEX discussions_by_time ON discussions (updated)",
         # A provider's words can quote a discussion, and would outlive its deletion here.
         "UPDATE breakers SET body = json_remove(CAST(body AS TEXT), '$.fault.detail')",
