@@ -10,19 +10,24 @@ from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Policy, Remedy, Stage
 from allheard.core.recovery.usage import Usage
 
-Purpose = Literal[
-    "turn",
-    "opening",  # an answer given alone, before the first proposal
-    "side",  # the user's question to one expert
+KindName = Literal[
+    "proposal",
+    "vote",
+    "review",
+    "side",
+    "condense",
     "fetch",
-    "condense",  # one part of material that is too large for a model
     "brief",
+    "scope",
     "grade",
+    "better_sources",
+    "opening",
+    "mend_citations",
     "claims",
-    "mend",
+    "mend_claims",
     "score",
-    "user",  # a question to the user
 ]
+"""Each name has a row in `kinds/table.py`. Kinds that are due at one moment run in this order."""
 StopReason = Literal["finished", "quit", "crash", "deadline", "budget", "error"]
 DropReason = Literal["not_needed", "breaker", "sleep", "interrupted"]
 
@@ -74,19 +79,26 @@ class SourceAdded(_Event, frozen=True):
 
 class TaskOpened(_Event, frozen=True):
     task: str
-    purpose: Purpose
+    kind: KindName
     round: int
     expert: str
     asked_by: str = "allheard"
     question: Text | None = None
-    """What is asked, where the purpose alone does not say."""
+    """This is what is asked, where the kind alone does not say."""
     subject: str | None = None
-    """The task or the group of parts that it is about."""
+    """This names the source, the matter or the group of parts that it is about."""
     seat: Seat | None = None
     """Who is asked, where that is not the expert's seat on the panel."""
     carries: tuple[str, ...] = ()
     """Missed questions that it takes along."""
     not_before: float = 0
+    parent: str | None = None
+    """It checks, corrects or reads a part for this task."""
+    part: int = 0
+
+
+def kind_of_turn(lead: str | None, expert: str) -> KindName:
+    return "review" if lead is None else "proposal" if expert == lead else "vote"
 
 
 class Step(Struct, frozen=True, omit_defaults=True):

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from allheard.core.discussion import events as e
+from allheard.core.discussion.kinds.table import KINDS
 from allheard.core.discussion.setup import Seat
 from allheard.core.discussion.state import Discussion, Round, Source
 from allheard.core.discussion.tasks import Attempt, Outcome, Task
@@ -108,7 +109,7 @@ def _opened(discussion: Discussion, event: e.TaskOpened) -> None:
     task = discussion.tasks[event.task] = Task(
         f"{discussion.id}.{event.task}",
         event.task,
-        event.purpose,
+        KINDS[event.kind],
         event.round,
         event.expert,
         seat,
@@ -118,13 +119,17 @@ def _opened(discussion: Discussion, event: e.TaskOpened) -> None:
         event.subject,
         event.carries,
         event.not_before,
+        event.parent,
+        event.part,
     )
-    if event.purpose == "turn":
+    if event.parent in discussion.tasks:
+        discussion.parent_of(task).children.append(task)
+    if task.is_turn:
         while len(discussion.rounds) < event.round:
             discussion.rounds.append(Round(len(discussion.rounds) + 1))
         round_ = discussion.rounds[event.round - 1]
-        if event.expert == discussion.lead:
-            round_.lead, task.is_lead = task, True
+        if task.is_lead:
+            round_.lead = task
         else:
             round_.votes[event.expert] = task
 
@@ -220,29 +225,7 @@ def _answered(discussion: Discussion, event: e.Answered) -> None:
     task.skipped = task.withdrawn = False
     for missed in (discussion.tasks[key] for key in task.carries):
         missed.carried = missed.carried or not missed.closed
-    if task.is_lead:
-        _void_earlier_votes(discussion, discussion.rounds[task.round - 1])
-    elif task.purpose == "fetch":
-        for source in discussion.sources.values():
-            if source.task == task.key:
-                source.text = event.answer.text
-    elif task.purpose == "mend" and task.subject and (old := discussion.tasks[task.subject].answer):
-        mended = replace(old, text=event.answer.text, bad_citations=event.answer.bad_citations)
-        discussion.tasks[task.subject].answer = mended
-    if judgement := event.answer.judgement:
-        discussion.refined_question = judgement.refined_question or discussion.refined_question
-        for number, grade in judgement.grades.items():
-            discussion.sources[number].grade = grade
-
-
-def _void_earlier_votes(discussion: Discussion, round_: Round) -> None:
-    """Only an imported round has votes before its proposal. They were not about this text."""
-    if round_ is discussion.voted_round:
-        for turn in round_.votes.values():
-            if turn.answer is not None:
-                if turn.answered_by:
-                    turn.answered_by.partial = turn.answer.text
-                turn.answer = turn.answered_at = turn.answered_by = None
+    task.kind.take_effect(discussion, task, event.answer)
 
 
 @_on(e.Marked)

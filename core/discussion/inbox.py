@@ -1,21 +1,20 @@
 """Failed questions as people see them, the ones that matter most first."""
 
-from typing import Literal
+from typing import get_args
 
 from msgspec import Struct
 
-from allheard.core.discussion.events import Purpose
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.tasks import Standing, Task
-from allheard.core.discussion.verdict import is_critical, rests_on_a_skip, verdict_of
+from allheard.core.discussion.task_kind import Weight
+from allheard.core.discussion.tasks import Standing
+from allheard.core.discussion.verdict import verdict_of
 from allheard.core.recovery.breaker import scope_for
 from allheard.core.recovery.catalog import Explanation, Keys, explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage
 
-Severity = Literal["decides", "critical", "normal", "superseded"]
-SEVERITIES: tuple[Severity, ...] = ("decides", "critical", "normal", "superseded")
+WEIGHTS: tuple[Weight, ...] = get_args(Weight)
 
 
 class FailedQuestion(Struct, frozen=True):
@@ -26,12 +25,12 @@ class FailedQuestion(Struct, frozen=True):
     expert: str
     role: str
     model: str
-    purpose: Purpose
+    purpose: str
     asked_by: str
     fault: Fault
     status: Standing
     stage: Stage | None
-    severity: Severity
+    severity: Weight
     attempts: int
     failed_at: float
     escalated: bool
@@ -61,12 +60,12 @@ def failed_questions(discussion: Discussion, verdict: Verdict) -> list[FailedQue
             expert=task.expert,
             role=task.seat.expert.role,
             model=failure.model,
-            purpose=task.purpose,
+            purpose=task.kind.purpose,
             asked_by=task.asked_by,
             fault=failure.fault,
             status=standing,
             stage=task.recovered_in,
-            severity=_severity(discussion, task, verdict),
+            severity=task.kind.weight(discussion, task, verdict),
             attempts=task.calls,
             failed_at=failure.ended or failure.started,
             escalated=task.escalated,
@@ -82,7 +81,7 @@ def inbox_of(discussion: Discussion, verdict: Verdict | None = None) -> list[Fai
     """The open failed questions, the ones that matter most first."""
     verdict = verdict or verdict_of(discussion)
     still_open = [failed for failed in failed_questions(discussion, verdict) if failed.status == "open"]
-    return sorted(still_open, key=lambda failed: (SEVERITIES.index(failed.severity), -failed.round))
+    return sorted(still_open, key=lambda failed: (WEIGHTS.index(failed.severity), -failed.round))
 
 
 def by_cause(questions: list[FailedQuestion]) -> list[list[FailedQuestion]]:
@@ -91,18 +90,3 @@ def by_cause(questions: list[FailedQuestion]) -> list[list[FailedQuestion]]:
     for failed in questions:
         groups.setdefault(failed.cause, []).append(failed)
     return list(groups.values())
-
-
-def _severity(discussion: Discussion, task: Task, verdict: Verdict) -> Severity:
-    if task.purpose != "turn":
-        return "decides" if task.purpose == "user" and verdict.round is None else "normal"
-    if task.is_lead:
-        awaited = task.round > (verdict.round or 0) and task is discussion.latest_turn(task.expert)
-        return "decides" if awaited else "superseded"
-    if task.round != verdict.round:
-        return "superseded"
-    if verdict.reason in ("too_few", "missing_decide", "continued") or (
-        verdict.provisional and rests_on_a_skip(discussion)
-    ):
-        return "decides"
-    return "critical" if is_critical(discussion, task.expert) else "normal"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from allheard.core.discussion.events import Decided, NoteAdded, RoundAdded, StopReason, VerdictGiven
+from allheard.core.discussion.events import Decided, KindName, NoteAdded, RoundAdded, StopReason, VerdictGiven
 from allheard.core.discussion.outcome import Grade, Limitation
 from allheard.core.discussion.setup import HUMAN, Seat, Setup, SourceKind, Text
 from allheard.core.discussion.tasks import Task
@@ -72,6 +72,8 @@ class Discussion:
     windows: dict[tuple[str, str], int] = field(default_factory=dict)
     """The context size in tokens, known or guessed, for each expert and model that overflowed."""
     refined_question: Text | None = None
+    scope: Text | None = None
+    """The user said that the panel is to cover this."""
     reseated: bool = False
     """A seat has had its model or its stand-ins changed."""
     ended: bool = False
@@ -116,6 +118,12 @@ class Discussion:
         return self.setup.accept_unread or bool(round_ and round_.past_gate)
 
     @property
+    def proposing_turn(self) -> Task | None:
+        """The lead wrote the latest proposal in this turn."""
+        round_ = self.voted_round
+        return round_.lead if round_ else None
+
+    @property
     def sources_are_weak(self) -> bool:
         grades = [source.grade for source in self.sources.values() if source.text is not None]
         return bool(grades) and all(grade and grade.letter in "DE" for grade in grades)
@@ -133,9 +141,15 @@ class Discussion:
         """Whether retrying everything asks it again: of the turns, only each seat's latest."""
         if task.seat.expert.model == HUMAN:
             return False
-        if task.purpose == "turn":
-            return task is self.latest_turn(task.expert)
-        return task.purpose != "opening" or not self.rounds
+        return (
+            task is self.latest_turn(task.expert) if task.is_turn else task.kind.wanted(self, task, "final")
+        )
+
+    def tasks_of(self, kind: KindName) -> list[Task]:
+        return [task for task in self.tasks.values() if task.kind.name == kind]
+
+    def parent_of(self, task: Task) -> Task:
+        return self.tasks[task.parent or task.key]
 
     def elapsed(self, now: float) -> float:
         """Seconds of running."""

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from allheard.core.discussion.events import DropReason, HealthChecked, Purpose, RetryRequested, Step
+from allheard.core.discussion.events import DropReason, HealthChecked, KindName, RetryRequested, Step
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Expert, Seat, Text
+from allheard.core.discussion.task_kind import TaskKind
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage
 from allheard.core.recovery.usage import Usage
@@ -50,7 +51,7 @@ class Task:
     id: str
     key: str
     """The id without its discussion: `2.security`."""
-    purpose: Purpose
+    kind: TaskKind
     round: int
     expert: str
     seat: Seat
@@ -60,7 +61,9 @@ class Task:
     subject: str | None
     carries: tuple[str, ...]
     not_before: float
-    is_lead: bool = False
+    parent: str | None
+    part: int
+    children: list["Task"] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
     failures: list[Attempt] = field(default_factory=list)
     """The attempts with a fault, in the order in which they ended."""
@@ -76,6 +79,33 @@ class Task:
     escalated: bool = False
     marked: bool = False
     """Its unsupported claims have been marked."""
+
+    @property
+    def purpose(self) -> str:
+        return self.kind.purpose
+
+    @property
+    def label(self) -> str:
+        """It names the task in a few words: "R2 security", "R2 coder (side question)"."""
+        return self.kind.label(self)
+
+    @property
+    def is_turn(self) -> bool:
+        return self.kind.turn is not None
+
+    @property
+    def is_lead(self) -> bool:
+        return self.kind.turn == "lead"
+
+    @property
+    def is_vote(self) -> bool:
+        return self.kind.turn == "vote"
+
+    def children_of(self, kind: KindName) -> list["Task"]:
+        return [child for child in self.children if child.kind.name == kind]
+
+    def asked_in(self, step: Step) -> Expert:
+        return step.stand_in or self.seat.expert
 
     @property
     def closed(self) -> bool:
@@ -124,6 +154,11 @@ class Task:
         """The seat's own last failure, else the last one of a stand-in."""
         own = [attempt for attempt in self.failures if attempt.step.stand_in is None]
         return (own or self.failures)[-1] if self.failures else None
+
+    @property
+    def unclear_attempt(self) -> Attempt:
+        """This attempt gave the answer whose position is being asked for."""
+        return next(attempt for attempt in reversed(self.failures) if attempt.step.remedy != "position")
 
     @property
     def fault(self) -> Fault | None:

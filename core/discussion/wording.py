@@ -18,15 +18,6 @@ POSITION_WORDS: dict[Position, str] = {
     "OBJECTION": "objection",
 }
 _OPENINGS = {"approved": "Approved", "rejected": "No consensus", "incomplete": "Incomplete"}
-_PURPOSES = {
-    "opening": "own answer",
-    "side": "side question",
-    "brief": "check of the question",
-    "grade": "grading of the sources",
-    "claims": "check of the claims",
-    "mend": "correction",
-    "score": "quality check",
-}
 
 
 def decision_word(verdict: Verdict) -> str:
@@ -70,12 +61,7 @@ def source_note(task: Task) -> str:
 
 def task_label(task: Task) -> str:
     """A task in a few words: "R2 security", "R2 coder (side question)"."""
-    if task.purpose in ("fetch", "user"):
-        return task.subject or task.expert
-    label = f"R{task.round} {task.expert}" if task.round else task.expert
-    if task.purpose == "condense":
-        return f"{label} (reading part {task.key.rpartition('-')[2]})"
-    return label if task.purpose == "turn" else f"{label} ({_PURPOSES[task.purpose]})"
+    return task.label
 
 
 def before_the_start(setup: Setup) -> list[str]:

@@ -7,7 +7,8 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from importlib.resources import files
 
-from allheard.core.discussion.prompting import instructions
+from allheard.core.discussion.kinds.proposal import PROPOSE, REVISE
+from allheard.core.discussion.kinds.vote import VOTE
 from allheard.core.providers.base import Request
 from allheard.core.recovery.faults import Fault, FaultError
 
@@ -63,11 +64,11 @@ class ScriptedExperts:
     def _text_for(self, request: Request) -> tuple[str, bool]:
         """What is said, and whether it is a vote on the revised proposal."""
         proposals = self._script[_LEAD]
-        if instructions.PROPOSE in request.prompt:
+        if PROPOSE in request.prompt:
             return proposals["first"], False
-        if instructions.REVISE in request.prompt:
+        if REVISE in request.prompt:
             return proposals["later"], False
-        if instructions.VOTE not in request.prompt:
+        if VOTE not in request.prompt:
             return self._script["side"], False
         role = re.findall(r"scripted (\w+)", request.system)[0]
         revised = f"<proposal>\n{proposals['first']}" not in request.prompt

@@ -1,6 +1,5 @@
 """What planning can ask of the engine."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -41,14 +40,3 @@ class Plan:
     wake_at: float = float("inf")
     watches_health: bool = False
     """A change in a breaker may change this plan."""
-
-
-Busy = Mapping[str, Step]
-"""The tasks that are being asked or are about to be, by key."""
-
-Progress = list[Event] | None
-"""The events that move a stage on, none while it waits, or None once it is over."""
-
-
-def model_for(task: Task, step: Step) -> str:
-    return (step.stand_in or task.seat.expert).model

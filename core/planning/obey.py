@@ -5,14 +5,16 @@ from typing import NamedTuple, assert_never
 
 from allheard.core.discussion import commands as c
 from allheard.core.discussion import events as e
+from allheard.core.discussion.kinds import side
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.replies.answers import read_answer
 from allheard.core.discussion.replies.positions import read_position, vote_named
 from allheard.core.discussion.setup import HUMAN, Expert, Text
 from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.task_kind import Reply
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.verdict import verdict_of
-from allheard.core.discussion.wording import task_label, verdict_line
+from allheard.core.discussion.wording import verdict_line
 from allheard.core.errors import InputError, Refused, unknown
 from allheard.core.limits import ROUNDS
 from allheard.core.planning.plan import next_attempts
@@ -91,14 +93,14 @@ def _retry(discussion: Discussion, command: c.Retry, now: float, stand_in: Stand
     if command.task is not None:
         task = _unanswered(discussion, command.task)
         if not command.using and task.running:
-            raise Refused(f"{task_label(task)} is being asked right now. Wait, or ask someone else.")
-        if task.purpose == "user" or (not command.using and task.seat.expert.model == HUMAN):
-            raise Refused(f"{task_label(task)} waits for a person. Answer it by hand, or skip it.")
+            raise Refused(f"{task.label} is being asked right now. Wait, or ask someone else.")
+        if task.kind.asks == "user" or (not command.using and task.seat.expert.model == HUMAN):
+            raise Refused(f"{task.label} waits for a person. Answer it by hand, or skip it.")
         tasks = [task, *_read_with(discussion, task)] if not command.using else [task]
     else:
         tasks = [task for task in _worth_asking_again(discussion) if not task.running]
         if command.using:
-            tasks = [task for task in tasks if task.purpose not in ("fetch", "condense")]
+            tasks = [task for task in tasks if task.kind.answer_is != "evidence"]
         if not tasks and discussion.state != "interrupted":
             raise Refused("Nothing is waiting for a retry here.")
     events: list[e.Event] = []
@@ -112,7 +114,7 @@ def _read_with(discussion: Discussion, task: Task) -> list[Task]:
     others = [
         each for each in _worth_asking_again(discussion) if each.expert == task.expert and each is not task
     ]
-    return [each for each in others if not each.running and "condense" in (each.purpose, task.purpose)]
+    return [each for each in others if not each.running and (each.part or task.part)]
 
 
 def _request(discussion: Discussion, task: Task, stand_in: Expert | None, now: float) -> list[e.Event]:
@@ -128,7 +130,7 @@ def _reopening(discussion: Discussion, task: Task, now: float) -> list[e.Event]:
 
 
 def _continue(discussion: Discussion, now: float) -> list[e.Event]:
-    if asked := [task for task in discussion.tasks.values() if task.purpose == "user" and not task.closed]:
+    if asked := [task for task in discussion.tasks.values() if task.kind.asks == "user" and not task.closed]:
         return [e.Skipped(now, task.key, "The user went on as it was.") for task in asked]
     verdict, round_ = verdict_of(discussion), discussion.voted_round
     if round_ is None:
@@ -152,7 +154,7 @@ def _continue(discussion: Discussion, now: float) -> list[e.Event]:
 
 def _answer(discussion: Discussion, command: c.AnswerByHand, now: float) -> list[e.Event]:
     task = _unanswered(discussion, command.task)
-    if task.purpose == "turn" and not task.is_lead:
+    if task.kind.takes_position:
         marker = read_position(command.text, last_word=True)
         position = command.position or (marker and marker.position)
         if not position:
@@ -167,7 +169,7 @@ def _answer(discussion: Discussion, command: c.AnswerByHand, now: float) -> list
         reason = marker.reason if marker else one_line(command.text, 2000)
         return [e.Answered(now, task.key, Answer(Text(command.text.strip()), vote, reason))]
     try:
-        answer = read_answer(discussion, task, _some_text(command.text, "answer"), e.Step(), marks_end=True)
+        answer = read_answer(discussion, task, Reply(_some_text(command.text, "answer")))
     except FaultError as error:
         raise InputError(f"That does not settle {task.id}. {error.fault.detail}") from None
     return [*_reopening(discussion, task, now), e.Answered(now, task.key, answer)]
@@ -178,17 +180,15 @@ def _skip(discussion: Discussion, command: c.Skip | c.Unskip, now: float) -> lis
     if isinstance(command, c.Skip):
         return [e.Skipped(now, task.key, one_line(command.reason, 2000))]
     if not task.skipped:
-        raise Refused(f"{task_label(task)} is not skipped.")
+        raise Refused(f"{task.label} is not skipped.")
     return [e.Reopened(now, task.key)]
 
 
 def _side_question(discussion: Discussion, command: c.AskSide, now: float) -> e.Event:
     if command.expert not in discussion.seats:
         raise unknown("expert", command.expert, discussion.seats)
-    round_ = discussion.voted_round.number if discussion.voted_round else 0
-    number = 1 + sum(task.purpose == "side" for task in discussion.tasks.values())
-    key, question = f"{round_}.{command.expert}.side-{number}", _some_text(command.text, "question")
-    return e.TaskOpened(now, key, "side", round_, command.expert, one_line(command.asked_by, 60), question)
+    question, asked_by = _some_text(command.text, "question"), one_line(command.asked_by, 60)
+    return side.opened(discussion, command.expert, question, asked_by, now)
 
 
 def _add_round(discussion: Discussion, now: float) -> list[e.Event]:
@@ -214,7 +214,7 @@ def _stop(discussion: Discussion, now: float) -> list[e.Event]:
     for task in discussion.tasks.values():
         if task.closed or not (task.running or task.request or task.key in waiting or not task.failures):
             continue
-        if not task.failures and (task.purpose == "condense" or (task.is_lead and task.round > 1)):
+        if not task.failures and (task.part or (task.is_lead and task.round > 1)):
             events.append(e.Withdrawn(now, task.key, "The user ended the discussion."))
         else:
             events.append(e.TaskHeld(now, task.key, e.Step("user"), task.seat.expert.model, Fault("stopped")))

@@ -6,12 +6,12 @@ from allheard.core.discussion import events as e
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.setup import HUMAN
 from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.task_kind import Busy
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import may_continue, verdict_of
-from allheard.core.planning.actions import Busy, Call, Health, Intent, Plan, model_for
-from allheard.core.planning.condensing import read_in_parts
+from allheard.core.planning.actions import Call, Health, Intent, Plan
 from allheard.core.planning.rounds import progress
-from allheard.core.planning.seating import may_ask
+from allheard.core.planning.seating import may_ask, why_unseated
 from allheard.core.planning.stages import (
     EARLY_STAGES,
     MENDED_IN_ANY_STAGE,
@@ -22,8 +22,6 @@ from allheard.core.planning.stages import (
     reset_time,
 )
 from allheard.core.recovery.faults import Fault
-
-_USER_CODES = {"0.user.scope": "E002", "0.user.sources": "E402"}
 
 
 def next_actions(discussion: Discussion, health: Health, now: float) -> Plan:
@@ -100,12 +98,12 @@ def _intents(
     for task in unanswered:
         if intent := early_intent(discussion, task, standing_in):
             intents[task.key], busy[task.key] = intent, intent.step
-            if intent.step.stand_in and intent.step.stand_in.name != task.expert and task.purpose == "turn":
+            if intent.step.stand_in and intent.step.stand_in.name != task.expert and task.is_turn:
                 standing_in.add((task.round, intent.step.stand_in.name))
         elif running := task.running:
             busy[task.key] = running[0].step
     settled = not any(
-        step.stage in EARLY_STAGES and discussion.tasks[key].purpose != "side" for key, step in busy.items()
+        step.stage in EARLY_STAGES and discussion.tasks[key].kind.holds_up for key, step in busy.items()
     )
     if settled:
         later = later_intents(discussion, verdict, [task for task in unanswered if task.key not in busy], now)
@@ -138,13 +136,10 @@ def _may_be_mended(turn: Task, number: int) -> bool:
 
 
 def _needless(discussion: Discussion, unanswered: list[Task], now: float) -> list[e.Event]:
-    readers = {task.expert for task in unanswered if task.purpose != "condense" and not task.carried}
     return [
-        e.Withdrawn(now, task.key, "The discussion has moved on.")
+        e.Withdrawn(now, task.key, reason)
         for task in unanswered
-        if not may_ask(discussion, task, task.seat.expert.model)
-        or (task.purpose == "condense" and task.expert not in readers)
-        or (task.purpose == "opening" and discussion.rounds and task.seat.expert.model == HUMAN)
+        if (reason := task.kind.needless(discussion, task) or why_unseated(discussion, task))
     ]
 
 
@@ -159,9 +154,9 @@ def _through_the_gate(
     plan: Plan, discussion: Discussion, task: Task, intent: Intent, busy: Busy, health: Health, now: float
 ) -> None:
     """Turn an intent into a call, a wait, or a failed question."""
-    step, model = intent.step, model_for(task, intent.step)
+    step, model = intent.step, task.asked_in(intent.step).model
     if model == HUMAN:
-        fault = Fault("human", str(task.question or ""), _USER_CODES.get(task.key))
+        fault = Fault("human", str(task.question or ""), task.kind.code)
         plan.events.append(e.TaskHeld(now, task.key, step, model, fault))
         return
     if block := health.block(model, now):
@@ -178,25 +173,23 @@ def _through_the_gate(
             plan.events.append(e.TaskHeld(now, task.key, step, model, block.fault))
     elif now < intent.due:
         plan.wake_at, plan.watches_health = min(plan.wake_at, intent.due), True
-    elif (
-        (task.expert, model) in discussion.windows
-        and task.purpose != "condense"
-        and step.remedy != "position"
-    ):
-        _call_condensed(plan, discussion, Call(task, replace(step, remedy="condensed"), model), busy, now)
+    elif (task.expert, model) in discussion.windows and step.remedy != "position":
+        _call_to_fit(plan, discussion, Call(task, step, model), busy, now)
     else:
         plan.calls.append(Call(task, step, model))
 
 
-def _call_condensed(plan: Plan, discussion: Discussion, call: Call, busy: Busy, now: float) -> None:
-    if plan.events:
-        return  # Two tasks of one expert must not both open the same parts.
-    reading = read_in_parts(discussion, call.task, call.step.stand_in or call.task.seat.expert, busy, now)
-    plan.events += reading.events
-    if reading.fault:
-        plan.events.append(e.TaskHeld(now, call.task.key, call.step, call.model, reading.fault))
-    elif reading.notes is not None:
-        plan.calls.append(call._replace(notes=reading.notes))
+def _call_to_fit(plan: Plan, discussion: Discussion, call: Call, busy: Busy, now: float) -> None:
+    task, step = call.task, replace(call.step, remedy="condensed")
+    if task.kind.fit is None:
+        plan.calls.append(call)
+    elif not plan.events:  # Two tasks of one expert must not both open the same parts.
+        fitting = task.kind.fit(discussion, task, step, busy, now)
+        plan.events += fitting.events
+        if fitting.fault:
+            plan.events.append(e.TaskHeld(now, task.key, step, call.model, fitting.fault))
+        elif fitting.notes is not None:
+            plan.calls.append(Call(task, step, call.model, fitting.notes))
 
 
 def _ending(discussion: Discussion, verdict: Verdict, unanswered: list[Task], now: float) -> list[e.Event]:

@@ -1,12 +1,12 @@
 """The course of a discussion: when a proposal goes to the vote, and when the next round starts."""
 
-from allheard.core.discussion.events import Event, Reopened, TaskOpened, Withdrawn
+from allheard.core.discussion.events import Event, Reopened, TaskOpened, Withdrawn, kind_of_turn
+from allheard.core.discussion.kinds.score import refinement_for
+from allheard.core.discussion.kinds.table import due_at
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.setup import HUMAN, Text
 from allheard.core.discussion.state import Discussion, Round
-from allheard.core.planning import checks
-from allheard.core.planning.actions import Busy
-from allheard.core.planning.preparation import prepare
+from allheard.core.discussion.task_kind import Busy
 from allheard.core.planning.stages import gate_is_open
 
 
@@ -14,23 +14,23 @@ def progress(discussion: Discussion, verdict: Verdict, busy: Busy, now: float) -
     if discussion.ended:
         return []
     if not discussion.rounds:
-        events = prepare(discussion, busy, now)
+        events = due_at("before_the_first_round", discussion, busy, now)
         return _open_round(discussion, 1, now) if events is None else events
     round_ = discussion.voted_round
     if round_ is None:
         return []
     if len(round_.votes) < verdict.voters:
-        events = checks.on_the_proposal(discussion, round_, busy, now)
+        events = due_at("before_the_vote", discussion, busy, now)
         return _open_votes(discussion, round_.number, now) if events is None else events
     revision = discussion.revision_of(round_)
     if revision and not revision.closed:
         if verdict.another_round_due:
             return []
         return [Withdrawn(now, revision.key, f"Round {round_.number} needs no revision any more.")]
-    if (events := checks.on_the_votes(discussion, round_, busy, now)) is not None:
+    if (events := due_at("after_the_vote", discussion, busy, now)) is not None:
         return events
     if not verdict.another_round_due:
-        return checks.on_the_result(discussion, round_, verdict, busy, now) or []
+        return due_at("at_the_result", discussion, busy, now) or []
     if not _may_start(discussion, round_, verdict, busy):
         return []
     return [Reopened(now, revision.key)] if revision else _open_round(discussion, round_.number + 1, now)
@@ -56,7 +56,7 @@ def _may_start(discussion: Discussion, round_: Round, verdict: Verdict, busy: Bu
 def _open_round(discussion: Discussion, number: int, now: float) -> list[Event]:
     if discussion.lead is None:
         return _open_votes(discussion, number, now)
-    critique, pause = checks.refinement_for(discussion, number)
+    critique, pause = refinement_for(discussion, number)
     return [_turn(discussion, number, discussion.lead, now, critique, now + pause if pause else 0)]
 
 
@@ -76,7 +76,7 @@ def _turn(
     earlier = (discussion.tasks.get(f"{each}.{expert}") for each in range(number))
     missed = tuple(task.key for task in earlier if task and task.standing == "open")
     asked_by = discussion.lead if discussion.lead not in (None, expert) else "user"
-    key = f"{number}.{expert}"
+    key, kind = f"{number}.{expert}", kind_of_turn(discussion.lead, expert)
     return TaskOpened(
-        now, key, "turn", number, expert, asked_by or "user", question, carries=missed, not_before=not_before
+        now, key, kind, number, expert, asked_by or "user", question, carries=missed, not_before=not_before
     )

@@ -13,7 +13,6 @@ from allheard.core.recovery.policy import Stage, remedy_for
 
 EARLY_STAGES = ("first", "immediate", "fallback")
 MENDED_IN_ANY_STAGE = ("unclear", "context_overflow")
-_WORTH_A_LATER_PASS = ("turn", "side", "claims", "score")
 _FIRST = Step()
 
 
@@ -25,14 +24,7 @@ def is_wanted(discussion: Discussion, task: Task, stage: Stage) -> bool:
         return True
     if discussion.ended or discussion.setup.origin == "import" or task.carried:
         return False
-    if task.purpose == "opening":
-        return not discussion.rounds
-    if task.purpose != "turn" or task.is_lead:
-        return True
-    round_ = discussion.rounds[task.round - 1]
-    if round_.continued:
-        return False
-    return round_ is discussion.rounds[-1] or (stage == "final" and round_ is discussion.voted_round)
+    return task.kind.wanted(discussion, task, stage)
 
 
 def early_intent(discussion: Discussion, task: Task, standing_in: set[tuple[int, str]]) -> Intent | None:
@@ -62,9 +54,7 @@ def _retry(discussion: Discussion, task: Task, last: Attempt) -> Intent | None:
     rule = discussion.policy.rule(fault)
     # The count runs on through a change of kind. But a reading in parts is not lost for want of a marker.
     read_in_parts = fault.kind == "unclear" and step.remedy == "condensed" and step.retry == 1
-    if step.retry - read_in_parts >= rule.retries or (
-        task.purpose == "condense" and fault.kind == "context_overflow"
-    ):
+    if step.retry - read_in_parts >= rule.retries or (fault.kind == "context_overflow" and not task.kind.fit):
         return None
     if step.stage not in ("first", "immediate", "user") and fault.kind not in MENDED_IN_ANY_STAGE:
         return None
@@ -86,7 +76,7 @@ def _next_stand_in(discussion: Discussion, task: Task, standing_in: set[tuple[in
     for stand_in in (*_chosen_before(discussion, task), *task.seat.chain):
         # Asking the archive tells it the address, which only a page that is gone is worth.
         pointless = stand_in.model == "web/archive" and kind != "inaccessible"
-        votes_already = task.purpose == "turn" and (task.round, stand_in.name) in standing_in
+        votes_already = task.is_turn and (task.round, stand_in.name) in standing_in
         if stand_in not in tried and not pointless and not votes_already:
             return stand_in
     return None
@@ -94,7 +84,7 @@ def _next_stand_in(discussion: Discussion, task: Task, standing_in: set[tuple[in
 
 def _chosen_before(discussion: Discussion, task: Task) -> list[Expert]:
     """Whom the user brought in for this seat a round ago, if a chain could have named it."""
-    earlier = discussion.tasks.get(f"{task.round - 1}.{task.expert}") if task.purpose == "turn" else None
+    earlier = discussion.tasks.get(f"{task.round - 1}.{task.expert}") if task.is_turn else None
     if earlier is None or earlier.source != "stand_in" or earlier.author in earlier.seat.chain:
         return []
     chosen, panel = earlier.author, [seat.expert for seat in discussion.seats.values()]
@@ -106,16 +96,14 @@ def _chosen_before(discussion: Discussion, task: Task) -> list[Expert]:
 def reset_time(discussion: Discussion, task: Task) -> float | None:
     """When a quota comes back, if that still earns this task an attempt."""
     fault = task.fault
-    if fault is None or fault.kind != "quota" or task.purpose not in _WORTH_A_LATER_PASS:
+    if fault is None or fault.kind != "quota" or not task.kind.later_passes:
         return None
     used = any(attempt.step.after_reset for attempt in task.failures)
     return None if used or not is_wanted(discussion, task, "final") else fault.reset_at
 
 
 def critical_first(discussion: Discussion, tasks: list[Task]) -> list[Task]:
-    return sorted(
-        tasks, key=lambda task: not (task.purpose == "turn" and is_critical(discussion, task.expert))
-    )
+    return sorted(tasks, key=lambda task: not (task.is_turn and is_critical(discussion, task.expert)))
 
 
 def later_intents(
@@ -131,12 +119,12 @@ def later_intents(
 
 def _later_intent(discussion: Discussion, verdict: Verdict, task: Task, now: float) -> Intent | None:
     policy, fault = discussion.policy, task.fault
-    if fault is None or task.purpose not in _WORTH_A_LATER_PASS:
+    if fault is None or not task.kind.later_passes:
         return None
     moving_on = verdict.another_round_due and task.round == len(discussion.rounds) == verdict.round
     held_up = not moving_on or not gate_is_open(verdict)
     undecided = verdict.decision == "incomplete" and not verdict.vote_passed
-    decides = undecided and task.purpose == "turn" and held_up
+    decides = undecided and task.is_turn and held_up
     patience = _settled_at(discussion) + policy.limits.max_wait if decides else 0
     if (reset := reset_time(discussion, task)) is not None:
         in_time = reset <= max(now, patience)

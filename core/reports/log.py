@@ -78,7 +78,7 @@ def _failure(task: Task, attempt: Attempt, fault: Fault, at: float, stack: str) 
         return ""
     message = " ".join([*filter(None, [fault.code]), explain(fault, attempt.model).sentence, fault.detail])
     context = (
-        f"{task.purpose}, round {task.round}, expert {task.expert}, model {attempt.model}, "
+        f"{task.kind.purpose}, round {task.round}, expert {task.expert}, model {attempt.model}, "
         f"attempt {attempt.number}, stage {attempt.step.stage}, asked by {task.asked_by}"
         f"{', held back without a call' if attempt.outcome == 'held' else ''}"
     )

@@ -152,7 +152,7 @@ class _Tally:
         )
 
     def _add_calls(self, task: Task) -> None:
-        is_fetch = task.purpose == "fetch"
+        is_fetch = task.kind.asks == "source"
         for attempt in task.attempts:
             # A transcript holds no prompts, so an attempt without one was never ours.
             if attempt.started < self.since or not attempt.prompt_parts or not attempt.was_call:

@@ -112,9 +112,9 @@ def _in_full(result: Result) -> dict[str, Any]:
             for each in discussion.rounds
         ],
         "other_tasks": [
-            {"purpose": task.purpose, "round": task.round, "asked_by": task.asked_by, **_task_json(task)}
+            {"purpose": task.kind.purpose, "round": task.round, "asked_by": task.asked_by, **_task_json(task)}
             for task in discussion.tasks.values()
-            if task.purpose not in ("turn", "fetch", "condense")
+            if not task.is_turn and task.kind.answer_is != "evidence"
         ],
     }
 

@@ -3,10 +3,11 @@
 from typing import Literal, NamedTuple
 
 from allheard.core.discussion.events import DropReason
-from allheard.core.discussion.inbox import FailedQuestion, Severity
+from allheard.core.discussion.inbox import FailedQuestion
+from allheard.core.discussion.kinds.fetch import ARCHIVE
 from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.task_kind import Weight
 from allheard.core.discussion.tasks import Attempt, Task
-from allheard.core.planning.preparation import ARCHIVE
 from allheard.core.recovery.catalog import Explanation, Keys, explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Remedy, Stage
@@ -34,7 +35,7 @@ _DROPS: dict[DropReason, str] = {
     "sleep": "cut off while the machine slept",
     "interrupted": "interrupted",
 }
-_IMPACTS: dict[Severity, str] = {
+_IMPACTS: dict[Weight, str] = {
     "decides": "Its answer could decide the verdict.",
     "critical": "A critical role was not heard, though its vote would not change the verdict.",
     "normal": "Its answer would not change the verdict.",
@@ -65,11 +66,11 @@ def attempt_history(discussion: Discussion, task: Task) -> list[AttemptRecord]:
     ]
 
 
-def impact_of(failed: FailedQuestion) -> str:
+def impact_of(task: Task, failed: FailedQuestion) -> str:
     """Only votes can be counted out. What a source or a check would have changed, nobody can know."""
-    if failed.purpose == "side":
+    if not task.kind.holds_up:
         return "None on the verdict: a side question is no vote."
-    if failed.purpose != "turn" and failed.severity == "normal":
+    if not task.is_turn and failed.severity == "normal":
         return "Unknown: the panel went on without it."
     return _IMPACTS[failed.severity]
 

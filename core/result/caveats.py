@@ -13,7 +13,6 @@ _INTERRUPTIONS = {
     "budget": "It reached its budget",
     "error": "It stopped on an error",
 }
-_CHECKS = ("brief", "grade", "claims", "score")
 
 
 def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
@@ -54,8 +53,8 @@ def _on_the_evidence(discussion: Discussion) -> list[str]:
         task for task in discussion.tasks.values() if task.failures and not (task.answer or task.withdrawn)
     ]
     counted = (
-        (sum(task.purpose == "fetch" for task in gaps), "source", "could not be read"),
-        (sum(task.purpose in _CHECKS for task in gaps), "check", "could not be made"),
+        (sum(task.kind.asks == "source" for task in gaps), "source", "could not be read"),
+        (sum(task.kind.answer_is == "judgement" for task in gaps), "check", "could not be made"),
         (discussion.setup.unseen, "file", "went unseen by the panel"),
     )
     return [f"{count(number, noun)} {fate}." for number, noun, fate in counted if number]

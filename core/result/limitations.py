@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from allheard.core.changes.change import IGNORED
 from allheard.core.discussion.outcome import PASSING_SCORE, Limitation, Verdict
-from allheard.core.discussion.prompting.prompts import unclear_attempt
 from allheard.core.discussion.replies.claims import UNSUPPORTED_MARK
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import opposing, task_label
+from allheard.core.discussion.wording import opposing
 from allheard.core.recovery.catalog import explain
 from allheard.core.text import count, listed, one_line, some_of
 
@@ -66,12 +65,12 @@ def _of_the_sources(discussion: Discussion) -> Iterator[Limitation]:
 
 
 def _of_the_task(discussion: Discussion, task: Task, verdict: Verdict) -> Iterator[Limitation]:
-    label = task_label(task)
+    label = task.label
     if task.answer is None:
         failure = task.own_failure
-        if task.withdrawn or task.carried or task.purpose in ("mend", "user"):
+        if task.withdrawn or task.carried or task.kind.answer_is in ("correction", "instruction"):
             return
-        if failure and failure.fault and (task.purpose != "turn" or failure.fault.code):
+        if failure and failure.fault and (not task.is_turn or failure.fault.code):
             sentence = explain(failure.fault, failure.model).sentence
             yield Limitation(failure.fault.code, f"{label} is missing. {sentence}")
         if task.skipped:
@@ -82,9 +81,9 @@ def _of_the_task(discussion: Discussion, task: Task, verdict: Verdict) -> Iterat
         yield Limitation(
             "E201", f"{label} read a condensed version, since the whole did not fit its context."
         )
-    if task.purpose == "fetch" and task.source == "stand_in":
+    if task.kind.asks == "source" and task.source == "stand_in":
         yield Limitation(task.fault.code if task.fault else None, f"{label} came from {task.model} instead.")
-    if task.purpose != "mend" and (bad := task.answer.bad_citations):
+    if bad := task.answer.bad_citations:
         marked = f"{count(len(bad), 'citation')} that the sources do not bear out"
         yield Limitation("E203", f"{label} has {marked}, marked in the text: {one_line(bad[0])}")
     claims = task.answer.text.count(UNSUPPORTED_MARK) if task.is_lead else 0
@@ -103,7 +102,7 @@ def _was_checked(discussion: Discussion, lead: Task) -> bool:
 def _read_condensed(task: Task) -> bool:
     wrote_it = task.answered_by
     if wrote_it and wrote_it.step.remedy == "position":
-        wrote_it = unclear_attempt(task)
+        wrote_it = task.unclear_attempt
     return wrote_it is not None and wrote_it.step.remedy == "condensed"
 
 

@@ -42,9 +42,7 @@ def _on_task(name: OfferName, task: Task) -> tuple[c.Command, str]:
         case "manual":
             return c.AnswerByHand(task.key, ""), "Your answer counts, and is labelled as yours."
         case "skip":
-            effect = (
-                "The vote stays missing" if task.purpose == "turn" else "The discussion goes on without it"
-            )
+            effect = "The vote stays missing" if task.is_turn else "The discussion goes on without it"
             if task.is_lead:
                 effect = (
                     f"Round {task.round - 1} then decides" if task.round > 1 else "There is then no proposal"
@@ -52,7 +50,7 @@ def _on_task(name: OfferName, task: Task) -> tuple[c.Command, str]:
             return c.Skip(task.key), f"{effect}, and the report names the gap. You can undo this."
         case "unskip":
             return c.Unskip(task.key), "It is open again."
-    if task.purpose == "fetch" and not task.seat.expert.model.startswith("web/"):
+    if task.kind.asks == "source" and not task.seat.expert.model.startswith("web/"):
         raise Refused(
             "Only a page can come from elsewhere. Retry the tool, paste its result by hand, or skip it."
         )

@@ -10,7 +10,7 @@ from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.verdict import may_continue, verdict_of
-from allheard.core.discussion.wording import task_label, verdict_line
+from allheard.core.discussion.wording import verdict_line
 from allheard.core.result.caveats import caveats
 from allheard.core.result.limitations import limitations_of
 from allheard.core.result.offers import Offer, OfferName, offer
@@ -28,7 +28,7 @@ class Cause(NamedTuple):
 
     @property
     def labels(self) -> str:
-        return ", ".join(map(task_label, self.tasks))
+        return ", ".join(task.label for task in self.tasks)
 
     @property
     def sentence(self) -> str:

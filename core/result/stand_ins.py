@@ -31,7 +31,7 @@ def stand_ins(
     `failing` is a model to leave out where there is no task to name one.
     """
     own = task.seat.expert if task else None
-    if task and (task.purpose == "fetch" or (task.seat.expert.model == HUMAN and not settings)):
+    if task and (task.kind.asks == "source" or (task.seat.expert.model == HUMAN and not settings)):
         return []
     seats = discussion.seats if discussion else {}
     offers = [

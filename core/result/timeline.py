@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Outcome, Task
-from allheard.core.discussion.wording import task_label, verdict_line
+from allheard.core.discussion.wording import verdict_line
 from allheard.core.result.attempts import how_asked, result_of
 from allheard.core.text import one_line
 
@@ -37,7 +37,7 @@ def timeline(discussion: Discussion) -> list[Span]:
 
 
 def _of_task(task: Task) -> Iterator[Span]:
-    label = task_label(task)
+    label = task.label
     previous: Attempt | None = None
     for attempt in task.attempts:
         if previous and previous.ended and attempt.started - previous.ended >= _SHORTEST_WAIT:

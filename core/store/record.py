@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from msgspec.json import encode
 
 from allheard.core.discussion.events import Answered, Event, Started
-from allheard.core.discussion.inbox import SEVERITIES, inbox_of
+from allheard.core.discussion.inbox import WEIGHTS, inbox_of
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.verdict import verdict_of
@@ -63,7 +63,7 @@ class StoredDiscussion:
         if any(task.failures for task in discussion.tasks.values()):
             rows[_CLEAR_INBOX].append((name,))
             rows[_ADD_TO_INBOX] += [
-                (name, SEVERITIES.index(failed.severity), failed.failed_at, encode(failed))
+                (name, WEIGHTS.index(failed.severity), failed.failed_at, encode(failed))
                 for failed in inbox_of(discussion, verdict)
             ]
 

@@ -71,7 +71,9 @@ def count_text_before_a_fault(patch):
         except FaultError:
             if not self.text():
                 raise
-            return attempt.read_answer(self._discussion, self.call.task, self.text(), self.call.step, True)
+            return attempt.read_answer(
+                self._discussion, self.call.task, attempt.Reply(self.text(), self.call.step)
+            )
 
     patch.setattr(attempt.RunningAttempt, "ask", forgiving)
 

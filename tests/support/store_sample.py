@@ -67,7 +67,7 @@ def _rarer_events(name, like):
     return [
         e.Started(NOW, name, replace(like.setup, mode="review"), like.policy),
         e.SourceAdded(NOW, 1, "file", "notes.md", Text("Some notes.")),
-        *(e.TaskOpened(NOW, f"1.{expert}", "turn", 1, expert) for expert in ("coder", "reviewer")),
+        *(e.TaskOpened(NOW, f"1.{expert}", "vote", 1, expert) for expert in ("coder", "reviewer")),
         e.Slept(NOW, 60),
         e.Answered(NOW, "1.coder", answer),
         e.Marked(NOW, "1.coder", Text("Marked.")),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _LATEST = 20
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json"}
-_SEVERITIES = {"decides": "decides", "critical": "critical", "normal": "normal", "superseded": "old round"}
+_WEIGHTS = {"decides": "decides", "critical": "critical", "normal": "normal", "superseded": "old round"}
 
 
 @click.command("list")
@@ -86,7 +86,7 @@ def inbox() -> None:
     if invocation().as_json:
         say_json([*map(failed_question_json, waiting)])
     elif waiting:
-        rows = [(each.id, _SEVERITIES[each.severity], each.explain().label, each.title) for each in waiting]
+        rows = [(each.id, _WEIGHTS[each.severity], each.explain().label, each.title) for each in waiting]
         say_table(("TURN", "WEIGHT", "FAULT", "QUESTION"), rows)
         first = waiting[0].explain()
         tell(f"\n{waiting[0].id}: {first.sentence}\n{first.next_step}")

@@ -11,6 +11,7 @@ from textual.app import App
 
 from allheard.core.discussion import commands
 from allheard.core.discussion.cost import dollars
+from allheard.core.discussion.kinds.fetch import ARCHIVE
 from allheard.core.discussion.replies.positions import VOTES
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
@@ -18,7 +19,6 @@ from allheard.core.discussion.wording import task_label
 from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError, InputError, Refused
 from allheard.core.planning.obey import effect_of
-from allheard.core.planning.preparation import ARCHIVE
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.question import page_to_answer

@@ -1,4 +1,4 @@
-"""A discussion's calls in flight: starting them through the gate, and recording how each one ends."""
+"""Calls start through the gate, and each ends in an event."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
@@ -10,18 +10,17 @@ from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompting.prompts import prompt_for
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.task_kind import Asking
 from allheard.core.engine.pool import Route
 from allheard.core.engine.run.attempt import RunningAttempt, request_for
 from allheard.core.engine.run.runtime import Runtime
 from allheard.core.errors import StoreError
 from allheard.core.planning.actions import Call
+from allheard.core.planning.blame import pause_if_slept, true_fault, wants_health_check
+from allheard.core.planning.budget import dearest_call, is_affordable
 from allheard.core.providers import pricing
-from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.policy import MAX_JITTER
-
-_PAUSE_WHILE_NETWORK_RETURNS = 3.0
-_NOT_THE_COMPONENTS_FAULT = ("unclear", "bad_output", "refused", "context_overflow")
 
 
 class Recorder(Protocol):
@@ -29,6 +28,8 @@ class Recorder(Protocol):
 
 
 class Calls:
+    """Calls holds one discussion's attempts in flight, and records how each of them ends."""
+
     def __init__(
         self,
         runtime: Runtime,
@@ -39,9 +40,9 @@ class Calls:
     ) -> None:
         self.running: dict[tuple[str, int], RunningAttempt] = {}
         self.checking = 0
-        """Health checks that have yet to report."""
+        """This many health checks have yet to report."""
         self.needed = 0.0
-        """What the last call that the budget held back could cost."""
+        """The last call that the budget held back could cost this much."""
         self.error: BaseException | None = None
         self._runtime, self._discussion = runtime, discussion
         self._record, self._stored, self._wake = record, stored, wake
@@ -55,9 +56,9 @@ class Calls:
         except FaultError as error:
             self._record(e.TaskHeld(now, key, call.step, call.model, error.fault))
             return "started"
-        prompt = prompt_for(discussion, call.task, call.step, call.notes)
+        prompt = prompt_for(discussion, call.task, Asking(call.step, call.notes))
         ceiling = self._ceiling(call, route, prompt.size)
-        if ceiling and ceiling > self._budget_left():
+        if not is_affordable(discussion, ceiling, sum(each.ceiling for each in self.running.values())):
             self.needed = ceiling
             return "over_budget"
         if (ticket := runtime.gate.admit(call.model, now)) is None:
@@ -81,7 +82,7 @@ class Calls:
             self.drop(key, number, reason, now)
 
     async def close(self) -> None:
-        """Returns once every child process and connection of a cancelled call is gone."""
+        """It returns once every child process and connection of a cancelled call is gone."""
         for job in self._jobs:
             if not job.cancelling():
                 job.cancel()
@@ -89,22 +90,13 @@ class Calls:
             await asyncio.wait(self._jobs)
 
     def _ceiling(self, call: Call, route: Route, prompt_bytes: int) -> float:
-        """The most that a call could cost. With no price, the most that its provider has said one did."""
+        """This is the most that a call could cost."""
         if pricing.billing_of(route.settings) == "metered":
             request = request_for(call)
             limit = route.provider.output_limit(request)
             if (ceiling := pricing.ceiling(route.settings, request.model, prompt_bytes, limit)) is not None:
                 return ceiling
-        if not self._discussion.spent:
-            return 0
-        earlier = (attempt for task in self._discussion.tasks.values() for attempt in task.attempts)
-        usages = (each.usage for each in earlier if each.usage and provider_of(each.model) == route.name)
-        return max((usage.cost or 0 for usage in usages), default=0)
-
-    def _budget_left(self) -> float:
-        discussion = self._discussion
-        spent = discussion.spent - discussion.spent_before_allowance
-        return discussion.policy.limits.budget - spent - sum(each.ceiling for each in self.running.values())
+        return dearest_call(self._discussion, route.name)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         self._jobs.add(job := start_soon(work))
@@ -151,19 +143,20 @@ class Calls:
 
             stack = self._runtime.pool.redactor.error("".join(format_exception(outcome, limit=-6)))
             self._failed(attempt, Fault("unknown", f"{type(outcome).__name__}: {outcome}"), now, stack)
-        elif attempt.slept and outcome.fault.kind in ("timeout", "network"):
-            self.drop(task.key, attempt.number, "sleep", now)
-        elif outcome.fault.kind == "network" and self._runtime.sleep.network_may_be_returning(now):
-            self.drop(task.key, attempt.number, "sleep", now, now + _PAUSE_WHILE_NETWORK_RETURNS)
         else:
-            self._failed(attempt, outcome.fault, now)
+            slept = bool(attempt.timing and attempt.timing.slept)
+            returning = self._runtime.sleep.network_may_be_returning(now)
+            if (pause := pause_if_slept(outcome.fault, slept=slept, network_returning=returning)) is None:
+                self._failed(attempt, outcome.fault, now)
+            else:
+                self.drop(task.key, attempt.number, "sleep", now, pause and now + pause)
 
     def _failed(self, attempt: RunningAttempt, fault: Fault, now: float, stack: str = "") -> None:
         runtime, policy, call = self._runtime, self._discussion.policy, attempt.call
         del self.running[call.task.key, attempt.number]
-        if fault.kind == "context_overflow" and call.task.purpose == "condense" and attempt.stream.pieces:
-            fault = Fault("bad_output", fault.detail, output_limit=True)  # The part fitted. The notes ran on.
-        fault = runtime.redacted(policy.settle(fault, now))
+        fault = runtime.redacted(
+            policy.settle(true_fault(call, fault, wrote=bool(attempt.stream.pieces)), now)
+        )
         pause = policy.pause(fault, call.step.retry + 1)
         runtime.gate.failed(
             attempt.ticket, fault, policy.rule(fault).breaker, attempt.began or now, now, pause
@@ -177,12 +170,12 @@ class Calls:
         )
         if fault.kind == "resource_exhausted":
             runtime.observer.short_of_room()
-        if fault.kind not in _NOT_THE_COMPONENTS_FAULT and call.task.purpose != "fetch":
+        if wants_health_check(call, fault):
             self.checking += 1
             self._spawn(self._check_health(attempt))
 
     async def _check_health(self, attempt: RunningAttempt) -> None:
-        """Beside the recovery, not before it: a slow check must not hold a retry up."""
+        """It runs beside the recovery, since a slow check must not hold a retry up."""
         try:
             problem = await self._runtime.check_health(attempt.route, attempt.call.model)
         finally:

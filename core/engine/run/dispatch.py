@@ -1,4 +1,4 @@
-"""The discussions that this process drives."""
+"""One process drives many discussions."""
 
 import asyncio
 from collections.abc import Coroutine, Sequence
@@ -28,6 +28,8 @@ _Result = TypeVar("_Result")
 
 
 class Dispatch:
+    """The dispatch starts this process's drivers, takes discussions over, and brings commands to them."""
+
     def __init__(self, runtime: Runtime, store: Store) -> None:
         self.ownership = Ownership(store)
         self.drivers: dict[str, Driver] = {}

@@ -1,22 +1,22 @@
-"""Drives one discussion: asks `next_actions` what to do, and does it."""
+"""The driver asks `next_actions` what to do, and does it."""
 
 import asyncio
 from typing import Protocol
 
 from allheard.core.discussion import events as e
 from allheard.core.discussion.commands import Command
-from allheard.core.discussion.cost import dollars
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.run.calls import Calls
-from allheard.core.engine.run.orders import events_for
+from allheard.core.engine.run.commands import carry_out
 from allheard.core.engine.run.runtime import Runtime
 from allheard.core.errors import InputError, StoreError
 from allheard.core.planning.actions import Plan
+from allheard.core.planning.budget import out_of_budget
 from allheard.core.planning.plan import next_actions
 
 
 class Ledger(Protocol):
-    """What a driver needs of a journal."""
+    """A driver needs this much of a journal."""
 
     discussion: Discussion
 
@@ -32,6 +32,8 @@ class Ledger(Protocol):
 
 
 class Driver:
+    """A driver runs one discussion: it plans, records what the plan says, and starts its calls."""
+
     def __init__(self, runtime: Runtime, journal: Ledger) -> None:
         self.journal = journal
         self.discussion = journal.discussion
@@ -52,7 +54,7 @@ class Driver:
             return
         self._last_command = number
         try:
-            events, refusal = events_for(self._runtime, self.discussion, command, asked_at), None
+            events, refusal = carry_out(self._runtime, self.discussion, command, asked_at), None
         except InputError as error:
             events, refusal = [], self._runtime.pool.redactor.known(str(error))
         for event in events:
@@ -73,7 +75,7 @@ class Driver:
             self._woken.set()
 
     async def run(self) -> None:
-        """Until the discussion stops. Cancelling interrupts it, and it can be resumed."""
+        """It runs until the discussion stops. Cancelling interrupts it, and it can be resumed."""
         self._runtime.join(self)
         try:
             await self._drive()
@@ -97,7 +99,7 @@ class Driver:
                 raise self.calls.error
             now = self._runtime.sleep.now()
             plan = next_actions(self.discussion, self._runtime.gate, now)
-            if self._carry_out(plan, now):
+            if self._follow(plan, now):
                 continue
             self._watches_health = plan.watches_health or bool(plan.calls)
             self._woken.clear()
@@ -107,8 +109,8 @@ class Driver:
             finally:
                 timer.cancel()
 
-    def _carry_out(self, plan: Plan, now: float) -> bool:
-        """Whether it changed anything that calls for a new plan."""
+    def _follow(self, plan: Plan, now: float) -> bool:
+        """It tells whether it changed anything that calls for a new plan."""
         for task, number in plan.cancels:
             self.calls.drop(task.key, number, "not_needed", now)
         if plan.events and isinstance(last := plan.events[-1], e.Stopped):
@@ -121,15 +123,9 @@ class Driver:
             return True
         results = [self.calls.start(call, now) for call in plan.calls]
         if "over_budget" in results and "started" not in results and not self.calls.running:
-            self._stop(e.Stopped(now, "budget", self._on_the_budget()))
+            self._stop(out_of_budget(self.discussion, self.calls.needed, now))
             return True
         return "started" in results or "blocked" in results
-
-    def _on_the_budget(self) -> str:
-        needed, budget = self.calls.needed, self.discussion.policy.limits.budget
-        if needed > budget:
-            return f"One call could cost {dollars(needed)}, so resume with a --budget above that."
-        return f"The next call could pass {dollars(budget)}; resume allows as much again."
 
     def _stop(self, event: e.Stopped) -> None:
         if self.discussion.state == "running":

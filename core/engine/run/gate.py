@@ -1,4 +1,4 @@
-"""The one gate that every call in the process passes: breakers, throttles and calls at once."""
+"""Every call in the process passes one gate."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -25,6 +25,8 @@ class Ticket(NamedTuple):
 
 
 class Gate:
+    """The gate holds the breakers, throttles and limits on calls at once, for the whole process."""
+
     def __init__(self, on_change: Callable[[BreakerView], None]) -> None:
         self.machine = Slots(CALLS_AT_ONCE)
         self._huge = Slots(_HUGE_AT_ONCE)

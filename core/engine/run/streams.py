@@ -28,7 +28,7 @@ def live_texts(driver: Driver, redactor: Redactor) -> dict[str, LiveText]:
             attempt.began is None,
         )
         for (key, number), attempt in driver.calls.running.items()
-        if attempt.call.task.purpose != "fetch"
+        if attempt.call.task.kind.asks == "expert"
     }
 
 

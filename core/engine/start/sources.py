@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from allheard.core.discussion.commands import AnswerByHand
 from allheard.core.discussion.events import Event, LimitationNoted, SourceAdded
+from allheard.core.discussion.kinds.fetch import ARCHIVE, fetch_events
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
-from allheard.core.planning.preparation import ARCHIVE, fetch_events
 from allheard.core.settings.schema import Settings
 from allheard.core.text import one_line
 
@@ -66,7 +66,7 @@ def sources_from_answer(
     discussion: Discussion, answer: AnswerByHand, settings: Settings, now: float
 ) -> list[Event]:
     """The user's reply to "every source is weak": addresses are fetched, and any other text is a source."""
-    if discussion.task(answer.task).key != "0.user.sources":
+    if discussion.task(answer.task).kind.name != "better_sources":
         return []
     number, words = len(discussion.sources) + 1, answer.text.split()
     if all(word.startswith(("http://", "https://")) for word in words):

@@ -8,7 +8,7 @@ from allheard.core.discussion.inbox import FailedQuestion, failed_questions
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Standing, Task
-from allheard.core.discussion.wording import source_note, task_label
+from allheard.core.discussion.wording import source_note
 from allheard.core.recovery.catalog_table import CODES, KINDS
 from allheard.core.recovery.faults import Fault
 from allheard.core.reports.render import document as d
@@ -57,7 +57,7 @@ def _error_log(result: Result) -> d.Chapter:
         for failure in task.failures
         if failure.fault
     ]
-    logged = {(task_label(task), each.fault.code) for task in tasks for each in task.failures if each.fault}
+    logged = {(task.label, each.fault.code) for task in tasks for each in task.failures if each.fault}
     ended = discussion.verdicts[-1].at if discussion.verdicts else discussion.updated
     for limitation in result.limitations:
         code, message = limitation.code, limitation.message
@@ -84,8 +84,8 @@ def _log_entry(discussion: Discussion, task: Task, failure: Attempt, fault: Faul
         ("Agent", f"{task.expert} ({failure.model})"),
         ("Task", d.Code(task.id)),
     ]
-    if task.purpose == "fetch":
-        rows.insert(0, ("URL" if failure.model.startswith("web/") else "Tool", task_label(task)))
+    if task.kind.asks == "source":
+        rows.insert(0, ("URL" if failure.model.startswith("web/") else "Tool", task.label))
     if detail := one_line(fault.detail, 600):
         rows.append(("Detail", d.Code(detail)))
     goes_on = following and following.outcome != "answered"
@@ -105,8 +105,8 @@ def _transcript(discussion: Discussion) -> d.Chapter:
         )
     for task in discussion.tasks.values():
         # Sources and the notes on them are evidence, and a correction stands where the flawed text stood.
-        if task.purpose not in ("fetch", "condense", "mend") and not task.withdrawn:
-            name = task.expert if task.purpose == "turn" else task_label(task)
+        if task.kind.answer_is not in ("evidence", "correction") and not task.withdrawn:
+            name = task.expert if task.is_turn else task.label
             title = f"{name} ({task.model})" if task.model else name
             rounds.setdefault(task.round, []).append(d.Chapter(title, [*_said(discussion, task)], minor=True))
     blocks = [d.Chapter(f"Round {n}" if n else "Before the first round", rounds[n]) for n in sorted(rounds)]
@@ -114,9 +114,9 @@ def _transcript(discussion: Discussion) -> d.Chapter:
 
 
 def _said(discussion: Discussion, task: Task) -> Iterator[d.Element]:
-    if task.purpose in ("side", "user") and task.question:
+    if task.kind.shows_question and task.question:
         yield d.Paragraph((f"Asked by {task.asked_by}: ", d.Prose(task.question)))
-    if task.purpose == "turn" or task.answer is None:
+    if task.is_turn or task.answer is None:
         yield d.Paragraph(standing_of(discussion, task))
     elif note := source_note(task):
         yield d.Paragraph(f"({note})")

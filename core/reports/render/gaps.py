@@ -4,7 +4,6 @@ from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.replies.citations import cited_sources
 from allheard.core.discussion.state import Discussion, Source
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import task_label
 from allheard.core.reports.render import document as d
 from allheard.core.result.attempts import impact_of
 from allheard.core.result.result import Result
@@ -57,7 +56,7 @@ def sources(discussion: Discussion) -> list[d.Element]:
 
 
 def heading_of(task: Task) -> str:
-    return f"Round {task.round}, {task.expert}" if task.purpose == "turn" else task_label(task)
+    return f"Round {task.round}, {task.expert}" if task.is_turn else task.label
 
 
 def _name(source: Source) -> str:
@@ -77,7 +76,7 @@ def _open_question(discussion: Discussion, failed: FailedQuestion) -> d.Facts:
         ("Error", f"{explanation.sentence} ({kind})"),
         ("Attempts", str(failed.attempts)),
         ("Question", _in_brief(discussion, task)),
-        ("Impact", impact_of(failed)),
+        ("Impact", impact_of(task, failed)),
         ("To close it", d.Prose(explanation.next_step)),
     ]
     return d.Facts(rows, heading_of(task))
@@ -85,11 +84,11 @@ def _open_question(discussion: Discussion, failed: FailedQuestion) -> d.Facts:
 
 def _in_brief(discussion: Discussion, task: Task) -> str:
     topic = one_line(discussion.setup.title or discussion.question, 100)
-    if task.purpose in ("side", "user"):
+    if task.kind.shows_question:
         return one_line(task.question or topic, 200)
-    if task.purpose == "fetch":
-        return f"Read {task_label(task)}"
-    if task.purpose != "turn":
+    if task.kind.asks == "source":
+        return f"Read {task.label}"
+    if not task.is_turn:
         return f"Part of the work on “{topic}”"
     if task.is_lead:
         return f"Write {'a' if task.round == 1 else 'the next'} proposal for “{topic}”"

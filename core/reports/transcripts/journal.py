@@ -147,9 +147,8 @@ class _Retelling:
             else []
         )
         question = self._text(turn.question or "") or None
-        yield e.TaskOpened(
-            at, key, turn.purpose, turn.round, expert.name, "user", question, carries=tuple(missed)
-        )
+        kind = e.kind_of_turn(self.lead, turn.expert) if turn.purpose == "turn" else turn.purpose
+        yield e.TaskOpened(at, key, kind, turn.round, expert.name, "user", question, carries=tuple(missed))
         if isinstance(outcome, Answer):
             yield from self._answered(turn, key, outcome)
             return

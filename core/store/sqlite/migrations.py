@@ -60,9 +60,9 @@ class Migration(NamedTuple):
     """The step to one format from the one before. Summaries, inbox and search are derived anew after it."""
 
     tables: Callable[[sqlite3.Connection], None]
-    event: Callable[[dict[str, Any]], None] = lambda _: None
-    """It changes one event's JSON in place. An event that is in a later format already must stay as it is,
-    since a rebuild passes every event through it."""
+    event: Callable[[dict[str, Any], dict[str, Any]], None] = lambda *_: None
+    """It changes one event's JSON in place, given the setup of its discussion. An event that is in a later
+    format already must stay as it is, since a rebuild passes every event through it."""
 
 
 def _tables_1(connection: sqlite3.Connection) -> None:
@@ -87,8 +87,24 @@ def _tables_2(connection: sqlite3.Connection) -> None:
         connection.execute(statement)
 
 
-def _event_2(event: dict[str, Any]) -> None:
-    pass
+def _event_2(event: dict[str, Any], setup: dict[str, Any]) -> None:
+    """A task's purpose and key become its kind and parent."""
+    if event["type"] != "TaskOpened" or not (purpose := event.pop("purpose", None)):
+        return
+    key, kind = event["task"], purpose
+    lead = setup["seats"][0]["expert"]["name"] if setup and setup.get("mode") != "review" else None
+    if purpose == "turn":
+        kind = "review" if lead is None else "proposal" if event["expert"] == lead else "vote"
+    elif purpose == "user":
+        kind = "scope" if key == "0.user.scope" else "better_sources"
+    elif purpose == "mend":
+        kind = "mend_claims" if key.endswith("E401") else "mend_citations"
+        event["parent"] = event.pop("subject")
+    elif purpose == "condense":
+        event["part"] = int(key.rpartition("-")[2])
+    elif purpose in ("claims", "score"):
+        event["parent"] = f"{event['round']}.{lead}{'.E401' if key.endswith('-again') else ''}"
+    event["kind"] = kind
 
 
 MIGRATIONS = (Migration(_tables_1), Migration(_tables_2, _event_2))
@@ -112,9 +128,13 @@ def migrate_tables(connection: sqlite3.Connection) -> None:
     connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 
-def migrated(body: bytes) -> bytes:
-    """An event of any earlier format, in today's."""
+def setup_in(first_event: bytes) -> dict[str, Any]:
+    return dict(msgspec.json.decode(first_event).get("setup", {}))
+
+
+def migrated(body: bytes, setup: dict[str, Any]) -> bytes:
+    """This brings an event of any earlier format to today's. Without its setup, only its form is right."""
     event = msgspec.json.decode(body)
     for migration in MIGRATIONS:
-        migration.event(event)
+        migration.event(event, setup)
     return msgspec.json.encode(event)

@@ -18,7 +18,7 @@ from allheard.core.errors import StoreError
 from allheard.core.store.codec import Codec, decode
 from allheard.core.store.record import KEY_REF, StoredDiscussion
 from allheard.core.store.sqlite.checksums import is_intact
-from allheard.core.store.sqlite.migrations import MIGRATIONS, STAMP, migrated
+from allheard.core.store.sqlite.migrations import MIGRATIONS, STAMP, migrated, setup_in
 from allheard.core.store.sqlite.trouble import Newer
 from allheard.core.store.upkeep.pages import Pages
 
@@ -55,11 +55,11 @@ def refuse_newer(path: Path) -> None:
 
 
 def _event_in(row: tuple[Any, ...]) -> bytes | None:
-    """The event that this row holds intact, if any, in today's format."""
+    """It gives the event that this row holds intact, if any."""
     match row:
         case (str(name), int(), bytes(body), int()) if is_intact(row):
             if name != STAMP:
-                Codec.decode_without_texts([body := migrated(body)])
+                Codec.decode_without_texts([migrated(body, {})])
                 return body
             if int(body[1:]) > len(MIGRATIONS):
                 raise Newer
@@ -138,8 +138,10 @@ class Salvage:
             wanted.add(ref)
             return texts.get(ref, LOST)
 
-        for seq, body in execute("SELECT seq, body FROM events WHERE discussion = ? ORDER BY seq", (name,)):
+        setup: dict[str, Any] = {}
+        for seq, old in execute("SELECT seq, body FROM events WHERE discussion = ? ORDER BY seq", (name,)):
             wanted.clear()
+            body = migrated(old, setup := setup or setup_in(old))
             try:
                 (event,) = decode([body], text_for)
                 if seq != len(bodies) + 1 or not (wanted <= texts.keys() or _stands_without_texts(event)):

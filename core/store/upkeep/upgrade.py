@@ -5,6 +5,7 @@ import sqlite3
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 from allheard.core.discussion.fold import fold
 from allheard.core.discussion.setup import Text
@@ -15,7 +16,7 @@ from allheard.core.store.record import KEY_REF, StoredDiscussion, searchable_in
 from allheard.core.store.sqlite.batch import Batch
 from allheard.core.store.sqlite.checksums import sealed
 from allheard.core.store.sqlite.connections import connect, transaction
-from allheard.core.store.sqlite.migrations import migrate_tables, migrated
+from allheard.core.store.sqlite.migrations import migrate_tables, migrated, setup_in
 from allheard.core.store.upkeep.backup_files import back_up
 from allheard.core.text import listed, one_line
 
@@ -81,10 +82,11 @@ def _rewrite(connection: sqlite3.Connection) -> None:
 
 def _migrate(connection: sqlite3.Connection, batch: Batch, name: str, key: str | None) -> None:
     execute, codec, bodies = connection.execute, Codec(), []
+    setup: dict[str, Any] = {}
     for seq, old in execute(
         "SELECT seq, body FROM events WHERE discussion = ? ORDER BY seq", (name,)
     ).fetchall():
-        bodies.append(body := migrated(old))
+        bodies.append(body := migrated(old, setup := setup or setup_in(old)))
         if body != old:
             execute("REPLACE INTO events VALUES (?, ?, ?, ?)", sealed(name, seq, body))
     query = "SELECT ref, searchable, body FROM texts WHERE discussion = ? AND ref > ? ORDER BY ref"

@@ -127,7 +127,7 @@ async def test_a_running_process_writes_nothing_once_the_format_has_risen(home, 
 
 @pytest.mark.parametrize("lost", [False, True])
 async def test_a_migration_rewrites_events_and_all_that_is_derived(home, experts, monkeypatch, lost):
-    def retitle(event):
+    def retitle(event, setup):
         if event["type"] == "Started":
             event["setup"]["title"] = "Renamed"
 
@@ -148,7 +148,7 @@ async def test_a_migration_rewrites_events_and_all_that_is_derived(home, experts
 
 
 async def test_a_migration_that_fails_changes_nothing(home, experts, first_format, monkeypatch):
-    add_migration(monkeypatch, lambda event: event["type"] == "Ended" and 1 / 0)
+    add_migration(monkeypatch, lambda event, _: event["type"] == "Ended" and 1 / 0)
     before = sql(first_format, "SELECT * FROM events, discussions")
     with pytest.raises(ZeroDivisionError):
         await experts.connect().__aenter__()
@@ -170,4 +170,27 @@ async def test_todays_events_pass_through_the_migrations_unchanged(home, experts
     async with experts.connect() as engine:
         await ask(engine, independent=True)
     bodies = [body for (body,) in sql(first_format, "SELECT body FROM events")]
-    assert [*map(migrations.migrated, bodies)] == bodies
+    assert [migrations.migrated(body, migrations.setup_in(bodies[0])) for body in bodies] == bodies
+
+
+@pytest.mark.parametrize(
+    ("mode", "task", "purpose", "subject", "now"),
+    [
+        ("ask", "2.architect", "turn", None, {"kind": "proposal"}),
+        ("ask", "2.coder", "turn", None, {"kind": "vote"}),
+        ("review", "1.architect", "turn", None, {"kind": "review"}),
+        ("ask", "0.user.scope", "user", None, {"kind": "scope"}),
+        ("ask", "0.user.sources", "user", None, {"kind": "better_sources"}),
+        ("ask", "2.coder.E203", "mend", "2.coder", {"kind": "mend_citations", "parent": "2.coder"}),
+        ("ask", "2.architect.E401", "mend", "2.architect", {"kind": "mend_claims", "parent": "2.architect"}),
+        ("ask", "2.coder.claims-again", "claims", None, {"kind": "claims", "parent": "2.architect.E401"}),
+        ("ask", "2.coder.score", "score", None, {"kind": "score", "parent": "2.architect"}),
+        ("ask", "2.coder.part-ab12cd-1-17", "condense", "ab12cd-1", {"kind": "condense", "part": 17}),
+    ],
+)
+def test_a_task_of_the_first_release_gets_its_kind_and_parent(mode, task, purpose, subject, now):
+    round_, expert = task.split(".")[:2]
+    event = {"task": task, "purpose": purpose, "round": int(round_), "expert": expert, "subject": subject}
+    setup = {"mode": mode, "seats": [{"expert": {"name": "architect"}}]}
+    body = migrations.migrated(json.dumps({"type": "TaskOpened", **event}).encode(), setup)
+    assert json.loads(body).items() >= now.items()

@@ -4,6 +4,7 @@ from allheard.core.discussion.events import Step
 from allheard.core.discussion.prompting.prompts import prompt_for
 from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
+from allheard.core.discussion.task_kind import Asking
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import before_the_start
 from allheard.core.text import byte_count, size
@@ -67,7 +68,7 @@ def page_to_answer(discussion: Discussion, task: Task) -> Page:
     elif task.purpose == "fetch":
         blocks = [Block(task.subject or ""), note("Paste its text, and the panel reads that instead.")]
     elif task.purpose not in ("turn", "opening"):
-        blocks = [Block("".join(prompt_for(discussion, task, Step()).parts))]
+        blocks = [Block("".join(prompt_for(discussion, task, Asking(Step())).parts))]
     if task.purpose in ("turn", "side") and discussion.setup.mode == "ask":
         blocks += _proposal(discussion, task)
     if task.partial:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from allheard.core.discussion.inbox import FailedQuestion, by_cause, inbox_of
+from allheard.core.discussion.kinds.fetch import ARCHIVE
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.state import Discussion, Source
 from allheard.core.discussion.tasks import Task
@@ -12,7 +13,6 @@ from allheard.core.engine.run.streams import LiveText
 from allheard.core.engine.start.preflight import Preflight
 from allheard.core.planning.actions import Intent
 from allheard.core.planning.plan import next_attempts
-from allheard.core.planning.preparation import ARCHIVE
 from allheard.core.recovery.catalog import Explanation, explain
 from allheard.tui.dashboard import signs
 

@@ -19,7 +19,7 @@ from allheard.tui.dashboard.widgets.rows import Rows, cell
 if TYPE_CHECKING:
     from allheard.tui.dashboard.rescue import Act
 
-_SEVERITIES = {
+_WEIGHTS = {
     "decides": ("decides", "$text-warning"),
     "critical": ("critical", "$text-warning"),
     "normal": ("", ""),
@@ -105,7 +105,7 @@ class Inbox(Rows[Line]):
             )
             return cell(f"{fold} {count(len(item.questions), 'question')}", 21, "bold") + fault + where
         name = Content.assemble("  " * item.inside, (first.discussion, "$text-muted"), " ", label_of(first))
-        word, style = _SEVERITIES[first.severity] if first.escalated else ("recovering", "$text-muted")
+        word, style = _WEIGHTS[first.severity] if first.escalated else ("recovering", "$text-muted")
         about = Content(one_line(first.title)) if item.inside else fault + Content(one_line(first.title))
         weight = cell(word, 11 if width >= 60 else 0, style, right=True)
         return Content.assemble(cell(name, 20), " ", cell(about, width - 21 - weight.cell_length), weight)
