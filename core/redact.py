@@ -37,7 +37,7 @@ class Redactor:
         self._distinctive = [key for key in self._keys if len(key) >= (12 if key.isalpha() else 8)]
 
     def known(self, text: str) -> str:
-        """Without the configured keys."""
+        """The text without the configured keys."""
         for key in self._distinctive:
             text = text.replace(key, MASK)
         return text

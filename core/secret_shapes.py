@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-Span = tuple[int, int]
+_Extent = tuple[int, int]
 
 # Each pattern opens with plain text, which `re` finds far faster than it tries alternatives.
 _KEY_SHAPES = {
@@ -71,7 +71,7 @@ _HUNK_IN_A_KEY = (
 )
 
 
-def secrets_in(text: str) -> Iterator[list[Span]]:
+def secrets_in(text: str) -> Iterator[list[_Extent]]:
     """Each secret as its spans: one, or one for each line of a private key. They may overlap."""
     lower = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
     yield from _private_keys(text)
@@ -84,7 +84,7 @@ def _matches(start: str, rest: str, text: str) -> Iterator[re.Match[str]]:
     return re.finditer(re.escape(start) + rest, text, re.ASCII | re.MULTILINE) if start in text else iter(())
 
 
-def _vendors_keys(text: str) -> Iterator[Span]:
+def _vendors_keys(text: str) -> Iterator[_Extent]:
     for start, rest in _KEY_SHAPES.items():
         word = re.escape(start)
         for match in _matches(start, rf"(?:(?<![\w-]{word})|(?<=\\n{word})|(?<=^-{word})){rest}", text):
@@ -93,12 +93,12 @@ def _vendors_keys(text: str) -> Iterator[Span]:
                 yield match.span()
 
 
-def _introduced(lower: str) -> Iterator[Span]:
+def _introduced(lower: str) -> Iterator[_Extent]:
     for start, rest in _INTRODUCED.items():
         yield from (match.span(1) for match in _matches(start, rest, lower) if _is_literal(match[1]))
 
 
-def _in_urls(text: str) -> Iterator[Span]:
+def _in_urls(text: str) -> Iterator[_Extent]:
     for match in re.finditer(_URL_USER, text) if "@" in text else ():
         user, password = match.groups()
         if password and re.match(r"(?:\d{1,5}|\$?\{?\w+\}|\$\w+)[/?#]", password):
@@ -111,7 +111,7 @@ def _in_urls(text: str) -> Iterator[Span]:
             yield match.span(1)
 
 
-def _assigned(text: str, lower: str) -> Iterator[Span]:
+def _assigned(text: str, lower: str) -> Iterator[_Extent]:
     """Values that their name gives away, in code, settings, options and the query of a URL."""
     for word in (*_PASSWORD_NAMES, *_TOKEN_NAMES):
         for match in _matches(word, _ASSIGNED, lower):
@@ -164,7 +164,7 @@ def _is_secret(word: str, name: str, match: re.Match[str], value: str) -> bool:
     return not is_public and _has(value, "[A-Za-z0-9+/]{20}") and _is_token(value, 20)
 
 
-def _private_keys(text: str) -> Iterator[list[Span]]:
+def _private_keys(text: str) -> Iterator[list[_Extent]]:
     """Only what looks like a key's own lines, so that commands between the two edges stay in sight."""
     done = 0
     for edge in re.finditer(_KEY_EDGE, text) if "PRIVATE KEY" in text else ():

@@ -23,6 +23,8 @@ _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
 class Route(NamedTuple):
+    """A provider, with the name and the settings that it was made from."""
+
     name: str
     provider: Provider
     settings: ProviderSettings
@@ -36,6 +38,8 @@ class Route(NamedTuple):
 
 
 class Pool:
+    """It turns a model's name into its provider, by the settings file that a discussion keeps to."""
+
     def __init__(self, settings: Settings, plugged: Mapping[str, Provider], own_file: str = "") -> None:
         self.own_file = own_file
         self.plugged = plugged
@@ -54,7 +58,7 @@ class Pool:
         self.redactor = redactor_for(*self.by_file.values())
 
     def route(self, model: str, *, file: str | None = None, public_only: bool = False) -> Route:
-        """Raises `FaultError` if the settings no longer have its provider."""
+        """It raises `FaultError` if the settings no longer have the model's provider."""
         name, file = provider_of(model), self.own_file if file is None else file
         if name in ("web", "tool"):
             return Route(name, self._fetcher(model, self.by_file[file], public_only), _FETCHING)

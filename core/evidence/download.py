@@ -30,6 +30,8 @@ class Download(NamedTuple):
 
 
 class Downloader:
+    """It fetches a URL, and checks the address of every connection on the way."""
+
     def __init__(
         self,
         public_only: bool,

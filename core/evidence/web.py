@@ -11,7 +11,7 @@ import msgspec
 from allheard.core.errors import InputError
 from allheard.core.evidence import urls
 from allheard.core.evidence.extract import UNREADABLE_EXIT, Format, Unreadable, extract
-from allheard.core.evidence.urls import check_url, domain_of
+from allheard.core.evidence.urls import check_url
 from allheard.core.limits import EVIDENCE_BYTES
 from allheard.core.providers.base import Provider, Request, Stream
 from allheard.core.recovery.faults import Fault, FaultError
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
     from allheard.core.evidence.download import Download, Downloader
 
-__all__ = ["ArchiveProvider", "WebProvider", "check_url", "domain_of"]
-
 
 class WebProvider(Provider):
     def __init__(
@@ -33,7 +31,7 @@ class WebProvider(Provider):
         is_public: Callable[[urls.Address], bool] = urls.is_public,
         resolver: "AbstractResolver | None" = None,
     ) -> None:
-        self._guard = (public_only, is_public, resolver)
+        self._public_only, self._is_public, self._resolver = public_only, is_public, resolver
 
     async def answer(self, request: Request, stream: Stream) -> None:
         from allheard.core.evidence.download import Downloader
@@ -42,7 +40,8 @@ class WebProvider(Provider):
             url = check_url(request.prompt)
         except InputError as error:
             raise FaultError(Fault("inaccessible", str(error))) from None
-        heading, page = await self._fetch(url, Downloader(*self._guard))
+        downloader = Downloader(self._public_only, self._is_public, self._resolver)
+        heading, page = await self._fetch(url, downloader)
         stream.write(heading + await _text_of(page, request.remedy == "second_method"))
 
     async def _fetch(self, url: str, downloader: "Downloader") -> "tuple[str, Download]":
@@ -62,7 +61,7 @@ class _Availability(msgspec.Struct):
 
 
 class ArchiveProvider(WebProvider):
-    """Reads the latest copy that the Wayback availability API at `archive_url` knows."""
+    """It reads the latest copy that the Wayback availability API at `archive_url` knows."""
 
     def __init__(
         self,

@@ -11,8 +11,14 @@ from allheard.core.recovery.policy import Remedy
 from allheard.core.recovery.usage import Usage
 from allheard.core.text import byte_count
 
+CUT_AT_LIMIT = Fault("bad_output", "The answer was cut off at the output limit.", output_limit=True)
+FULL_WINDOW = Fault("context_overflow", "The answer was cut off by a full context window.")
+REFUSED = Fault("refused", "The model or its content filter declined to answer.")
+
 
 class Request(Struct, frozen=True):
+    """What one call asks of a model."""
+
     model: str
     """The name that the provider knows, without `provider/`."""
     system: str
@@ -46,7 +52,7 @@ class Stream:
         self.last_content = self._now()
 
     def think(self, text: str) -> None:
-        """Reasoning. It is shown while it streams, and is never part of the answer."""
+        """Reasoning is shown while it streams, and is never part of the answer."""
         if text:
             self.thoughts.append(text)
             self.last_content = self._now()

@@ -54,7 +54,7 @@ def is_loopback(host: str) -> bool:
 
 
 def is_local(host: str) -> bool:
-    """On this machine or its own network."""
+    """Whether the host is on this machine or its own network."""
     address = _address(host)
     return address.is_private if address else "." not in host or host.endswith((".local", ".localhost"))
 
@@ -67,7 +67,7 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def proxy_for(url: str) -> str | None:
-    """By the usual variables. What is meant for this machine never leaves it."""
+    """The usual variables name the proxy. What is meant for this machine never leaves it."""
     from urllib.request import getproxies, proxy_bypass
 
     parts = urlsplit(url)

@@ -36,7 +36,7 @@ def billing_of(settings: ProviderSettings) -> Billing:
 
 
 def priced(settings: ProviderSettings, model: str, usage: Usage) -> Usage:
-    """With its cost and billing. A cost that the vendor stated stands, unless a subscription covers it."""
+    """The usage with its cost and billing. A stated cost stands, unless a subscription covers it."""
     billing = billing_of(settings)
     if settings.kind in _PROGRAM_VENDORS and not settings.billing and usage.billing != "unknown":
         billing = usage.billing  # the program knows which log-in it really used

@@ -56,6 +56,8 @@ def scope_for(model: str, fault: Fault) -> str:
 
 @dataclass(slots=True)
 class Breaker:
+    """It remembers what went wrong with one provider or model, and says whether a call may go."""
+
     state: BreakerState = "closed"
     until: float | None = None
     fault: Fault | None = None

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from allheard.core.errors import unknown
-from allheard.core.recovery.catalog_table import CODES, KINDS, Row
+from allheard.core.recovery.catalog_table import CODES, KINDS, FaultWords
 from allheard.core.recovery.faults import Fault, Kind
 from allheard.core.recovery.policy import RULES, Policy
 from allheard.core.text import one_line
@@ -103,7 +103,7 @@ def explain(
     return Explanation(row.label or row.title.lower(), row.sentence, f"{advice} {actions}".strip())
 
 
-def _row(fault: Fault) -> Row:
+def _row(fault: Fault) -> FaultWords:
     """A code's own row, unless the code is only another name for the kind."""
     row = CODES.get(fault.code or "")
     if row is None or row.cause == KINDS[fault.kind].cause:
@@ -122,7 +122,7 @@ def without_quotes(fault: Fault) -> Fault:
     return replace(fault, detail="; ".join(dict.fromkeys(phrases)))
 
 
-def _particular(row: Row, fault: Fault, provider: str, name: str) -> Row:
+def _particular(row: FaultWords, fault: Fault, provider: str, name: str) -> FaultWords:
     """The row with whatever this provider and this fault let us say more exactly."""
     model = f"{provider}/{name}" if name else provider
     match fault.kind:
@@ -155,7 +155,7 @@ def _particular(row: Row, fault: Fault, provider: str, name: str) -> Row:
     return row
 
 
-def _quota(row: Row, fault: Fault, whose: str) -> Row:
+def _quota(row: FaultWords, fault: Fault, whose: str) -> FaultWords:
     if fault.reset_at is None:
         return row._replace(sentence=f"{whose} has no credit or allowance left.")
     # A clock time alone would mislead once it is nearly a day away.
@@ -169,7 +169,7 @@ def _quota(row: Row, fault: Fault, whose: str) -> Row:
     )
 
 
-def _auth(row: Row, fault: Fault, provider: str) -> Row:
+def _auth(row: FaultWords, fault: Fault, provider: str) -> FaultWords:
     if variable := re.search(_VARIABLE, fault.detail):
         unset, rejected = variable.groups()
         if unset:
@@ -183,7 +183,7 @@ def _auth(row: Row, fault: Fault, provider: str) -> Row:
     return row
 
 
-def _config(row: Row, fault: Fault, provider: str, name: str) -> Row:
+def _config(row: FaultWords, fault: Fault, provider: str, name: str) -> FaultWords:
     if not re.search(_NO_MODEL, fault.detail, re.IGNORECASE):
         said = one_line(fault.detail, 160)
         return row._replace(sentence=f"{row.sentence[:-1]}: {said.rstrip('.')}.") if said else row

@@ -83,7 +83,7 @@ class TomlFile:
         return "Correct that line."
 
     def _line_of(self, where: Where) -> int | None:
-        """Best effort: each name is looked for after the one before it."""
+        """Each name is looked for after the one before it, which is right for most files."""
         position = None
         for name in where:
             pattern = re.compile(

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from allheard.core.providers.programs import create
+from allheard.core.providers.registry import create
 from allheard.core.settings.schema import ProviderSettings
 from tests.live import canaries
 from tests.live.vendors import ANSWER, THOUGHT, Reply, error

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from allheard.core.providers.base import Request, Stream
-from allheard.core.providers.programs import create
+from allheard.core.providers.registry import create
 from allheard.core.recovery.faults import FaultError
 from allheard.core.settings.schema import ProviderSettings
 

@@ -19,8 +19,8 @@ CUT_OFF = Fault("bad_output", "The program's output was cut off before the end o
 _JSON_GROWTH = 6  # a control character takes six bytes
 
 
-class Reader(ABC):
-    """Follows the events of one run."""
+class RunReader(ABC):
+    """It follows the events of one run."""
 
     def __init__(self, stream: Stream, billing: Billing) -> None:
         self.stream = stream
@@ -29,7 +29,7 @@ class Reader(ABC):
 
     @abstractmethod
     def take(self, event: object) -> None:
-        """Ignores what it does not know. Raises `FaultError` to end the run at once."""
+        """It ignores what it does not know, and raises `FaultError` to end the run at once."""
 
     @abstractmethod
     def fault(self, code: int) -> Fault | None:
@@ -37,7 +37,9 @@ class Reader(ABC):
 
 
 class Agent(Program):
-    reader: Callable[[Stream, Billing], Reader]
+    """A vendor's agent program. A subclass gives its arguments, its log-in check and its reader."""
+
+    reader: Callable[[Stream, Billing], RunReader]
     vendor: str
     """The maker of its models. In lower case, that is the preset for their API."""
 
@@ -107,7 +109,7 @@ class Agent(Program):
 
 
 def system_file(request: Request, space: Workspace) -> str:
-    """Never empty: Codex refuses that, and the others may fall back to their prompt for coding."""
+    """The file is never empty: Codex refuses that, and the others may use their prompt for coding."""
     return space.write("system.md", request.system.strip() or "Answer the message.")
 
 

@@ -5,12 +5,12 @@ from typing import Any, cast
 
 from msgspec.structs import replace
 
-from allheard.core.providers.base import Request, Stream
+from allheard.core.providers.base import CUT_AT_LIMIT, FULL_WINDOW, Request, Stream
 from allheard.core.providers.programs.agent import (
     CUT_OFF,
     DEFAULT_MODEL,
     Agent,
-    Reader,
+    RunReader,
     decoded,
     system_file,
     tokens,
@@ -40,7 +40,7 @@ _ALIASES = ("sonnet", "opus", "haiku", "fable")
 _WHOLE_PLAN_LIMITS = (None, "five_hour", "seven_day", "overage")
 
 
-class _Reader(Reader):
+class _ClaudeReader(RunReader):
     def __init__(self, stream: Stream, billing: Billing) -> None:
         super().__init__(stream, billing)
         self._counts: Fields = {}
@@ -90,10 +90,9 @@ class _Reader(Reader):
                 self._streaming = False
                 self._count(fields.get("usage"))
                 if reason == "max_tokens":
-                    detail = "The answer was cut off at the output limit."
-                    raise FaultError(Fault("bad_output", detail, output_limit=True))
+                    raise FaultError(CUT_AT_LIMIT)
                 if reason == "model_context_window_exceeded":
-                    raise FaultError(Fault("context_overflow", "The answer filled the context window."))
+                    raise FaultError(FULL_WINDOW)
 
     def _count(self, usage: object) -> None:
         if isinstance(usage, dict):
@@ -140,7 +139,7 @@ def _text_of(block: object) -> str:
 
 
 class Claude(Agent):
-    reader = _Reader
+    reader = _ClaudeReader
     vendor = "Anthropic"
     key_variable = "ANTHROPIC_API_KEY"
     own_variables = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_GIT_BASH_PATH")

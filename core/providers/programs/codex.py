@@ -6,7 +6,14 @@ import time
 from typing import Any
 
 from allheard.core.providers.base import Request, Stream
-from allheard.core.providers.programs.agent import DEFAULT_MODEL, Agent, Reader, decoded, system_file, tokens
+from allheard.core.providers.programs.agent import (
+    DEFAULT_MODEL,
+    Agent,
+    RunReader,
+    decoded,
+    system_file,
+    tokens,
+)
 from allheard.core.providers.programs.codex_home import (
     keep_out_users_files,
     own_gateway,
@@ -58,7 +65,7 @@ _NO_TOOLS: dict[str, object] = {
 }
 
 
-class _Reader(Reader):
+class _CodexReader(RunReader):
     _error: object = None
 
     def take(self, event: object) -> None:
@@ -85,7 +92,7 @@ class _Reader(Reader):
 
 
 class Codex(Agent):
-    reader = _Reader
+    reader = _CodexReader
     vendor = "OpenAI"
     key_variable = "CODEX_API_KEY"
     own_variables = ("CODEX_HOME", "CODEX_CA_CERTIFICATE")

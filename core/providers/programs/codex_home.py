@@ -80,7 +80,7 @@ def _require_no_instructions(home: Path) -> None:
 
 
 def _link_log_in(users: Path, home: Path) -> bool:
-    """Links, not copies: a token can be renewed only once, so the new one must reach the user's file."""
+    """A token can be renewed only once, so a link lets the new one reach the user's file."""
     try:
         if (users / _LOG_IN_FILES[0]).exists():
             for name in _LOG_IN_FILES:

@@ -11,7 +11,7 @@ from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.text import one_line
 
 
-class Command(Program):
+class CommandProvider(Program):
     marks_end = False
 
     def missing(self) -> Fault | None:

@@ -4,7 +4,7 @@ import re
 import time
 
 from allheard.core.providers.base import Request, Stream
-from allheard.core.providers.programs.agent import DEFAULT_MODEL, Agent, Reader, system_file, tokens
+from allheard.core.providers.programs.agent import DEFAULT_MODEL, Agent, RunReader, system_file, tokens
 from allheard.core.providers.programs.gemini_home import (
     GOOGLE_LOG_IN,
     KEY_LOG_IN,
@@ -47,7 +47,7 @@ _CHATTER = re.compile(
 )
 
 
-class _Reader(Reader):
+class _GeminiReader(RunReader):
     def __init__(self, stream: Stream, billing: Billing) -> None:
         super().__init__(stream, billing)
         self._error: object = None
@@ -90,7 +90,7 @@ class _Reader(Reader):
 
 
 class Gemini(Agent):
-    reader = _Reader
+    reader = _GeminiReader
     vendor = "Google"
     marks_end = False
     key_variable = "GEMINI_API_KEY"

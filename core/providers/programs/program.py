@@ -31,6 +31,8 @@ class Workspace(NamedTuple):
 
 
 class Program(Provider):
+    """A provider that runs as a child, in a private folder and with few of our variables."""
+
     key_variable: str | None = None
     """Where it looks for an API key."""
     own_variables: tuple[str, ...] = ()

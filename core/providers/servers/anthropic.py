@@ -6,14 +6,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from allheard.core.providers.base import Request, Stream
+from allheard.core.providers.base import CUT_AT_LIMIT, FULL_WINDOW, REFUSED, Request, Stream
 from allheard.core.providers.pricing import estimate_tokens
 from allheard.core.providers.servers.http import HttpProvider, without_none
 from allheard.core.providers.servers.replies import (
-    CUT_AT_LIMIT,
-    FULL_WINDOW,
-    REFUSED,
-    Reader,
+    ReplyReader,
     classified,
     token_count,
 )
@@ -24,27 +21,27 @@ from allheard.core.settings.presets import PRESETS
 _COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
 
 
-class _Piece(Struct, gc=False):
+class _ContentPiece(Struct, gc=False):
     text: str | None = None
     thinking: str | None = None
     stop_reason: str | None = None
 
 
-class _Event(Struct, gc=False):
-    delta: _Piece | None = None
-    content_block: _Piece | None = None
+class _MessageEvent(Struct, gc=False):
+    delta: _ContentPiece | None = None
+    content_block: _ContentPiece | None = None
     message: Any = None
     usage: Any = None
     error: Any = None
     # A gateway that does not stream sends the whole message instead.
-    content: list[_Piece] = []
+    content: list[_ContentPiece] = []
     stop_reason: str | None = None
 
 
-_decode = msgspec.json.Decoder(_Event).decode
+_decode = msgspec.json.Decoder(_MessageEvent).decode
 
 
-class _Reader(Reader):
+class _MessageReader(ReplyReader):
     ENDINGS = {
         "end_turn": None,
         "stop_sequence": None,
@@ -81,7 +78,7 @@ class _Reader(Reader):
 
 class Anthropic(HttpProvider):
     CHAT = "/v1/messages"
-    READER = _Reader
+    READER = _MessageReader
 
     def headers(self, key: str) -> dict[str, str]:
         keyed = {self.settings.api_key_header or "x-api-key": key} if key else {}

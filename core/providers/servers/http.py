@@ -24,7 +24,7 @@ from allheard.core.providers.http_route import (
     trusted_authorities,
     with_defaults,
 )
-from allheard.core.providers.servers.replies import Reader, classified
+from allheard.core.providers.servers.replies import ReplyReader, classified
 from allheard.core.providers.servers.truncation import TruncationWatch
 from allheard.core.recovery.error_text.body import LONGEST_BODY, parse_json
 from allheard.core.recovery.fallback import is_cloud_model
@@ -39,9 +39,11 @@ _OUTPUT_CAP = (
 
 
 class HttpProvider(Provider):
+    """A server that streams answers. A subclass gives its protocol's request and reader."""
+
     CHAT: ClassVar[str]
     """The path of a call, below `base_url`."""
-    READER: ClassVar[type[Reader]]
+    READER: ClassVar[type[ReplyReader]]
 
     def __init__(self, name: str, settings: ProviderSettings) -> None:
         self.name = name

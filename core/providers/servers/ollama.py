@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from allheard.core.providers.base import Request, Stream
+from allheard.core.providers.base import CUT_AT_LIMIT, FULL_WINDOW, Request, Stream
 from allheard.core.providers.servers.http import HttpProvider, chat_messages, without_none
-from allheard.core.providers.servers.replies import CUT_AT_LIMIT, FULL_WINDOW, Reader, classified, token_count
+from allheard.core.providers.servers.replies import ReplyReader, classified, token_count
 from allheard.core.recovery.fallback import is_cloud_model
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.usage import Usage
@@ -47,7 +47,7 @@ class _Line(Struct, gc=False):
 _decode = msgspec.json.Decoder(_Line).decode
 
 
-class _Reader(Reader):
+class _LineReader(ReplyReader):
     ENDINGS = {"stop": None, "length": CUT_AT_LIMIT}
 
     def documents(self, lines: list[bytes]) -> list[bytes]:
@@ -71,7 +71,7 @@ class _Reader(Reader):
 
 class Ollama(HttpProvider):
     CHAT = "/api/chat"
-    READER = _Reader
+    READER = _LineReader
 
     def __init__(self, name: str, settings: ProviderSettings) -> None:
         super().__init__(name, settings)

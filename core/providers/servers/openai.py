@@ -7,15 +7,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from allheard.core.providers.base import Request
+from allheard.core.providers.base import CUT_AT_LIMIT, FULL_WINDOW, REFUSED, Request
 from allheard.core.providers.http_route import host_of
 from allheard.core.providers.pricing import billing_of
 from allheard.core.providers.servers.http import HttpProvider, chat_messages, without_none
 from allheard.core.providers.servers.replies import (
-    CUT_AT_LIMIT,
-    FULL_WINDOW,
-    REFUSED,
-    Reader,
+    ReplyReader,
     classified,
     token_count,
 )
@@ -54,7 +51,7 @@ class _Delta(Struct, gc=False):
     refusal: str | None = None
 
 
-class _Choice(Struct, gc=False):
+class _ChunkChoice(Struct, gc=False):
     delta: _Delta | None = None
     message: _Delta | None = None
     finish_reason: str | None = None
@@ -64,7 +61,7 @@ class _Choice(Struct, gc=False):
 
 
 class _Chunk(Struct, gc=False):
-    choices: list[_Choice] | None = None
+    choices: list[_ChunkChoice] | None = None
     usage: Any = None
     error: Any = None
     x_groq: dict[str, Any] | None = None
@@ -73,7 +70,7 @@ class _Chunk(Struct, gc=False):
 _decode = msgspec.json.Decoder(_Chunk).decode
 
 
-class _Reader(Reader):
+class _ChunkReader(ReplyReader):
     ENDINGS = {
         **dict.fromkeys(("stop", "eos", "eos_token", "end_turn", "stop_sequence")),
         **dict.fromkeys(("length", "max_tokens"), CUT_AT_LIMIT),
@@ -117,7 +114,7 @@ class _Reader(Reader):
             raise FaultError(self._native)
         super().end()
 
-    def _read_native_ending(self, choice: _Choice) -> None:
+    def _read_native_ending(self, choice: _ChunkChoice) -> None:
         """A gateway calls every ending that it does not know `stop`, and adds the vendor's word."""
         kept = choice.provider_specific_fields
         word = str(
@@ -169,7 +166,7 @@ def _usage(counts: object) -> Usage | None:
 
 class OpenAI(HttpProvider):
     CHAT = "/chat/completions"
-    READER = _Reader
+    READER = _ChunkReader
 
     def usual_output(self) -> int | None:
         return self.settings.max_output or (

@@ -14,9 +14,6 @@ from allheard.core.recovery.faults import Fault, FaultError, Kind
 
 # A whole answer in one line, with every character escaped.
 LONGEST_LINE = 7 * ANSWER_BYTES
-CUT_AT_LIMIT = Fault("bad_output", "The answer was cut off at the output limit.", output_limit=True)
-FULL_WINDOW = Fault("context_overflow", "The answer was cut off by a full context window.")
-REFUSED = Fault("refused", "The model or its content filter declined to answer.")
 _THINKING_TAGS = ("<think>", "<thinking>", "<thought>")
 
 
@@ -37,8 +34,8 @@ def token_count(counts: object, name: str) -> int:
     return int(value) if isinstance(value, int | float) and 0 < value < 1e10 else 0
 
 
-class Reader(ABC):
-    """Reads one reply. Subclasses put what each line says into `text`, `thoughts` and `finish`."""
+class ReplyReader(ABC):
+    """It reads one reply. Subclasses put what each line says into `text`, `thoughts` and `finish`."""
 
     ENDINGS: ClassVar[Mapping[str, Fault | None]]
     """What each finish reason means. None is a whole answer."""
@@ -100,7 +97,7 @@ class Reader(ABC):
             raise FaultError(fault)
 
     def _read_plain_body(self, body: bytes) -> None:
-        """An error after a 200, a whole answer from a server that does not stream, or a proxy's page."""
+        """It is an error after a 200, an answer from a server that does not stream, or a proxy's page."""
         decoded = parse_json(body)
         if is_error_body(decoded):
             raise FaultError(classified(decoded))
@@ -144,7 +141,7 @@ def _malformed(data: bytes) -> Fault:
 
 
 class ThinkingTags:
-    """Sends reasoning that opens the text, inside `<think>` tags, to `think`. Later tags are just text."""
+    """Reasoning that opens the text in `<think>` tags goes to `think`. Later tags are just text."""
 
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
@@ -152,7 +149,7 @@ class ThinkingTags:
         self._closing: str | None = None
 
     def write(self, text: str) -> bool:
-        """True once the answer has begun: from then on, text needs no sorting."""
+        """Sort the text, and tell whether the answer has begun, after which none needs sorting."""
         self._held += text
         while True:
             if self._closing:

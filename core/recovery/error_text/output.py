@@ -67,13 +67,13 @@ _ADVICE = (
 _CLAUSE_END = r"\s*(?:[.!?](?:\s+|$)|[·∙•|\n]| [-–—] )\s*"
 
 
-class Found(NamedTuple):
+class PrintedError(NamedTuple):
     text: str
     certain: bool
     """It is an error even if no table knows its words."""
 
 
-def error_in_output(output: str) -> Found | None:
+def error_in_output(output: str) -> PrintedError | None:
     output = output.strip()
     if len(output) > LONGEST:
         return None
@@ -81,9 +81,9 @@ def error_in_output(output: str) -> Found | None:
     if not text or re.search(r"\[\W{0,4}position\b|^#+ |```", text, re.IGNORECASE | re.MULTILINE):
         return None
     if is_error_body(parse_json(text)) or _whole(_PROGRAM_SPEAKS, text) or _is_known_message(text):
-        return Found(text, certain=True)
+        return PrintedError(text, certain=True)
     if _whole(_MAYBE_A_LABEL, text) and "\n\n" not in text:
-        return Found(text, certain=_whole(rf"{_LABEL}(?:{_PROGRAM_SPEAKS})", text))
+        return PrintedError(text, certain=_whole(rf"{_LABEL}(?:{_PROGRAM_SPEAKS})", text))
     return None
 
 

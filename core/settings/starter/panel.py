@@ -20,6 +20,8 @@ _SAME_MODELS = {"anthropic": "claude", "openai": "codex", "google": "gemini"}
 
 
 class Finding(Struct, frozen=True):
+    """What a first start found out about one provider."""
+
     provider: str
     state: Literal["ready", "problem", "absent"]
     """`problem`: it is installed, keyed or set up, but cannot be used as it is."""

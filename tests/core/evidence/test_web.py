@@ -10,8 +10,8 @@ from aiohttp.abc import AbstractResolver
 
 from allheard.core.errors import InputError
 from allheard.core.evidence import download
-from allheard.core.evidence.urls import is_public
-from allheard.core.evidence.web import ArchiveProvider, WebProvider, check_url, domain_of
+from allheard.core.evidence.urls import check_url, domain_of, is_public
+from allheard.core.evidence.web import ArchiveProvider, WebProvider
 from allheard.core.providers.base import Request, Stream
 from allheard.core.recovery.faults import FaultError
 from tests.support.web_server import Page, WebServer, html_page, pdf_page, redirect

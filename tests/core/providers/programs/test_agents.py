@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from allheard.core.providers.programs import create
+from allheard.core.providers.registry import create
 from allheard.core.settings.schema import ProviderSettings
 from tests.support.processes import alive, eventually
 from tests.support.stand_in import StandIn, attempt

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from allheard.core.providers.base import Request, Stream
-from allheard.core.providers.programs import create
+from allheard.core.providers.registry import create
 from allheard.core.settings.schema import ProviderSettings
 from tests.support.processes import eventually
 from tests.support.stand_in import StandIn, attempt
