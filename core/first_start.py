@@ -14,23 +14,23 @@ from allheard.core.settings.presets import presets
 from allheard.core.settings.schema import ProviderSettings, Settings
 from allheard.core.settings.starter.file import write_settings
 from allheard.core.settings.starter.models import chat_models
-from allheard.core.settings.starter.panel import Finding, StarterPanel, propose, seated
+from allheard.core.settings.starter.panel import Discovery, StarterPanel, propose, seated
 from allheard.core.text import count
 
-__all__ = ["Finding", "StarterPanel", "discover", "propose", "seated", "write_settings"]
+__all__ = ["Discovery", "StarterPanel", "discover", "propose", "seated", "write_settings"]
 
 SERVER_PATIENCE = 5.0
 PROGRAM_PATIENCE = 15.0
 _SERVERS = ("openai", "anthropic", "ollama")
 
 
-async def discover(settings: Settings) -> list[Finding]:
-    """One finding for each of the settings' providers, and no contact with any other."""
+async def discover(settings: Settings) -> list[Discovery]:
+    """One discovery for each of the settings' providers, and no contact with any other."""
     redactor = redactor_for(settings)
     return await asyncio.gather(*(_look(name, entry, redactor) for name, entry in settings.providers.items()))
 
 
-async def _look(name: str, entry: ProviderSettings, redactor: Redactor) -> Finding:
+async def _look(name: str, entry: ProviderSettings, redactor: Redactor) -> Discovery:
     provider = registry.create(name, entry)
     billing, is_server = billing_of(entry), entry.kind in _SERVERS
     lacking = provider.missing()
@@ -44,11 +44,11 @@ async def _look(name: str, entry: ProviderSettings, redactor: Redactor) -> Findi
     else:
         if models:
             listed = "logged in" if billing == "subscription" else count(len(models), "model")
-            return Finding(name, "ready", listed, "", billing, entry, models)
+            return Discovery(name, "ready", listed, "", billing, entry, models)
         advice = (
             "Get one with `ollama pull MODEL`." if entry.kind == "ollama" else f"Name one as {name}/MODEL."
         )
-        return Finding(name, "problem", "It lists no chat model.", advice, billing, entry)
+        return Discovery(name, "problem", "It lists no chat model.", advice, billing, entry)
     finally:
         await provider.close()
     # On a local preset's usual port there is often nothing, or some other program.
@@ -56,7 +56,7 @@ async def _look(name: str, entry: ProviderSettings, redactor: Redactor) -> Findi
     told = explain(fault, name)
     detail = told.sentence if absent or fault.kind != "unknown" else fault.detail
     state: Literal["absent", "problem"] = "absent" if absent else "problem"
-    return Finding(name, state, redactor.error(detail), told.next_step, billing, entry)
+    return Discovery(name, state, redactor.error(detail), told.next_step, billing, entry)
 
 
 async def _offered(provider: Provider, entry: ProviderSettings) -> tuple[str, ...]:

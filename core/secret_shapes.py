@@ -62,12 +62,12 @@ _URL_USER = (
     r"://([^\s/:@\"'<>\[]{0,256}+)(?::([^\s\"'<>`]{0,256}?))?@(?=[\w-]++[.:]|[^\s@\"'<>]{0,256}+(?!@))"
 )
 _KEY_EDGE = r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_BASE64 = r"(?:\\[rn])?+([A-Za-z0-9/](?:[A-Za-z0-9+/]++|\\/)*+=*)"
+_BASE64 = r"(?>(?:\\[rn])?)([A-Za-z0-9/](?>(?:[A-Za-z0-9+/]++|\\/)*)=*)"
 _LONGEST_KEY = 20_000
 # Git heads a hunk with an earlier line, and a hunk may lie wholly inside a key.
 _HUNK_IN_A_KEY = (
     r"\n@@ [^@\n]{1,60}@@(?: ([A-Za-z0-9+/]{4,76}+=*)\r?$|.*)"
-    r"((?:\n[ +-][ \t]*+(?:[A-Za-z0-9+/]{70}|[A-Za-z0-9+/]{64})\r?$)*+)"
+    r"((?:\n[ +-][ \t]*+(?:[A-Za-z0-9+/]{70}|[A-Za-z0-9+/]{64})\r?$)*)"
 )
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from allheard.core import first_start as setup
 from allheard.core.errors import AllheardError, InputError
-from allheard.core.first_start import Finding, discover, propose, write_settings
+from allheard.core.first_start import Discovery, discover, propose, write_settings
 from allheard.core.home import Home
 from allheard.core.providers.pricing import billing_of
 from allheard.core.settings.load import load_settings
@@ -19,7 +19,7 @@ KEY = "not-a-real-key-0001"
 
 
 def ready(name, *models):
-    return Finding(name, "ready", "", "", billing_of(PRESETS[name]), PRESETS[name], models)
+    return Discovery(name, "ready", "", "", billing_of(PRESETS[name]), PRESETS[name], models)
 
 
 async def test_discovery_tells_ready_from_broken_from_absent(server, monkeypatch):

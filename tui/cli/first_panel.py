@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from allheard.core.errors import AllheardError, InputError
-from allheard.core.first_start import Finding, StarterPanel, discover, propose, write_settings
+from allheard.core.first_start import Discovery, StarterPanel, discover, propose, write_settings
 from allheard.core.home import Home
 from allheard.core.settings.load import load_settings
 from allheard.core.settings.presets import presets
@@ -69,7 +69,7 @@ def _agrees(home: Home, settings: Settings) -> bool:
     return confirmed(f"\nWrite this panel to {home.config}?", default=True)
 
 
-def _say_findings(findings: Sequence[Finding], panel: StarterPanel | None) -> None:
+def _say_findings(findings: Sequence[Discovery], panel: StarterPanel | None) -> None:
     width = max(len(found.provider) for found in findings)
     for found in findings:
         if found.state != "absent":
@@ -88,7 +88,7 @@ def _say_findings(findings: Sequence[Finding], panel: StarterPanel | None) -> No
             say(one_line(note, 1000), "yellow")
 
 
-def _say_json(home: Home, findings: Sequence[Finding], panel: StarterPanel | None) -> None:
+def _say_json(home: Home, findings: Sequence[Discovery], panel: StarterPanel | None) -> None:
     fields = ("provider", "state", "detail", "next_step", "billing", "models")
     say_json(
         {

@@ -19,7 +19,7 @@ _BILLING_ORDER = ("subscription", "metered", "unknown", "free")
 _SAME_MODELS = {"anthropic": "claude", "openai": "codex", "google": "gemini"}
 
 
-class Finding(Struct, frozen=True):
+class Discovery(Struct, frozen=True):
     """What a first start found out about one provider."""
 
     provider: str
@@ -41,9 +41,9 @@ class StarterPanel(Struct, frozen=True):
     """What to tell the user before they accept it."""
 
 
-def propose(findings: Sequence[Finding]) -> StarterPanel | None:
+def propose(discoveries: Sequence[Discovery]) -> StarterPanel | None:
     """A lead and four voters over as many providers, and then models, as there are."""
-    ready = {found.provider: found for found in findings if found.state == "ready"}
+    ready = {found.provider: found for found in discoveries if found.state == "ready"}
     # The same models are not worth a bill beside a subscription.
     usable = [found for name, found in ready.items() if _SAME_MODELS.get(name) not in ready]
     usable.sort(key=lambda found: _BILLING_ORDER.index(found.billing))
@@ -52,15 +52,15 @@ def propose(findings: Sequence[Finding]) -> StarterPanel | None:
     if not models:
         return None
     chosen = dict(zip(_BEST_MODELS_FIRST, cycle(models), strict=False))
-    return seated({role: chosen[role] for role in FIRST_ROLES}, findings)
+    return seated({role: chosen[role] for role in FIRST_ROLES}, discoveries)
 
 
-def seated(seats: dict[str, str], findings: Sequence[Finding]) -> StarterPanel:
+def seated(seats: dict[str, str], discoveries: Sequence[Discovery]) -> StarterPanel:
     """These seats, with what to tell the user of them. Raises `InputError` for a model that is none."""
-    providers = {found.provider: found.settings for found in findings}
+    providers = {found.provider: found.settings for found in discoveries}
     settings = Settings(providers=providers)
     used = dict.fromkeys(provider_of(checked_model(settings, model)) for model in seats.values())
-    metered = {found.provider for found in findings if found.billing == "metered"}
+    metered = {found.provider for found in discoveries if found.billing == "metered"}
     notes = [shared_model_note(list(seats.values())[1:])]
     if paid := [name for name in used if name in metered]:
         notes.append(f"Calls to {listed(paid)} are billed to your key.")

@@ -3,7 +3,7 @@
 from textual.binding import Binding
 from textual.content import Content
 
-from allheard.core.first_start import Finding
+from allheard.core.first_start import Discovery
 from allheard.core.text import one_line
 from allheard.tui.dashboard.widgets.rows import Rows, cell
 
@@ -15,7 +15,7 @@ _BILLING = {
 }
 
 
-class Providers(Rows[Finding]):
+class Providers(Rows[Discovery]):
     BINDINGS = [
         Binding(
             "space", "choose", "use or not", id="start.provider", tooltip="Use this provider, or leave it out"
@@ -27,10 +27,10 @@ class Providers(Rows[Finding]):
         self.declined: set[str] = set()
         self.border_title = "Found on this machine"
 
-    def name_of(self, item: Finding) -> str:
+    def name_of(self, item: Discovery) -> str:
         return item.provider
 
-    def draw(self, item: Finding, width: int) -> Content:
+    def draw(self, item: Discovery, width: int) -> Content:
         if item.state != "ready":
             sign, words = ("✗ problem", "$text-error"), one_line(item.detail)
         else:

@@ -11,7 +11,7 @@ from textual.widgets import Footer, Static
 
 from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
-from allheard.core.first_start import Finding, StarterPanel, discover, propose, seated, write_settings
+from allheard.core.first_start import Discovery, StarterPanel, discover, propose, seated, write_settings
 from allheard.core.settings.panels import panel_names
 from allheard.core.text import printable
 from allheard.tui.dashboard.keys import key_for
@@ -69,7 +69,7 @@ class FirstStartScreen(Screen[bool]):
     def __init__(self, engine: Engine) -> None:
         super().__init__()
         self._engine = engine
-        self._findings: list[Finding] = []
+        self._findings: list[Discovery] = []
         self._panel: StarterPanel | None = None
         self._providers, self._seats = Providers(), Seats()
 
