@@ -6,11 +6,11 @@ from typing import NamedTuple, Protocol
 from allheard.core.discussion.events import Event, Step
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.tasks import Task
-from allheard.core.recovery.breaker import Block
+from allheard.core.recovery.breaker import Barrier
 
 
 class Health(Protocol):
-    def block(self, model: str, now: float) -> Block | None:
+    def block(self, model: str, now: float) -> Barrier | None:
         """Why a call to this model may not go now, if so."""
 
 

@@ -17,7 +17,7 @@ DISTINCT_FAILURE_GAP = 1.0
 _PROVIDER_WIDE = ("auth", "quota", "not_installed", "network")
 
 
-class Block(NamedTuple):
+class Barrier(NamedTuple):
     """Why a call may not go now."""
 
     state: BreakerState
@@ -68,14 +68,14 @@ class Breaker:
     generation: int = 0
     """Rises with each change of state, so that a slow result from before it changes nothing."""
 
-    def block(self, now: float) -> Block | None:
+    def block(self, now: float) -> Barrier | None:
         if self.state == "closed" or self.fault is None:
             return None
         if self.state == "half_open":
-            return Block("half_open", None, self.fault)
+            return Barrier("half_open", None, self.fault)
         if self.probe_earned or (self.until is not None and now >= self.until):
             return None
-        return Block(self.state, self.until, self.fault)
+        return Barrier(self.state, self.until, self.fault)
 
     def earn_probe(self, asked_at: float) -> None:
         """One act of a person earns one probe, however many questions it is about."""

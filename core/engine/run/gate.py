@@ -8,7 +8,7 @@ from typing import NamedTuple
 from allheard.core.discussion.setup import Seat
 from allheard.core.engine.run.slots import Slots
 from allheard.core.limits import MB
-from allheard.core.recovery.breaker import Block, Breaker, BreakerView, scope_for, scopes_of
+from allheard.core.recovery.breaker import Barrier, Breaker, BreakerView, scope_for, scopes_of
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import BreakerEffect
 
@@ -58,7 +58,7 @@ class Gate:
     def views(self) -> list[BreakerView]:
         return [breaker.view(scope) for scope, breaker in self._breakers.items()]
 
-    def block(self, model: str, now: float) -> Block | None:
+    def block(self, model: str, now: float) -> Barrier | None:
         provider, own = (self._breakers[scope].block(now) for scope in scopes_of(model))
         return own if own and (own.state == "open" or not provider) else provider
 
