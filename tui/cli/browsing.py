@@ -62,13 +62,11 @@ def list_(words: tuple[str, ...], search: str, limit: int | None) -> None:
 
 
 def _row(summary: "Summary") -> tuple[str, ...]:
-    from allheard.core.discussion.wording import decision_word
-
     verdict = summary.verdict
     return (
         summary.id,
         time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.updated)),
-        decision_word(verdict) if summary.state == "finished" else summary.state,
+        summary.word,
         f"{verdict.voters - len(verdict.missing)} of {verdict.voters}",
         str(summary.open_questions or "-"),
         summary.title,

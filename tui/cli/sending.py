@@ -1,12 +1,10 @@
 """Sending a command to a discussion, and seeing what comes of it."""
 
 from allheard.core.discussion.commands import Command, Continue, Resume, Retry
-from allheard.core.discussion.inbox import inbox_of
-from allheard.core.discussion.verdict import verdict_of
-from allheard.core.discussion.wording import verdict_line
 from allheard.core.engine.api import Engine
 from allheard.core.errors import Refused
 from allheard.core.result.as_json import as_json
+from allheard.core.result.result import Result
 from allheard.tui.cli import exits
 from allheard.tui.cli.dashboard import see_in_dashboard
 from allheard.tui.cli.headless import watch
@@ -17,14 +15,14 @@ from allheard.tui.cli.running import with_engine
 
 
 def send(name: str, command: Command, *, attended: bool = False) -> int:
-    """For a command that leads to a verdict. Returns its exit code."""
+    """Sends a command that leads to a verdict, and returns its exit code."""
 
     async def sending(engine: Engine) -> int:
         before = await engine.load(name)
         try:
             await engine.send(name, command)
         except Refused as refusal:
-            idle_retry = isinstance(command, Retry) and not command.task and not inbox_of(before)
+            idle_retry = isinstance(command, Retry) and not command.task and not Result(before).inbox
             if not idle_retry and not isinstance(command, Continue):  # The verdict answers those two.
                 raise
             tell(str(refusal), "yellow")
@@ -43,7 +41,7 @@ def send(name: str, command: Command, *, attended: bool = False) -> int:
 
 
 def record(name: str, command: Command, done: str) -> int:
-    """For a command that has done its work once it is stored."""
+    """Sends a command that has done its work once it is stored."""
 
     async def recording(engine: Engine) -> int:
         await engine.send(name, command)
@@ -53,7 +51,7 @@ def record(name: str, command: Command, done: str) -> int:
         if invocation().as_json:
             say_json(as_json(discussion))
         else:
-            say(f"{done}\n{verdict_line(verdict_of(discussion))}")
+            say(f"{done}\n{Result(discussion).headline}")
         return exits.DONE
 
     return with_engine(recording)

@@ -2,22 +2,18 @@
 
 from typing import Any
 
-from allheard.core.discussion.inbox import FailedQuestion, inbox_of
+from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.outcome import Verdict
-from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.verdict import verdict_of
 from allheard.core.discussion.wording import source_note, verdict_line
 from allheard.core.result.as_json import as_json
-from allheard.core.result.caveats import caveats
-from allheard.core.result.limitations import limitations_of
-from allheard.core.result.proposal import changes
+from allheard.core.result.result import Result
 from allheard.core.result.stand_ins import stand_ins
 from allheard.core.result.summary import Summary
 from allheard.core.text import listed, one_line, printable
 
-Result = dict[str, Any]
+ToolResult = dict[str, Any]
 _LEFT_OUT = 50
 _CHARACTERS = 48_000
 """For all the texts of one result. Clients cut off what passes about 25,000 tokens."""
@@ -31,41 +27,35 @@ def progress_of(discussion: Discussion) -> str:
     return f"Round {round_.number} of at most {discussion.rounds_allowed}: {turns}."
 
 
-def result_of(discussion: Discussion, *, full: bool = False) -> Result:
+def result_of(discussion: Discussion, *, full: bool = False) -> ToolResult:
     """While it runs there is no verdict in it, so that none is acted on early."""
-    verdict = verdict_of(discussion)
-    result: Result = {"id": discussion.id, "state": discussion.state}
+    result = Result(discussion)
     failed = [
         question_of(each)
         | {"stand_ins": [offer.name for offer in stand_ins(discussion, discussion.task(each.id))]}
-        for each in inbox_of(discussion, verdict)
+        for each in result.inbox
     ]
+    fields = {"id": discussion.id, "state": discussion.state, "failed_questions": failed}
     if discussion.state == "running":
         step = "It is still running. Call `wait` again."
-        return result | {"progress": progress_of(discussion), "failed_questions": failed, "next_step": step}
+        return fields | {"progress": progress_of(discussion), "next_step": step}
     round_, stored = discussion.voted_round, as_json(discussion, rounds=False)
     votes = list(round_.votes.values()) if round_ else []
     share = _CHARACTERS // (1 + len(votes) if full else 2)
-    proposal = round_.lead.answer if round_ and round_.lead else None
-    return result | {
-        "summary": verdict_line(verdict),
-        "verdict": stored["verdict"],
+    return fields | {
+        **{name: stored[name] for name in ("summary", "verdict", "user_decision", "cost")},
         "gaps": [
-            *caveats(discussion, verdict),
-            *(each.message for each in limitations_of(discussion, verdict)),
+            one_line(each, 1000) for each in (*result.caveats, *(gap.message for gap in result.limitations))
         ],
-        "proposal": proposal and _clipped(without_marker(proposal.text), share),
-        "changes": [printable(change.text) for change in changes(discussion)],
-        "votes": [_vote_of(turn, share if full else 0) for turn in votes],
-        "failed_questions": failed,
         "left_out": stored["left_out"][:_LEFT_OUT],
-        "user_decision": stored["user_decision"],
-        "cost": stored["cost"],
-        "next_step": _next_step(discussion, verdict),
+        "proposal": _clipped(result.proposal, share) or None,
+        "changes": [printable(change.text) for change in result.changes],
+        "votes": [_vote_of(turn, share if full else 0) for turn in votes],
+        "next_step": _next_step(discussion, result.verdict),
     }
 
 
-def question_of(failed: FailedQuestion) -> Result:
+def question_of(failed: FailedQuestion) -> ToolResult:
     explanation = failed.explain()
     return {
         "id": failed.id,
@@ -79,7 +69,7 @@ def question_of(failed: FailedQuestion) -> Result:
     }
 
 
-def listing_of(summary: Summary) -> Result:
+def listing_of(summary: Summary) -> ToolResult:
     return {
         "id": summary.id,
         "title": summary.title,
@@ -89,8 +79,8 @@ def listing_of(summary: Summary) -> Result:
     }
 
 
-def _vote_of(turn: Task, characters: int) -> Result:
-    vote: Result = {"expert": turn.expert, "status": turn.status, "position": turn.position}
+def _vote_of(turn: Task, characters: int) -> ToolResult:
+    vote: ToolResult = {"expert": turn.expert, "status": turn.status, "position": turn.position}
     if turn.answer:
         vote |= {"reason": one_line(turn.answer.reason, 1000), "by": source_note(turn) or turn.model}
         vote |= {"text": _clipped(turn.answer.text, characters)} if characters else {}

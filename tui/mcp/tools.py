@@ -16,7 +16,7 @@ from allheard.core.engine.start.brief import Brief
 from allheard.core.options import offered
 from allheard.core.settings.panels import panel_names, seats_for
 from allheard.core.settings.types import type_names
-from allheard.tui.mcp.results import Result, listing_of, progress_of, question_of, result_of
+from allheard.tui.mcp.results import ToolResult, listing_of, progress_of, question_of, result_of
 
 LONGEST_WAIT = 50
 """Clients commonly give up on a call after 60 seconds."""
@@ -52,7 +52,7 @@ class Tools:
         self,
         question: Annotated[str, Field(description="One decision, with its constraints and the options.")],
         **options: Any,
-    ) -> Result:
+    ) -> ToolResult:
         """Put an open question to a panel of AI experts: a lead proposes, the others vote, the lead revises.
 
         Use it for a design choice or a hard bug where a second opinion is worth minutes and some money. The
@@ -67,7 +67,7 @@ class Tools:
         self,
         text: Annotated[str, Field(description="The plan or text to vote on. Empty to vote on `diff`.")] = "",
         **options: Any,
-    ) -> Result:
+    ) -> ToolResult:
         """Put your own plan, text or git diff to the panel's vote, unchanged, in one round.
 
         Use it before a risky commit or merge: `diff=""` reviews the uncommitted changes, and `files` adds
@@ -83,7 +83,7 @@ class Tools:
         for_user: Annotated[
             bool, Field(description="Wait on past an incomplete verdict, until the user has resolved it.")
         ] = False,
-    ) -> Result:
+    ) -> ToolResult:
         """Wait briefly for a discussion, and get its verdict once it has one.
 
         A discussion takes minutes. While `state` is "running", call this again, or work on something else
@@ -103,7 +103,7 @@ class Tools:
 
     async def verdict(
         self, id: Id, full: Annotated[bool, Field(description="Add each voter's whole answer.")] = False
-    ) -> Result:
+    ) -> ToolResult:
         """Read a discussion's verdict, proposal, votes and gaps, without waiting.
 
         `verdict.decision` is "approved", "rejected" or "incomplete". Incomplete means that experts who could
@@ -111,7 +111,7 @@ class Tools:
         """
         return result_of(await self._access.load(id), full=full)
 
-    async def inbox(self) -> Result:
+    async def inbox(self) -> ToolResult:
         """List the questions that an expert failed to answer in this folder's discussions, with the cause.
 
         You can `retry` them. Only the user can answer or skip one, in the allheard dashboard.
@@ -123,7 +123,7 @@ class Tools:
         self,
         id: Annotated[str, Field(description="A failed question's id, or a discussion's for all of them.")],
         using: Annotated[str | None, Field(description="One of that question's `stand_ins`.")] = None,
-    ) -> Result:
+    ) -> ToolResult:
         """Ask a failed question again, or go on with an interrupted discussion. Then call `wait`.
 
         Passing faults were already retried several times, so try once. After "auth", "quota" or "config" the
@@ -131,12 +131,12 @@ class Tools:
         """
         return {"id": await self._access.retry(id, using), "next_step": "Call `wait` with this id."}
 
-    async def discussions(self) -> Result:
+    async def discussions(self) -> ToolResult:
         """List the discussions that agents started in this folder, the latest first."""
         found = await self._access.summaries()
         return {"total": len(found), "discussions": [*map(listing_of, found[:_LISTED])]}
 
-    async def panels(self) -> Result:
+    async def panels(self) -> ToolResult:
         """List the user's panels (the default first) with their experts, and the types of discussion."""
         settings = self._engine.reload_settings()
         seated = {name: seats_for(settings, name, ()) for name in panel_names(settings)}
@@ -149,7 +149,7 @@ class Tools:
             "folder": str(self._access.folder) if self._access.reads_files else None,
         }
 
-    async def _start(self, brief: Brief) -> Result:
+    async def _start(self, brief: Brief) -> ToolResult:
         name, preflight = await self._access.start(brief)
         return {
             "id": name,

@@ -92,3 +92,10 @@ def test_import_takes_the_good_files_and_names_the_bad(stuck, tmp_path, monkeypa
 def test_delete_never_prompts_a_script(stuck):
     assert allheard("delete", stuck, "--json").json == {"id": stuck, "deleted": True}
     assert allheard("list", "--json").json == allheard("inbox", "--json").json == []
+
+
+def test_the_list_shows_your_own_decision_and_marks_stand_ins(stuck):
+    allheard("retry", f"{stuck}.1.security", "--with", "work/spare")
+    allheard("decide", stuck, "reject")
+
+    assert "You rejected (approved), 1 stand-in" in allheard("list").out
