@@ -1,6 +1,6 @@
 """An agenda's states in words, the same headless and in the dashboard."""
 
-from allheard.core.agenda.board import Board, Row, RowState
+from allheard.core.agenda.board import Board, BoardRow, RowState
 from allheard.core.text import count, some_of
 
 _WORDS = {"rejected": "no consensus", "failed": "not started"}
@@ -15,7 +15,7 @@ def tally_of(board: Board) -> str:
     return ", ".join(f"{number:,} {state_word(state)}" for state, number in board.tally.items())
 
 
-def note_on(board: Board, row: Row) -> str:
+def note_on(board: Board, row: BoardRow) -> str:
     """What holds it up, or who was not heard."""
     if row.problem or row.standing is None:
         return row.problem or (f"for {some_of(board.waits_for(row))}" if row.unsettled else "")

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from hashlib import blake2s
 from typing import Literal, NamedTuple
 
-from allheard.core.agenda.plan import Plan, short_digest
-from allheard.core.agenda.steps import Step
+from allheard.core.agenda.plan import AgendaPlan, short_digest
+from allheard.core.agenda.steps import AgendaStep
 from allheard.core.discussion.events import StopReason
 from allheard.core.discussion.outcome import Decision
 from allheard.core.discussion.wording import heard
@@ -25,7 +25,7 @@ _PAUSE_PER_ROW = 0.0003
 """Reading every row again takes about a twentieth of the time, however many there are."""
 
 
-class Standing(NamedTuple):
+class LastSeen(NamedTuple):
     """The little that is kept of a step's discussion."""
 
     discussion: str
@@ -38,7 +38,7 @@ class Standing(NamedTuple):
     """What its verdict's word alone would hide."""
 
     @classmethod
-    def of(cls, summary: Summary) -> "Standing":
+    def of(cls, summary: Summary) -> "LastSeen":
         verdict = summary.verdict
         gaps = ("provisional" * verdict.provisional, heard(verdict) if verdict.missing else "")
         return cls(
@@ -53,12 +53,12 @@ class Standing(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Row:
+class BoardRow:
     number: int
-    step: Step
+    step: AgendaStep
     unsettled: int
     """How many of the steps before it it still waits for."""
-    standing: Standing | None = None
+    standing: LastSeen | None = None
     problem: str = ""
     """Why it could not be started."""
     news: int = 0
@@ -82,13 +82,13 @@ class Row:
 
 
 class Board:
-    def __init__(self, engine: Engine, plan: Plan) -> None:
+    def __init__(self, engine: Engine, plan: AgendaPlan) -> None:
         self.plan = plan
-        self.rows = [Row(number, step, len(step.after)) for number, step in enumerate(plan.steps)]
+        self.rows = [BoardRow(number, step, len(step.after)) for number, step in enumerate(plan.steps)]
         self.counts: Counter[RowState] = Counter(row.state for row in self.rows)
-        self._listeners: list[Callable[[Row], None]] = []
+        self._listeners: list[Callable[[BoardRow], None]] = []
         self._engine, self._prefix = engine, plan.key_prefix
-        self._dependents: dict[int, list[Row]] = {}
+        self._dependents: dict[int, list[BoardRow]] = {}
         self._place = short_digest(f"{plan.agenda.path}\0{engine.settings_file}")
         self._settings_files: dict[str, str | None] = {}
         self._news = 0
@@ -106,28 +106,28 @@ class Board:
     def tally(self) -> dict[RowState, int]:
         return {state: self.counts[state] for state in _ORDER if self.counts[state]}
 
-    def waits_for(self, row: Row) -> list[str]:
+    def waits_for(self, row: BoardRow) -> list[str]:
         return [each.step.name for each in self.before(row) if not each.settled]
 
-    def before(self, row: Row) -> list[Row]:
+    def before(self, row: BoardRow) -> list[BoardRow]:
         return [self.rows[number] for number in row.step.after]
 
-    def after(self, row: Row) -> list[Row]:
+    def after(self, row: BoardRow) -> list[BoardRow]:
         return self._dependents.get(row.number, [])
 
-    def follows(self, row: Row) -> list[str]:
+    def follows(self, row: BoardRow) -> list[str]:
         return [each.standing.discussion for each in self.before(row) if each.standing]
 
-    def key(self, row: Row) -> str:
+    def key(self, row: BoardRow) -> str:
         """A step's discussion is stored under what is asked, from where, and of whom."""
         return f"{self._question(row)}/{self._place}/{self.plan.panels[row.step.item.options]}"
 
-    def _question(self, row: Row) -> str:
+    def _question(self, row: BoardRow) -> str:
         """It names the discussions before it, so a step is asked again whenever one of them is."""
         identity = self.plan.fingerprints[row.number] + " ".join(self.follows(row)).encode()
         return self._prefix + blake2s(identity, digest_size=16).hexdigest()
 
-    async def _own(self, row: Row, asked: dict[str, Standing]) -> Standing | None:
+    async def _own(self, row: BoardRow, asked: dict[str, LastSeen]) -> LastSeen | None:
         """The same question counts if this very agenda and settings file asked it, or else the same panel."""
         here, panel = f"{self._place}/", f"/{self.plan.panels[row.step.item.options]}"
         ours = [key for key in asked if key.startswith(here)] or [key for key in asked if key.endswith(panel)]
@@ -138,7 +138,7 @@ class Board:
             self._settings_files[old.discussion] = (await self._engine.load(old.discussion)).settings_file
         return old if old and self._settings_files[old.discussion] == self._engine.settings_file else None
 
-    def report(self, row: Row, standing: Standing | None, problem: str = "") -> None:
+    def report(self, row: BoardRow, standing: LastSeen | None, problem: str = "") -> None:
         """What this process has just seen, which a slower reading of the store must not undo."""
         self._news = row.news = self._news + 1
         self._change(row, standing, problem)
@@ -146,10 +146,10 @@ class Board:
     async def refresh(self) -> None:
         async with self._refreshing:
             known = self._news
-            stored: dict[str, dict[str, Standing]] = {}
+            stored: dict[str, dict[str, LastSeen]] = {}
             async for key, summary in self._engine.history.keyed(self._prefix):
                 question, _, asker = key.partition("/")
-                stored.setdefault(question, {})[asker] = Standing.of(summary)
+                stored.setdefault(question, {})[asker] = LastSeen.of(summary)
             for row in self.rows:
                 asked = stored.get(self._question(row))
                 standing = await self._own(row, asked) if asked else None
@@ -159,7 +159,7 @@ class Board:
                     await asyncio.sleep(0)
 
     @contextmanager
-    def listening(self, listener: Callable[[Row], None]) -> Iterator[None]:
+    def listening(self, listener: Callable[[BoardRow], None]) -> Iterator[None]:
         """It is called with each row that changes."""
         self._listeners.append(listener)
         try:
@@ -174,7 +174,7 @@ class Board:
                 await self.refresh()
             await asyncio.sleep(_PAUSE + _PAUSE_PER_ROW * len(self.rows))
 
-    def _change(self, row: Row, standing: Standing | None, problem: str) -> None:
+    def _change(self, row: BoardRow, standing: LastSeen | None, problem: str) -> None:
         state, settled = row.state, row.settled
         row.standing, row.problem = standing, problem
         self._tell(row, state)
@@ -184,7 +184,7 @@ class Board:
                 dependent.unsettled += 1 if settled else -1
                 self._tell(dependent, state)
 
-    def _tell(self, row: Row, state_before: RowState) -> None:
+    def _tell(self, row: BoardRow, state_before: RowState) -> None:
         self.counts[state_before] -= 1
         self.counts[row.state] += 1
         for listener in self._listeners:

@@ -7,7 +7,7 @@ from hashlib import blake2s
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from allheard.core.agenda.sections import Section, layout_of, merge, write_merged
+from allheard.core.agenda.sections import OutputSection, layout_of, merge, write_merged
 from allheard.core.errors import InputError
 from allheard.core.files import flush, replacing
 from allheard.core.home import Home
@@ -64,7 +64,7 @@ def _unfit(path: Path, agenda: Path) -> str | None:
 
 
 def write_sections(
-    home: Home, path: Path, sections: Sequence[Section], spool: IO[bytes], ranks: Mapping[str, int]
+    home: Home, path: Path, sections: Sequence[OutputSection], spool: IO[bytes], ranks: Mapping[str, int]
 ) -> Written:
     """Raises `FileConflict` or `OSError` with the file as it was."""
     # By folder: one file may have several spellings, and a lock for each of many files would pile up.

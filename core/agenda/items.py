@@ -31,7 +31,7 @@ _Table = defstruct(
 _options_of = attrgetter(*(each.name for each in _OPTIONS))
 
 
-class Item(Struct, frozen=True, gc=False):
+class AgendaItem(Struct, frozen=True, gc=False):
     id: str
     question: str
     after: tuple[str, ...] = ()
@@ -50,9 +50,9 @@ class Agenda:
     path: Path
     """Absolute. The paths in its items are relative to its folder."""
     parallel: int
-    items: tuple[Item, ...]
+    items: tuple[AgendaItem, ...]
 
-    def mistake(self, item: Item, problem: object) -> InputError:
+    def mistake(self, item: AgendaItem, problem: object) -> InputError:
         return InputError(f"{self.path}, item {item.id!r}: {problem}")
 
 
@@ -93,14 +93,14 @@ def _with_lists(table: dict[str, Any]) -> dict[str, Any]:
     return table | {key: [table[key]] for key in _LISTS if isinstance(table.get(key), str)}
 
 
-def _item(file: TomlFile, number: int, raw: object, defaults: dict[str, Any]) -> Item:
+def _item(file: TomlFile, number: int, raw: object, defaults: dict[str, Any]) -> AgendaItem:
     name = raw.get("id") if isinstance(raw, dict) else None
     where = (f"item {one_line(name, _LONGEST_ID)!r}" if isinstance(name, str) else f"item {number}",)
     own = _with_lists(file.table(raw, where))
     if "panel" in own or "models" in own:
         defaults = {key: value for key, value in defaults.items() if key not in ("panel", "models")}
     table: Any = file.struct(defaults | own, _Table, where)
-    return Item(table.id, table.question, table.after, table.output, _shared(_options_of(table)))
+    return AgendaItem(table.id, table.question, table.after, table.output, _shared(_options_of(table)))
 
 
 @lru_cache(maxsize=256)
@@ -109,7 +109,7 @@ def _shared(values: tuple[Any, ...]) -> Options:
     return Options(**{each.name: value for each, value in zip(_OPTIONS, values, strict=True)})
 
 
-def _problem_of(item: Item, known: dict[str, int]) -> object:
+def _problem_of(item: AgendaItem, known: dict[str, int]) -> object:
     if not item.id.strip() or not item.id.isprintable() or len(item.id) > _LONGEST_ID:
         return f"An id is one line of 1 to {_LONGEST_ID} characters. Rename it."
     if len(item.question.encode()) > QUESTION_BYTES:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from allheard.core.agenda.board import Row
+from allheard.core.agenda.board import BoardRow
 from allheard.core.agenda.file import FileConflict, Written, relative, write_sections
-from allheard.core.agenda.plan import Plan
-from allheard.core.agenda.sections import Section, section_name, spool_section
+from allheard.core.agenda.plan import AgendaPlan
+from allheard.core.agenda.sections import OutputSection, section_name, spool_section
 from allheard.core.background import start_soon
 from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError
@@ -21,11 +21,11 @@ _BYTES_PER_SECOND = 1 << 20
 
 
 class Outputs:
-    def __init__(self, engine: Engine, plan: Plan) -> None:
-        self.unwritten: dict[Path, dict[Row, None]] = {}
+    def __init__(self, engine: Engine, plan: AgendaPlan) -> None:
+        self.unwritten: dict[Path, dict[BoardRow, None]] = {}
         """Sections that could not be written. They go along with the next one for their file."""
         self._engine, self._plan, self._tell = engine, plan, engine.notices.append
-        self._due: dict[Path, dict[Row, None]] = {}
+        self._due: dict[Path, dict[BoardRow, None]] = {}
         self._ranks: dict[Path, dict[str, int]] = {}
         self._sources = {path: relative(plan.agenda.path, path.parent) for path in plan.outputs.values()}
         self._work, self._closing = asyncio.Event(), asyncio.Event()
@@ -34,7 +34,7 @@ class Outputs:
                 path = plan.outputs[item.output]
                 self._ranks.setdefault(path, {})[section_name(self._sources[path], item.id)] = rank
 
-    def offer(self, row: Row) -> None:
+    def offer(self, row: BoardRow) -> None:
         if row.step.output and row.standing and row.standing.stopped_by:
             self._due.setdefault(self._plan.outputs[row.step.output], {})[row] = None
             self._work.set()
@@ -60,7 +60,7 @@ class Outputs:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._closing.wait(), size / _BYTES_PER_SECOND)
 
-    async def _write(self, path: Path, rows: dict[Row, None]) -> int:
+    async def _write(self, path: Path, rows: dict[BoardRow, None]) -> int:
         names = {section_name(self._sources[path], row.step.item.id): row for row in rows}
         try:
             with tempfile.TemporaryFile() as spool:
@@ -77,7 +77,7 @@ class Outputs:
             )
         return written.size
 
-    async def _spool(self, names: dict[str, Row], spool: IO[bytes]) -> list[Section]:
+    async def _spool(self, names: dict[str, BoardRow], spool: IO[bytes]) -> list[OutputSection]:
         from allheard.core.reports.render import render
 
         sections = []
@@ -88,7 +88,7 @@ class Outputs:
                     sections.append(spool_section(spool, name, render(discussion, "md")))
         return sections
 
-    async def _take_turn(self, path: Path, sections: list[Section], spool: IO[bytes]) -> Written:
+    async def _take_turn(self, path: Path, sections: list[OutputSection], spool: IO[bytes]) -> Written:
         log, retries = self._engine.history.log_recovery, 0
         while True:
             try:

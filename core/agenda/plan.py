@@ -12,7 +12,7 @@ import msgspec
 
 from allheard.core.agenda.file import check_output, relative
 from allheard.core.agenda.items import Agenda, read_agenda
-from allheard.core.agenda.steps import Step, steps_of
+from allheard.core.agenda.steps import AgendaStep, steps_of
 from allheard.core.discussion.events import LimitationNoted, SourceAdded
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.engine.api import Engine
@@ -29,14 +29,14 @@ _NEXT_FILE_OF_A_DIFF = re.compile(r"^(?=diff --git )", re.MULTILINE)
 class Sample(NamedTuple):
     """The largest step of one panel, which stands for the others in what is said before the start."""
 
-    step: Step
+    step: AgendaStep
     size: int
 
 
 @dataclass(frozen=True)
-class Plan:
+class AgendaPlan:
     agenda: Agenda
-    steps: list[Step]
+    steps: list[AgendaStep]
     fingerprints: list[bytes]
     """Of each step: all that makes it another question when it changes."""
     panels: dict[Options, str]
@@ -61,14 +61,14 @@ def short_digest(text: str) -> str:
     return blake2s(os.fsencode(text), digest_size=6).hexdigest()
 
 
-def panel_of(step: Step) -> tuple[str | None, tuple[str, ...]]:
+def panel_of(step: AgendaStep) -> tuple[str | None, tuple[str, ...]]:
     return step.item.options.panel, tuple(step.item.options.models)
 
 
-async def plan_agenda(engine: Engine, path: Path) -> Plan:
+async def plan_agenda(engine: Engine, path: Path) -> AgendaPlan:
     """Raises `InputError` for all that can be refused."""
     agenda = await asyncio.to_thread(read_agenda, path)
-    plan = Plan(agenda, await asyncio.to_thread(steps_of, agenda), [], {}, {}, set(), {})
+    plan = AgendaPlan(agenda, await asyncio.to_thread(steps_of, agenda), [], {}, {}, set(), {})
     for item in agenda.items:
         if item.output is not None and item.output not in plan.outputs:
             try:
@@ -94,7 +94,7 @@ async def plan_agenda(engine: Engine, path: Path) -> Plan:
     return plan
 
 
-async def prepare_step(engine: Engine, agenda: Agenda, step: Step, follows: list[str]) -> Prepared:
+async def prepare_step(engine: Engine, agenda: Agenda, step: AgendaStep, follows: list[str]) -> Prepared:
     question, draft = step.item.question, step.version == "draft"
     brief = Brief(
         f"{question.strip()}\n\n{_DRAFT}" if draft else question,
@@ -117,7 +117,7 @@ async def prepare_step(engine: Engine, agenda: Agenda, step: Step, follows: list
     return replace(prepared, events=(*prepared.events, noted))
 
 
-def _fingerprint(step: Step, evidence: bytes) -> bytes:
+def _fingerprint(step: AgendaStep, evidence: bytes) -> bytes:
     # A higher limit lets an item go on. It does not make it another question.
     asked = {name: value for name, value in step.item.options.given().items() if name not in _LIMITS}
     identity = (step.item.id, step.item.question.strip(), step.version, asked, evidence)

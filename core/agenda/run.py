@@ -5,9 +5,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from allheard.core.agenda.board import Board, Row
+from allheard.core.agenda.board import Board, BoardRow
 from allheard.core.agenda.file import own_file
-from allheard.core.agenda.plan import Plan, panel_of, plan_agenda, prepare_step
+from allheard.core.agenda.plan import AgendaPlan, panel_of, plan_agenda, prepare_step
 from allheard.core.agenda.schedule import Schedule
 from allheard.core.background import start_soon
 from allheard.core.discussion.inbox import FailedQuestion
@@ -40,7 +40,7 @@ async def open_agenda(engine: Engine, path: str | Path) -> "AgendaRun":
 class AgendaRun:
     """What goes wrong with one item or one output is told in `engine.notices`."""
 
-    def __init__(self, engine: Engine, plan: Plan) -> None:
+    def __init__(self, engine: Engine, plan: AgendaPlan) -> None:
         self.path, self.parallel = plan.agenda.path, plan.agenda.parallel
         self.board = Board(engine, plan)
         self._engine, self._plan = engine, plan
@@ -105,7 +105,7 @@ class AgendaRun:
         """
         stuck = {row for row in self.board.rows if row.stuck}
 
-        def changed(row: Row) -> None:
+        def changed(row: BoardRow) -> None:
             if row.stuck:
                 stuck.add(row)
             elif row.settled and row in stuck:

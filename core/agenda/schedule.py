@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from heapq import heappop, heappush
 
-from allheard.core.agenda.board import Board, Row, Standing
+from allheard.core.agenda.board import Board, BoardRow, LastSeen
 from allheard.core.agenda.file import own_file
 from allheard.core.agenda.outputs import Outputs
 from allheard.core.agenda.plan import prepare_step
@@ -27,10 +27,10 @@ class Schedule:
         self._engine, self._board, self._agenda = engine, board, board.plan.agenda
         self._lock = FileLock(own_file(engine.home, self._agenda.path, ".run"))
         self._asked_at = engine.now()
-        self._allowed: set[Row] = set()
+        self._allowed: set[BoardRow] = set()
         """Each is dealt with once. So a discussion that is deleted meanwhile is not asked again by itself."""
         self._ready: list[int] = []
-        self._jobs: dict[Row, asyncio.Task[None]] = {}
+        self._jobs: dict[BoardRow, asyncio.Task[None]] = {}
         self._woken = asyncio.Event()
 
     def allow_all(self) -> None:
@@ -40,7 +40,7 @@ class Schedule:
                 self._board.report(row, row.standing)
             self._consider(row)
 
-    def allow_after(self, resolved: Row) -> None:
+    def allow_after(self, resolved: BoardRow) -> None:
         self.outputs.offer(resolved)
         pending = [resolved]
         while pending:
@@ -113,7 +113,7 @@ class Schedule:
         self._lock.release()
         self.leading = False
 
-    def _consider(self, row: Row) -> None:
+    def _consider(self, row: BoardRow) -> None:
         self.outputs.offer(row)
         if row.settled:
             self._allowed.discard(row)
@@ -121,7 +121,7 @@ class Schedule:
             heappush(self._ready, row.number)
         self._woken.set()
 
-    def _wants(self, row: Row) -> bool:
+    def _wants(self, row: BoardRow) -> bool:
         if row not in self._allowed:
             return False
         if row.standing is None or not row.stuck:
@@ -130,19 +130,19 @@ class Schedule:
         untried = row.standing.updated <= self._asked_at or row.standing.stopped_by in ("crash", "quit")
         return untried and (row.state == "interrupted" or row.standing.open_questions > 0)
 
-    async def _carry_out(self, row: Row) -> None:
+    async def _carry_out(self, row: BoardRow) -> None:
         engine, board = self._engine, self._board
         try:
             name = await (self._resume(row, row.standing.discussion) if row.standing else self._start(row))
-            board.report(row, Standing(name, None, "incomplete", 1, 0, engine.now()))
+            board.report(row, LastSeen(name, None, "incomplete", 1, 0, engine.now()))
             discussion = await engine.wait(name)
         except InputError as error:
             engine.notices.append(str(error))
             board.report(row, row.standing, str(error))
         else:
-            board.report(row, Standing.of(summary_of(discussion, verdict_of(discussion))))
+            board.report(row, LastSeen.of(summary_of(discussion, verdict_of(discussion))))
 
-    async def _resume(self, row: Row, name: str) -> str:
+    async def _resume(self, row: BoardRow, name: str) -> str:
         options = row.step.item.options
         command = Resume(options.budget, options.deadline, self._engine.settings_file or None)
         (refusal,) = await self._engine.send_all([(name, command)], asked_at=self._asked_at)
@@ -150,7 +150,7 @@ class Schedule:
             raise Refused(f"{row.step.name} cannot be resumed: {refusal}")
         return name
 
-    async def _start(self, row: Row) -> str:
+    async def _start(self, row: BoardRow) -> str:
         engine, board, step = self._engine, self._board, row.step
         prepared = await prepare_step(engine, self._agenda, step, board.follows(row))
         board.plan.retake_fingerprint(row.number, prepared)

@@ -19,7 +19,7 @@ _LIKE_A_MARKER = re.compile(r"<(?=!-- allheard)")
 _BLOCK = 1 << 16
 
 
-class Section(NamedTuple):
+class OutputSection(NamedTuple):
     """A section to write. Its bytes wait in a spool file."""
 
     name: str
@@ -28,7 +28,7 @@ class Section(NamedTuple):
     end: int
 
 
-class Found(NamedTuple):
+class WrittenSection(NamedTuple):
     """A section in a file, from its first marker to the end of its last line."""
 
     name: str
@@ -40,8 +40,8 @@ class Found(NamedTuple):
     """The user's text stands between it and the section before."""
 
 
-class Layout(NamedTuple):
-    sections: list[Found]
+class OutputLayout(NamedTuple):
+    sections: list[WrittenSection]
     size: int
     newline: bytes
     ends_in_text: bool
@@ -53,7 +53,7 @@ class Edit(NamedTuple):
 
     start: int
     end: int
-    section: Section
+    section: OutputSection
 
 
 class Merge(NamedTuple):
@@ -67,13 +67,13 @@ def section_name(agenda: str, item: str) -> str:
     return f"{quote(agenda)}#{quote(item)}".replace("--", "-%2D")
 
 
-def spool_section(spool: IO[bytes], name: str, report: str) -> Section:
+def spool_section(spool: IO[bytes], name: str, report: str) -> OutputSection:
     lines = _LIKE_A_MARKER.sub("&lt;", printable(report)).strip().encode().split(b"\n")
     digest = blake2s(b"".join(map(_wording, lines)), digest_size=8).hexdigest()
     begin, end = (f"<!-- allheard {edge} {name} {digest} -->".encode() for edge in ("begin", "end"))
     start = spool.tell()
     spool.write(b"\n".join([begin, b"", *lines, b"", end, b""]))
-    return Section(name, digest, start, spool.tell())
+    return OutputSection(name, digest, start, spool.tell())
 
 
 def _wording(line: bytes) -> bytes:
@@ -81,9 +81,9 @@ def _wording(line: bytes) -> bytes:
     return line + b"\n" if (line := line.rstrip()) else b""
 
 
-def layout_of(file: IO[bytes]) -> Layout:
+def layout_of(file: IO[bytes]) -> OutputLayout:
     """A section that has lost a marker counts as changed."""
-    sections: list[Found] = []
+    sections: list[WrittenSection] = []
     position, newline, line = 0, b"", b"\n"
     inside, text, content = False, False, blake2s(digest_size=8)
     for line in file:
@@ -97,15 +97,15 @@ def layout_of(file: IO[bytes]) -> Layout:
         if marker[2] == b"end" and inside and sections[-1][:2] == (name, digest):
             sections[-1] = sections[-1]._replace(end=position, untouched=content.hexdigest() == digest)
         else:
-            sections.append(Found(name, digest, start + marker.start(1), position, False, text))
+            sections.append(WrittenSection(name, digest, start + marker.start(1), position, False, text))
         inside, text, content = marker[2] == b"begin", False, blake2s(digest_size=8)
-    return Layout(sections, position, newline or b"\n", text, line.endswith(b"\n"))
+    return OutputLayout(sections, position, newline or b"\n", text, line.endswith(b"\n"))
 
 
-def merge(layout: Layout, new: Sequence[Section], ranks: Mapping[str, int]) -> Merge:
+def merge(layout: OutputLayout, new: Sequence[OutputSection], ranks: Mapping[str, int]) -> Merge:
     """New sections go to the end, by rank among those there that the user has put no text between."""
     current = {found.name: found for found in layout.sections}
-    tail: list[Found] = []
+    tail: list[WrittenSection] = []
     for each in () if layout.ends_in_text else reversed(layout.sections):
         if not each.untouched:
             break
@@ -128,7 +128,9 @@ def merge(layout: Layout, new: Sequence[Section], ranks: Mapping[str, int]) -> M
     return Merge(sorted(edits, key=lambda edit: edit[:2]), beside_edited)
 
 
-def write_merged(old: IO[bytes], layout: Layout, edits: list[Edit], spool: IO[bytes], new: IO[bytes]) -> None:
+def write_merged(
+    old: IO[bytes], layout: OutputLayout, edits: list[Edit], spool: IO[bytes], new: IO[bytes]
+) -> None:
     position, newline, line_is_open = 0, layout.newline, not layout.ends_in_newline
     for start, end, section in edits:
         _copy(old, position, start, new)

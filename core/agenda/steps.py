@@ -13,7 +13,7 @@ from allheard.core.agenda.graph import (
     order_without,
     within,
 )
-from allheard.core.agenda.items import Agenda, Item
+from allheard.core.agenda.items import Agenda, AgendaItem
 from allheard.core.errors import InputError
 from allheard.core.text import listed
 
@@ -34,8 +34,8 @@ class Split(Struct, frozen=True, gc=False):
         )
 
 
-class Step(Struct, frozen=True, gc=False):
-    item: Item
+class AgendaStep(Struct, frozen=True, gc=False):
+    item: AgendaItem
     after: tuple[int, ...]
     """The numbers of earlier steps."""
     version: Literal["only", "draft", "final"] = "only"
@@ -50,18 +50,18 @@ class Step(Struct, frozen=True, gc=False):
         return None if self.version == "draft" else self.item.output
 
 
-def steps_of(agenda: Agenda) -> list[Step]:
+def steps_of(agenda: Agenda) -> list[AgendaStep]:
     """In the order of the file, but each after what it depends on. Refuses a cycle that one draft leaves."""
     items = agenda.items
     numbers = {item.id: number for number, item in enumerate(items)}
     graph = {numbers[item.id]: [numbers[name] for name in dict.fromkeys(item.after)] for item in items}
-    steps: list[Step] = []
+    steps: list[AgendaStep] = []
     latest: dict[int, int] = {}
 
     def add(node: int, version: Literal["only", "draft", "final"], split: Split | None) -> None:
         after = [latest[each] for each in graph[node] if each in latest]
         own_draft = [latest[node]] if version == "final" and node not in graph[node] else []
-        steps.append(Step(items[node], (*own_draft, *after), version, split))
+        steps.append(AgendaStep(items[node], (*own_draft, *after), version, split))
         latest[node] = len(steps) - 1
 
     for component in components(graph):

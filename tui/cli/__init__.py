@@ -1,4 +1,4 @@
-"""The `allheard` command. Each module here imports the engine only when one of its commands runs."""
+"""This is the `allheard` command."""
 
 import gc
 import sys

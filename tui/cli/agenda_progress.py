@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
-from allheard.core.agenda.board import Board, Row
+from allheard.core.agenda.board import Board, BoardRow
 from allheard.core.agenda.run import AgendaRun
 from allheard.core.engine.api import Engine
 from allheard.core.text import printable
@@ -19,9 +19,9 @@ Teller = Callable[[str], None]
 @contextmanager
 def showing_progress(engine: Engine, agenda: AgendaRun) -> Iterator[None]:
     board, moves = agenda.board, is_terminal(sys.stderr) and os.environ.get("TERM") != "dumb"
-    running: set[Row] = {row for row in board.rows if row.state == "running"}
+    running: set[BoardRow] = {row for row in board.rows if row.state == "running"}
 
-    def changed(row: Row) -> None:
+    def changed(row: BoardRow) -> None:
         if row.state == "running":
             running.add(row)
         elif row in running and row.standing:
@@ -51,7 +51,7 @@ def _moving_bar(board: Board) -> Iterator[Teller]:
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
         bar = progress.add_task(tally_of(board), total=len(board.rows), completed=board.ended)
 
-        def move(_: Row) -> None:
+        def move(_: BoardRow) -> None:
             progress.update(bar, description=tally_of(board), completed=board.ended)
 
         with board.listening(move):

@@ -3,7 +3,7 @@
 import asyncio
 from textwrap import indent
 
-from allheard.core.agenda.board import Row
+from allheard.core.agenda.board import BoardRow
 from allheard.core.agenda.run import AgendaRun, open_agenda
 from allheard.core.discussion.inbox import by_cause
 from allheard.core.engine.api import Engine
@@ -12,10 +12,10 @@ from allheard.core.text import count, one_line
 from allheard.tui.agenda_words import note_on, state_word, tally_of
 from allheard.tui.cli import exits
 from allheard.tui.cli.agenda_progress import showing_progress
+from allheard.tui.cli.discussion.progress import tell_preflight
+from allheard.tui.cli.discussion.result import command_line
 from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import json_text, say, tell
-from allheard.tui.cli.progress import tell_preflight
-from allheard.tui.cli.result import command_line
 from allheard.tui.cli.running import tell_notices
 
 _NAMED = 10
@@ -80,7 +80,7 @@ def _exit_code(agenda: AgendaRun) -> int:
     return max(exits.BY_DECISION[row.standing.decision if row.standing else "incomplete"] for row in rows)
 
 
-def _stopped_by(row: Row) -> str | None:
+def _stopped_by(row: BoardRow) -> str | None:
     return row.standing.stopped_by if row.standing else None
 
 

@@ -11,9 +11,9 @@ from allheard.core.settings.presets import presets
 from allheard.core.settings.schema import Settings
 from allheard.core.text import one_line
 from allheard.tui.cli import exits
+from allheard.tui.cli.discussion.result import command_line
 from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import say, say_json, tell
-from allheard.tui.cli.result import command_line
 from allheard.tui.cli.running import run
 from allheard.tui.cli.terminal import confirmed, may_prompt
 

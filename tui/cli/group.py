@@ -12,39 +12,33 @@ from allheard.tui.cli import exits, output
 from allheard.tui.cli.options import Invocation, common, invocation, plain
 
 SECTIONS = {
-    "Discuss": {"ask": "asking", "review": "asking", "agenda": "agenda", "drill": "practice"},
-    "Recover": dict.fromkeys(("resume", "retry", "answer", "skip", "continue"), "steering"),
-    "Look back": {
-        **dict.fromkeys(("list", "inbox", "show"), "browsing"),
-        "decide": "steering",
-        "stats": "statistics",
-        "import": "keeping",
-        "delete": "keeping",
-    },
-    "Set up": {**dict.fromkeys(("init", "doctor", "errors"), "care"), "mcp": "mcp", "completion": "care"},
+    "Discuss": ("ask", "review", "agenda", "drill"),
+    "Recover": ("resume", "retry", "answer", "skip", "continue"),
+    "Look back": ("list", "inbox", "show", "decide", "stats", "import", "delete"),
+    "Set up": ("init", "doctor", "errors", "mcp", "completion"),
 }
-"""Each command with its module, as the help groups them."""
-_MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
+"""The help groups the commands so."""
+_COMMANDS = [name for names in SECTIONS.values() for name in names]
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return _COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        module = import_module(f"{__package__}.{_MODULES[cmd_name]}")
-        commands = (each for each in vars(module).values() if isinstance(each, click.Command))
-        return next(command for command in commands if command.name == cmd_name)
+        name = cmd_name + "_" * (cmd_name in ("continue", "import", "list"))  # Python has these words.
+        command: click.Command = getattr(import_module(f"{__package__}.commands.{name}"), name)
+        return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _MODULES and not ctx.resilient_parsing:
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
             if " " in args[0]:
                 raise InputError('That is not a command. To put a question, write: allheard ask "QUESTION"')
-            raise unknown("command", args[0], _MODULES)
+            raise unknown("command", args[0], _COMMANDS)
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -73,7 +67,7 @@ def allheard(ctx: click.Context) -> int | None:
     """
     if ctx.invoked_subcommand:
         return None
-    from allheard.tui.cli.dashboard import open_home
+    from allheard.tui.cli.discussion.dashboard import open_home
     from allheard.tui.cli.terminal import wants_dashboard
 
     if not wants_dashboard():

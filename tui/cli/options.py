@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from allheard.core.errors import InputError
 from allheard.core.options import OPTIONS, Option, offered
+from allheard.core.text import one_line
 from allheard.tui.cli import completing
 
 if TYPE_CHECKING:
@@ -29,6 +31,10 @@ class Invocation:
         from allheard.core.home import Home
 
         return Home.locate(self.config)
+
+    @property
+    def named_config(self) -> str | None:
+        return str(home.config) if (home := self.home).config_named else None
 
 
 def invocation() -> Invocation:
@@ -94,11 +100,24 @@ def _as_flag(option: Option) -> Callable[[Any], Any]:
 
 
 def of_a_discussion(mode: str) -> Callable[[Any], Any]:
-    return together(*map(_as_flag, offered(mode=mode)), plain, common)
+    return together(*map(_as_flag, offered(mode=mode)), dry_run, headless)
 
 
 limits: Callable[[Any], Any] = together(_as_flag(OPTIONS["budget"]), _as_flag(OPTIONS["deadline"]))
+dry_run: Callable[[Any], Any] = click.option(
+    "--dry-run", is_flag=True, help="Show what would be sent to whom, and its cost. Calls and stores nothing."
+)
+headless: Callable[[Any], Any] = together(plain, common)
 discussion_id: Callable[[Any], Any] = click.argument(
     "name", metavar="ID", shell_complete=completing.discussions
 )
 turn_id: Callable[[Any], Any] = click.argument("turn", shell_complete=completing.turns)
+
+
+def discussion_of(turn: str) -> str:
+    name, _, task = turn.partition(".")
+    if not task:
+        raise InputError(
+            f"{one_line(turn, 80)!r} is not a turn. Write DISCUSSION.ROUND.EXPERT, as in `allheard inbox`."
+        )
+    return name

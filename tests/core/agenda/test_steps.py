@@ -6,13 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from allheard.core.agenda.items import Agenda, Item
+from allheard.core.agenda.items import Agenda, AgendaItem
 from allheard.core.agenda.steps import steps_of
 from allheard.core.errors import InputError
 
 
 def agenda_of(after):
-    items = (Item(id=str(name), question="Why?", after=tuple(map(str, each))) for name, each in after.items())
+    items = (
+        AgendaItem(id=str(name), question="Why?", after=tuple(map(str, each))) for name, each in after.items()
+    )
     return Agenda(Path("agenda.toml"), 1, tuple(items))
 
 

@@ -3,7 +3,7 @@
 from textual.binding import Binding
 from textual.content import Content
 
-from allheard.core.agenda.board import Board, Row, RowState
+from allheard.core.agenda.board import Board, BoardRow, RowState
 from allheard.core.text import one_line, some_of
 from allheard.tui.agenda_words import note_on, state_word
 from allheard.tui.dashboard import signs
@@ -17,7 +17,7 @@ def sign_of(state: RowState) -> signs.Sign:
     return signs.of_outcome(state, state_word(state))
 
 
-class Items(Rows[Row]):
+class Items(Rows[BoardRow]):
     BINDINGS = [
         Binding("enter", "choose", "open", id="agenda.open", tooltip="Open the item's discussion"),
         Binding("r", "screen.retry", "retry", id="agenda.retry", tooltip="Retry the item's failed questions"),
@@ -40,10 +40,10 @@ class Items(Rows[Row]):
         else:
             self.show(board.rows)
 
-    def name_of(self, item: Row) -> str:
+    def name_of(self, item: BoardRow) -> str:
         return str(item.number)
 
-    def draw(self, item: Row, width: int) -> Content:
+    def draw(self, item: BoardRow, width: int) -> Content:
         sign, standing = sign_of(item.state), item.standing
         if standing and item.state == "running":
             sign = sign._replace(word=f"round {max(standing.round, 1)}")
@@ -59,7 +59,7 @@ class Items(Rows[Row]):
             start + cell(one_line(item.step.item.question), room - note.cell_length - 1) + Content(" ") + note
         )
 
-    def describe(self, row: Row) -> Content:
+    def describe(self, row: BoardRow) -> Content:
         assert self._board
         step, board = row.step, self._board
         holding = [each.step.name for each in board.after(row) if each.state == "waiting"]
@@ -79,10 +79,10 @@ class Items(Rows[Row]):
         elif row:
             self.notify(f"{row.step.name} has not started, so it has no discussion yet.")
 
-    def _before(self, row: Row) -> str:
+    def _before(self, row: BoardRow) -> str:
         return some_of([each.step.name for each in self._board.before(row)]) if self._board else ""
 
-    def _note(self, row: Row) -> str:
+    def _note(self, row: BoardRow) -> str:
         assert self._board
         if row.standing and (note := note_on(self._board, row)):
             return one_line(note)

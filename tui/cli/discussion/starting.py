@@ -1,5 +1,10 @@
 """Starting a discussion from the command line, or only showing what that would do."""
 
+import sys
+from typing import Any
+
+import click
+
 from allheard.core.changes.diff import parse_diff
 from allheard.core.discussion.events import SourceAdded
 from allheard.core.engine.api import Engine
@@ -7,17 +12,36 @@ from allheard.core.engine.start.brief import Brief, Prepared
 from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import InputError
 from allheard.core.evidence.documents import NothingToRead
+from allheard.core.limits import EVIDENCE_BYTES
 from allheard.core.settings.panels import panel_names
 from allheard.core.text import one_line
 from allheard.tui.cli import exits
-from allheard.tui.cli.dashboard import see_after_first_start, see_in_dashboard
-from allheard.tui.cli.headless import watch
+from allheard.tui.cli.discussion.dashboard import see_after_first_start, see_in_dashboard
+from allheard.tui.cli.discussion.headless import watch
+from allheard.tui.cli.discussion.progress import tell_preflight
+from allheard.tui.cli.discussion.result import conclude
 from allheard.tui.cli.options import invocation
-from allheard.tui.cli.output import say, say_json, say_section, tell
-from allheard.tui.cli.progress import tell_preflight
-from allheard.tui.cli.result import conclude
+from allheard.tui.cli.output import is_terminal, say, say_json, say_section, tell
 from allheard.tui.cli.running import with_engine
-from allheard.tui.cli.terminal import input_waits, wants_dashboard
+from allheard.tui.cli.terminal import input_waits, read_input, wants_dashboard
+
+
+def piped_text(what: str, argument: str, fields: dict[str, Any], *, may_be_empty: bool) -> str:
+    if "-" in fields["files"]:
+        raise InputError(f"Standard input cannot be both the {what} and a source. Give {argument}.")
+    text = read_input(what) if may_be_empty or not is_terminal(sys.stdin) else ""
+    if not may_be_empty and not text.strip():
+        raise click.MissingParameter(
+            ctx=click.get_current_context(), param_hint=argument, param_type="argument"
+        )
+    return text
+
+
+def brief_of(text: str, fields: dict[str, Any]) -> Brief:
+    if "-" in fields["files"]:
+        fields["files"] = [path for path in fields["files"] if path != "-"]
+        fields["texts"] = {"standard input": read_input("source", EVIDENCE_BYTES)}
+    return Brief(text, **fields)
 
 
 def start(brief: Brief, *, dry_run: bool, input_was_read: bool = False, allow_empty: bool = False) -> int:

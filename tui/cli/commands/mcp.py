@@ -1,4 +1,4 @@
-"""`mcp`."""
+"""This is `allheard mcp`."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`drill`."""
+"""This is `allheard drill`."""
 
 import click
 
@@ -8,8 +8,7 @@ from allheard.tui.cli.terminal import wants_dashboard
 
 
 @click.command()
-@options.plain
-@options.common
+@options.headless
 def drill() -> int:
     """Practise for a minute with scripted experts. It needs no model.
 
@@ -23,9 +22,9 @@ def drill() -> int:
 
 async def _practise(attended: bool) -> int:
     from allheard.core.drill.run import drill
-    from allheard.tui.cli.dashboard import see_in_dashboard
-    from allheard.tui.cli.headless import watch
-    from allheard.tui.cli.result import conclude
+    from allheard.tui.cli.discussion.dashboard import see_in_dashboard
+    from allheard.tui.cli.discussion.headless import watch
+    from allheard.tui.cli.discussion.result import conclude
 
     tell("A drill with scripted experts: no model is called, and nothing is kept.")
     async with drill(attended=attended) as (engine, name):

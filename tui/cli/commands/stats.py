@@ -1,4 +1,4 @@
-"""`stats`."""
+"""This is `allheard stats`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

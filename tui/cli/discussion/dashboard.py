@@ -7,8 +7,8 @@ from allheard.core.engine.start.brief import Brief
 from allheard.core.engine.start.material import read_material
 from allheard.core.engine.start.preflight import Preflight
 from allheard.tui.cli import exits
+from allheard.tui.cli.discussion.result import command_line, conclude, tell_interruption
 from allheard.tui.cli.output import tell
-from allheard.tui.cli.result import command_line, conclude, tell_interruption
 from allheard.tui.cli.running import with_engine
 
 

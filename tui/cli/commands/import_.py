@@ -1,4 +1,4 @@
-"""`import` and `delete`: what enters and leaves the store."""
+"""This is `allheard import`."""
 
 from typing import TYPE_CHECKING
 
@@ -7,8 +7,7 @@ import click
 from allheard.core.text import count, one_line
 from allheard.tui.cli import exits, options
 from allheard.tui.cli.options import invocation
-from allheard.tui.cli.output import say, say_json, say_json_array, tell
-from allheard.tui.cli.terminal import confirmed, may_prompt
+from allheard.tui.cli.output import say, say_json_array, tell
 
 if TYPE_CHECKING:
     from allheard.core.importing import Imported
@@ -56,28 +55,3 @@ def _say_imported(entries: list["Imported"]) -> None:
     if any(each.failed or each.unclear for each in entries):
         summary += " `allheard inbox` lists the failed turns."
     say(summary)
-
-
-@click.command()
-@options.discussion_id
-@click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
-@options.common
-def delete(name: str, yes: bool) -> int:
-    """Remove a discussion for good.
-
-    Its text leaves the store, the search index and the backups. On a terminal it asks first. In a script,
-    naming the id is enough, as with rm.
-    """
-    from allheard.tui.cli.running import with_engine
-
-    if may_prompt() and not yes:
-        title = with_engine(lambda engine: engine.load(name)).setup.title
-        if not confirmed(f'Delete {name}, "{one_line(title, 60)}", for good?'):
-            tell("Nothing was deleted.")
-            return exits.FAILED
-    with_engine(lambda engine: engine.history.delete(name))
-    if invocation().as_json:
-        say_json({"id": name, "deleted": True})
-    else:
-        say(f"Deleted {name}.")
-    return exits.DONE

@@ -5,9 +5,9 @@ import sys
 
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.api import Engine
+from allheard.tui.cli.discussion.progress import tell_events, tell_waits
+from allheard.tui.cli.discussion.result import tell_interruption
 from allheard.tui.cli.output import is_terminal, tell
-from allheard.tui.cli.progress import tell_events, tell_waits
-from allheard.tui.cli.result import tell_interruption
 from allheard.tui.cli.running import tell_notices
 
 _NOTICE_SECONDS = 0.5

@@ -6,11 +6,11 @@ from allheard.core.errors import Refused
 from allheard.core.result.as_json import as_json
 from allheard.core.result.result import Result
 from allheard.tui.cli import exits
-from allheard.tui.cli.dashboard import see_in_dashboard
-from allheard.tui.cli.headless import watch
+from allheard.tui.cli.discussion.dashboard import see_in_dashboard
+from allheard.tui.cli.discussion.headless import watch
+from allheard.tui.cli.discussion.result import conclude
 from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import say, say_json, tell
-from allheard.tui.cli.result import conclude
 from allheard.tui.cli.running import with_engine
 
 

@@ -1,4 +1,4 @@
-"""`agenda`."""
+"""This is `allheard agenda`."""
 
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("file", type=click.Path(readable=False))
 @click.option("--dry-run", is_flag=True, help="Check it and list where each item stands. Calls no model.")
-@options.plain
-@options.common
+@options.headless
 def agenda(file: str, dry_run: bool) -> int:
     """Run many questions from a TOML file.
 

@@ -1,0 +1,54 @@
+"""This is `allheard show`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from allheard.core.errors import InputError
+from allheard.tui.cli import options
+from allheard.tui.cli.options import invocation
+from allheard.tui.cli.output import json_text, say, tell
+from allheard.tui.saving import save_report
+
+_BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json"}
+
+
+@click.command()
+@options.discussion_id
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["md", "html", "adr", "json"], case_sensitive=False),
+    help="Markdown, one HTML file, a decision record or JSON. The default goes by FILE's ending, else md.",
+)
+@click.option("--full", is_flag=True, help="Add the recovery status, the error log and the transcript.")
+@click.option(
+    "-o",
+    "--output",
+    "file",
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="Write it to this file, whole or not at all.",
+)
+@options.common
+def show(name: str, form: Any, full: bool, file: str | None) -> None:
+    """Print a discussion's report. It calls no model."""
+    from allheard.core.result.as_json import as_json
+    from allheard.tui.cli.running import with_engine
+
+    if invocation().as_json and form not in (None, "json"):
+        raise InputError(f"Give either --json or --format {form}, not both.")
+    form = "json" if invocation().as_json else form or _BY_SUFFIX.get(Path(file or "").suffix.lower(), "md")
+    discussion = with_engine(lambda engine: engine.load(name))
+    if form == "json":
+        report = json_text(as_json(discussion))
+    else:
+        from allheard.core.reports.render import render
+
+        report = render(discussion, form, full=full).rstrip("\n")
+    if file in (None, "-", "/dev/stdout"):
+        say(report)
+    else:
+        save_report(invocation().home, Path(file), report)
+        tell(f"Wrote {file}.")
