@@ -82,6 +82,8 @@ class BoardRow:
 
 
 class Board:
+    """A board has one row for each step, and keeps them up to date with the store."""
+
     def __init__(self, engine: Engine, plan: AgendaPlan) -> None:
         self.plan = plan
         self.rows = [BoardRow(number, step, len(step.after)) for number, step in enumerate(plan.steps)]

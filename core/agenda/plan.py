@@ -38,7 +38,7 @@ class AgendaPlan:
     agenda: Agenda
     steps: list[AgendaStep]
     fingerprints: list[bytes]
-    """Of each step: all that makes it another question when it changes."""
+    """Each step has one, of all that makes it another question when it changes."""
     panels: dict[Options, str]
     """A digest of who is asked, and by which rules, for each set of options."""
     outputs: dict[str, Path]

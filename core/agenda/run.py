@@ -38,7 +38,7 @@ async def open_agenda(engine: Engine, path: str | Path) -> "AgendaRun":
 
 
 class AgendaRun:
-    """What goes wrong with one item or one output is told in `engine.notices`."""
+    """This is an opened agenda. What goes wrong with one item or one output is told in `engine.notices`."""
 
     def __init__(self, engine: Engine, plan: AgendaPlan) -> None:
         self.path, self.parallel = plan.agenda.path, plan.agenda.parallel
@@ -61,7 +61,7 @@ class AgendaRun:
         return not self._schedule.outputs.unwritten
 
     async def preflights(self) -> dict[str, Preflight]:
-        """Of each panel with work left, for its largest item, by name. Refuses one that lacks a key."""
+        """Gives one for the largest item of each panel with work left. Refuses a panel that lacks a key."""
         found = {}
         for panel in dict.fromkeys(panel_of(row.step) for row in self.board.rows if not row.settled):
             step = self._plan.samples[panel].step

@@ -20,6 +20,8 @@ _LOCK_POLL_SECONDS = 0.25
 
 
 class Schedule:
+    """A schedule starts or resumes the steps that the board shows to be ready."""
+
     def __init__(self, engine: Engine, board: Board) -> None:
         self.outputs = Outputs(engine, board.plan)
         self.leading = False

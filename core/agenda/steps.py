@@ -15,7 +15,7 @@ from allheard.core.agenda.graph import (
 )
 from allheard.core.agenda.items import Agenda, AgendaItem
 from allheard.core.errors import InputError
-from allheard.core.text import listed
+from allheard.core.text import some_of
 
 _NAMED = 12
 
@@ -84,7 +84,7 @@ def _cut(agenda: Agenda, knot: Graph) -> tuple[int, list[int]]:
         if node is not None and (others := order_without(knot, {node})) is not None:
             return node, others
     names = [agenda.items[node].id for node in knot]
-    involved = listed(names if len(names) <= _NAMED else [*names[:_NAMED], f"{len(names) - _NAMED:,} more"])
+    involved = some_of(names, _NAMED)
     raise InputError(
         f"{agenda.path}: {involved} depend on each other in a cycle ({_named(agenda, knot)}, and others) "
         "that no single draft can break. Remove a name from one of their `after` lists."

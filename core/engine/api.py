@@ -91,7 +91,7 @@ async def connect(
 
 
 class Engine:
-    """Made by `connect`. Bad input raises `InputError`, with a sentence that can be shown as it is."""
+    """An engine runs discussions. `connect` makes it. Bad input raises `InputError`."""
 
     def __init__(self, store: Store, runtime: Runtime, dispatch: Dispatch) -> None:
         self.home = store.home

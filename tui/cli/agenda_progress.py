@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 
 from allheard.core.agenda.board import Board, BoardRow
 from allheard.core.agenda.run import AgendaRun
-from allheard.core.engine.api import Engine
+from allheard.core.surface import Engine
 from allheard.core.text import printable
 from allheard.tui.agenda_words import note_on, state_word, tally_of
 from allheard.tui.cli.output import is_terminal, tell

@@ -5,9 +5,8 @@ from textwrap import indent
 
 from allheard.core.agenda.board import BoardRow
 from allheard.core.agenda.run import AgendaRun, open_agenda
-from allheard.core.discussion.inbox import by_cause
-from allheard.core.engine.api import Engine
 from allheard.core.result.as_json import as_json
+from allheard.core.surface import Engine, by_cause
 from allheard.core.text import count, one_line
 from allheard.tui.agenda_words import note_on, state_word, tally_of
 from allheard.tui.cli import exits

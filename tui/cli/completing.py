@@ -8,9 +8,8 @@ import click
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-    from allheard.core.engine.api import Engine
     from allheard.core.home import Home
-    from allheard.core.settings.schema import Settings
+    from allheard.core.surface import Engine, Settings
 
 _Choices = Iterable[tuple[str, str]]
 """Each with a word on what it is."""
@@ -40,7 +39,7 @@ def _offering(choices: Callable[["Home"], _Choices]) -> _Completer:
 
 
 def _settings(home: "Home") -> "Settings":
-    from allheard.core.settings.load import load_settings
+    from allheard.core.surface import load_settings
 
     return load_settings(home)
 
@@ -48,7 +47,7 @@ def _settings(home: "Home") -> "Settings":
 def _stored(home: "Home", query: Callable[["Engine"], Awaitable[_Choices]]) -> _Choices:
     import asyncio
 
-    from allheard.core.engine.api import connect
+    from allheard.core.surface import connect
 
     async def look() -> _Choices:
         async with connect(home) as engine:
@@ -81,7 +80,7 @@ def panels(home: "Home") -> _Choices:
 
 @_offering
 def types(home: "Home") -> _Choices:
-    from allheard.core.settings.types import type_names
+    from allheard.core.surface import type_names
 
     return [(name, "") for name in type_names(_settings(home))]
 
@@ -93,7 +92,7 @@ def stand_ins(home: "Home") -> _Choices:
 
 @_offering
 def positions(_: "Home") -> _Choices:
-    from allheard.core.discussion.replies.positions import VOTES
+    from allheard.core.surface import VOTES
 
     return [(vote, "") for vote in VOTES]
 

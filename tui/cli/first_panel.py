@@ -6,9 +6,7 @@ from dataclasses import replace
 from allheard.core.errors import AllheardError, InputError
 from allheard.core.first_start import Discovery, StarterPanel, discover, propose, write_settings
 from allheard.core.home import Home
-from allheard.core.settings.load import load_settings
-from allheard.core.settings.presets import presets
-from allheard.core.settings.schema import Settings
+from allheard.core.surface import Settings, load_settings, presets
 from allheard.core.text import one_line
 from allheard.tui.cli import exits
 from allheard.tui.cli.discussion.result import command_line

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import click
 
-from allheard.core.engine.api import Engine, connect
+from allheard.core.surface import Engine, connect
 from allheard.tui.cli import exits
 from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import tell

@@ -21,14 +21,11 @@ _PIPELINE_SECONDS = 10
 
 def read_input(what: str, limit: int = QUESTION_BYTES) -> str:
     """All of standard input. It stops at the limit, even if the input does not."""
-    from allheard.core.evidence.file_kinds import holds_keys
+    from allheard.core.surface import refuse_key_file
 
     if sys.stdin is None:
         return ""
-    if holds_keys(file := Path(os.path.realpath("/dev/stdin"))):
-        raise InputError(
-            f"{file.name} is a key or .env file, which is never sent. Give a copy without secrets."
-        )
+    refuse_key_file(Path(os.path.realpath("/dev/stdin")))
     if sys.stdin.isatty():
         tell(f"Type the {what}, then press Ctrl-{'Z' if os.name == 'nt' else 'D'} on a line of its own.")
     advice = (

@@ -2,15 +2,11 @@
 
 from typing import Any
 
-from allheard.core.discussion.inbox import FailedQuestion
-from allheard.core.discussion.outcome import Verdict
-from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import source_note, verdict_line
 from allheard.core.result.as_json import as_json
 from allheard.core.result.result import Result
 from allheard.core.result.stand_ins import stand_ins
 from allheard.core.result.summary import Summary
+from allheard.core.surface import Discussion, FailedQuestion, Task, Verdict, source_note, verdict_line
 from allheard.core.text import listed, one_line, printable
 
 ToolResult = dict[str, Any]

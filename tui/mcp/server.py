@@ -9,9 +9,8 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from allheard.core.engine.agent import AgentAccess
-from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError, unknown
+from allheard.core.surface import AgentAccess, Engine
 from allheard.tui.mcp.tools import Tools
 
 _INSTRUCTIONS = """\

@@ -9,13 +9,9 @@ from typing import Annotated, Any, TypeVar
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from allheard.core.discussion.verdict import verdict_of
-from allheard.core.engine.agent import AgentAccess
-from allheard.core.engine.api import Engine
-from allheard.core.engine.start.brief import Brief
 from allheard.core.options import offered
-from allheard.core.settings.panels import panel_names, seats_for
-from allheard.core.settings.types import type_names
+from allheard.core.result.result import Result
+from allheard.core.surface import AgentAccess, Brief, Engine, panel_names, seats_for, type_names
 from allheard.tui.mcp.results import ToolResult, listing_of, progress_of, question_of, result_of
 
 LONGEST_WAIT = 50
@@ -96,7 +92,7 @@ class Tools:
                     discussion = update.discussion
                     if told != (told := progress_of(discussion)):
                         await context.report_progress(discussion.seq, message=told)
-                    unresolved = for_user and verdict_of(discussion).decision == "incomplete"
+                    unresolved = for_user and Result(discussion).verdict.decision == "incomplete"
                     if discussion.state != "running" and not unresolved:
                         break
         return result_of(discussion)

@@ -45,6 +45,15 @@ def within(text: str, what: str, limit: int) -> str:
     return data.decode().removeprefix("\ufeff")
 
 
+def refuse_key_file(file: Path) -> None:
+    from allheard.core.evidence.file_kinds import holds_keys
+
+    if holds_keys(file):
+        raise InputError(
+            f"{file.name} is a key or .env file, which is never sent. Give a copy without secrets."
+        )
+
+
 def cleaned(text: str, redactor: Redactor) -> str:
     """This is for text that comes once a discussion runs: a page, a tool's result, a note or an answer."""
     from allheard.core.evidence.pasted import without_secrets

@@ -7,7 +7,7 @@ import click
 from allheard.tui.cli import options
 
 if TYPE_CHECKING:
-    from allheard.core.engine.api import Engine
+    from allheard.core.surface import Engine
 
 
 @click.command()

@@ -21,7 +21,7 @@ from allheard.tui.cli.terminal import read_input
 @options.headless
 def answer(turn: str, position: str | None, text: str | None) -> int:
     """Answer an unanswered turn by hand. It counts, and is labelled."""
-    from allheard.core.discussion.commands import AnswerByHand
+    from allheard.core.surface import commands
     from allheard.tui.cli.discussion.sending import send
 
     name = options.discussion_of(turn)
@@ -30,4 +30,4 @@ def answer(turn: str, position: str | None, text: str | None) -> int:
     if not text and position is None:
         ctx = click.get_current_context()
         raise click.MissingParameter(ctx=ctx, param_hint="--position and --text", param_type="options")
-    return send(name, AnswerByHand(turn, text or "", position))
+    return send(name, commands.AnswerByHand(turn, text or "", position))

@@ -14,7 +14,7 @@ def continue_(name: str) -> int:
     It accepts a provisional verdict if the rules allow, unread files included, or else starts a round that
     is due. If it can do neither, it says why, and exits by the verdict as it stands.
     """
-    from allheard.core.discussion.commands import Continue
+    from allheard.core.surface import commands
     from allheard.tui.cli.discussion.sending import send
 
-    return send(name, Continue())
+    return send(name, commands.Continue())

@@ -14,7 +14,7 @@ from allheard.tui.cli import options
 @options.common
 def decide(name: str, choice: Literal["accept", "reject"], reason: str) -> int:
     """Record your own decision beside the verdict."""
-    from allheard.core.discussion.commands import Decide
+    from allheard.core.surface import commands
     from allheard.tui.cli.discussion.sending import record
 
-    return record(name, Decide(choice, reason), f"Recorded that you {choice} {name}.")
+    return record(name, commands.Decide(choice, reason), f"Recorded that you {choice} {name}.")

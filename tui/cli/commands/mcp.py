@@ -29,7 +29,7 @@ def mcp(folder: Path | None) -> None:
 async def _serve(folder: Path | None) -> None:
     import asyncio
 
-    from allheard.core.engine.agent import AgentAccess
+    from allheard.core.surface import AgentAccess
     from allheard.tui.cli.running import opened
     from allheard.tui.mcp.messages import limit_messages
     from allheard.tui.mcp.server import Server

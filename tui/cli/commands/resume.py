@@ -16,7 +16,9 @@ def resume(name: str, budget: float | None, deadline: float | None) -> int:
     No finished call is repeated, and each seat's latest failed turn is asked again with today's settings.
     If another process runs the discussion, this one only follows it.
     """
-    from allheard.core.discussion.commands import Resume
+    from allheard.core.surface import commands
     from allheard.tui.cli.discussion.sending import send
 
-    return send(name, Resume(budget, deadline, options.invocation().named_config), attended=wants_dashboard())
+    return send(
+        name, commands.Resume(budget, deadline, options.invocation().named_config), attended=wants_dashboard()
+    )

@@ -20,8 +20,8 @@ def retry(target: str, using: str | None) -> int:
 
     A TURN is DISCUSSION.ROUND.EXPERT, as `allheard inbox` lists it.
     """
-    from allheard.core.discussion.commands import Retry
+    from allheard.core.surface import commands
     from allheard.tui.cli.discussion.sending import send
 
     name, dot, _ = target.partition(".")
-    return send(name, Retry(target if dot else None, using, options.invocation().named_config))
+    return send(name, commands.Retry(target if dot else None, using, options.invocation().named_config))

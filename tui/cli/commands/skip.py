@@ -12,8 +12,10 @@ from allheard.tui.cli import options
 @options.headless
 def skip(turn: str, reason: str, undo: bool) -> int:
     """Give up on a turn, and document the gap. Its vote stays missing."""
-    from allheard.core.discussion.commands import Skip, Unskip
+    from allheard.core.surface import commands
     from allheard.tui.cli.discussion.sending import record
 
     done = f"{turn} is {'open again' if undo else 'skipped'}."
-    return record(options.discussion_of(turn), Unskip(turn) if undo else Skip(turn, reason), done)
+    return record(
+        options.discussion_of(turn), commands.Unskip(turn) if undo else commands.Skip(turn, reason), done
+    )

@@ -11,8 +11,8 @@ from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import say, say_json, say_table, tell
 
 if TYPE_CHECKING:
-    from allheard.core.engine.api import Engine
     from allheard.core.reports.metrics import CallFigures, Metrics
+    from allheard.core.surface import Engine
 
 
 @click.command()

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from allheard.core.engine.api import Engine
-from allheard.core.engine.start.brief import Brief
-from allheard.core.engine.start.material import read_material
-from allheard.core.engine.start.preflight import Preflight
+from allheard.core.surface import Brief, Engine, Preflight, read_material
 from allheard.tui.cli import exits
 from allheard.tui.cli.discussion.result import command_line, conclude, tell_interruption
 from allheard.tui.cli.output import tell

@@ -3,8 +3,7 @@
 import asyncio
 import sys
 
-from allheard.core.discussion.state import Discussion
-from allheard.core.engine.api import Engine
+from allheard.core.surface import Discussion, Engine
 from allheard.tui.cli.discussion.progress import tell_events, tell_waits
 from allheard.tui.cli.discussion.result import tell_interruption
 from allheard.tui.cli.output import is_terminal, tell

@@ -3,14 +3,18 @@
 import sys
 from collections.abc import Iterator, Sequence
 
-from allheard.core.discussion import events as e
-from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import POSITION_WORDS, source_note, task_label
-from allheard.core.engine.start.preflight import Preflight
-from allheard.core.planning.plan import next_attempts
 from allheard.core.recovery.catalog import explain
-from allheard.core.recovery.faults import Fault
+from allheard.core.surface import (
+    POSITION_WORDS,
+    Discussion,
+    Fault,
+    Preflight,
+    Task,
+    next_attempts,
+    source_note,
+    task_label,
+)
+from allheard.core.surface import events as e
 from allheard.core.text import count, duration, listed, one_line, size
 from allheard.tui.cli.output import fitted, tell
 

@@ -3,11 +3,10 @@
 import shlex
 from collections.abc import Iterator
 
-from allheard.core.discussion.inbox import FailedQuestion
-from allheard.core.discussion.state import Discussion
 from allheard.core.recovery.catalog import explain
 from allheard.core.result.as_json import as_json
 from allheard.core.result.result import Result
+from allheard.core.surface import Discussion, FailedQuestion
 from allheard.core.text import count, duration, one_line
 from allheard.tui.cli import exits
 from allheard.tui.cli.options import invocation

@@ -1,10 +1,9 @@
 """Sending a command to a discussion, and seeing what comes of it."""
 
-from allheard.core.discussion.commands import Command, Continue, Resume, Retry
-from allheard.core.engine.api import Engine
 from allheard.core.errors import Refused
 from allheard.core.result.as_json import as_json
 from allheard.core.result.result import Result
+from allheard.core.surface import Engine, commands
 from allheard.tui.cli import exits
 from allheard.tui.cli.discussion.dashboard import see_in_dashboard
 from allheard.tui.cli.discussion.headless import watch
@@ -14,7 +13,7 @@ from allheard.tui.cli.output import say, say_json, tell
 from allheard.tui.cli.running import with_engine
 
 
-def send(name: str, command: Command, *, attended: bool = False) -> int:
+def send(name: str, command: commands.Command, *, attended: bool = False) -> int:
     """Sends a command that leads to a verdict, and returns its exit code."""
 
     async def sending(engine: Engine) -> int:
@@ -22,8 +21,10 @@ def send(name: str, command: Command, *, attended: bool = False) -> int:
         try:
             await engine.send(name, command)
         except Refused as refusal:
-            idle_retry = isinstance(command, Retry) and not command.task and not Result(before).inbox
-            if not idle_retry and not isinstance(command, Continue):  # The verdict answers those two.
+            idle_retry = isinstance(command, commands.Retry) and not command.task and not Result(before).inbox
+            if not idle_retry and not isinstance(
+                command, commands.Continue
+            ):  # The verdict answers those two.
                 raise
             tell(str(refusal), "yellow")
             return conclude(await engine.load(name))
@@ -32,7 +33,7 @@ def send(name: str, command: Command, *, attended: bool = False) -> int:
         if name not in engine.driving and (await engine.load(name)).state == "running":
             tell(f"Another process runs {name}. Following it; Ctrl-C leaves it running.")
         discussion = await watch(engine, name, before.seq)
-        if isinstance(command, Resume) and discussion.stopped_by == "crash":
+        if isinstance(command, commands.Resume) and discussion.stopped_by == "crash":
             tell("That process has died. Taking over.", "yellow")
             return await sending(engine)
         return conclude(discussion)
@@ -40,7 +41,7 @@ def send(name: str, command: Command, *, attended: bool = False) -> int:
     return with_engine(sending, attended=attended)
 
 
-def record(name: str, command: Command, done: str) -> int:
+def record(name: str, command: commands.Command, done: str) -> int:
     """Sends a command that has done its work once it is stored."""
 
     async def recording(engine: Engine) -> int:

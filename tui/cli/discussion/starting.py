@@ -5,15 +5,18 @@ from typing import Any
 
 import click
 
-from allheard.core.changes.diff import parse_diff
-from allheard.core.discussion.events import SourceAdded
-from allheard.core.engine.api import Engine
-from allheard.core.engine.start.brief import Brief, Prepared
-from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import InputError
-from allheard.core.evidence.documents import NothingToRead
 from allheard.core.limits import EVIDENCE_BYTES
-from allheard.core.settings.panels import panel_names
+from allheard.core.surface import (
+    Brief,
+    Engine,
+    NothingToRead,
+    Preflight,
+    Prepared,
+    events,
+    panel_names,
+    parse_diff,
+)
 from allheard.core.text import one_line
 from allheard.tui.cli import exits
 from allheard.tui.cli.discussion.dashboard import see_after_first_start, see_in_dashboard
@@ -97,7 +100,7 @@ def _pass_empty(nothing: NothingToRead, accept_unread: bool) -> int:
 def _say_dry_run(prepared: Prepared, preflight: Preflight) -> int:
     setup = prepared.setup
     experts = [seat.expert for seat in setup.seats]
-    sources = [each for each in prepared.events if isinstance(each, SourceAdded)]
+    sources = [each for each in prepared.events if isinstance(each, events.SourceAdded)]
     if invocation().as_json:
         say_json(
             {
