@@ -11,7 +11,7 @@ from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.replies.positions import VOTES
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import POSITION_WORDS, source_note, task_label, verdict_line
+from allheard.core.discussion.wording import POSITION_WORDS, source_note, verdict_line
 from allheard.core.engine.agent import AgentAccess
 from allheard.core.engine.api import Engine, connect
 from allheard.core.engine.start.brief import Brief, Prepared

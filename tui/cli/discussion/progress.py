@@ -12,7 +12,6 @@ from allheard.core.surface import (
     Task,
     next_attempts,
     source_note,
-    task_label,
 )
 from allheard.core.surface import events as e
 from allheard.core.text import count, duration, listed, one_line, size
@@ -59,7 +58,7 @@ def tell_waits(discussion: Discussion, told: set[str], now: float) -> None:
         for key, intent in next_attempts(discussion, now).items():
             if intent.patience and key not in told:
                 told.add(key)
-                label, most = task_label(discussion.tasks[key]), duration(intent.patience - now)
+                label, most = discussion.tasks[key].label, duration(intent.patience - now)
                 news = f"{label}: the verdict depends on it, so a last try waits up to {most}."
                 tell(f"{duration(now - discussion.run_began):>5}  {one_line(news)}", "yellow")
 
@@ -80,17 +79,17 @@ def _lines(discussion: Discussion, event: e.Event) -> Iterator[str]:
         case e.LimitationNoted() if event.limitation.code or event.at > discussion.started:
             yield " ".join(filter(None, (event.limitation.code, event.limitation.message)))
         case _ if (task := discussion.tasks.get(getattr(event, "task", ""))) and (news := _news(task, event)):
-            yield f"{task_label(task)}: {news}"
+            yield f"{task.label}: {news}"
 
 
 def _opening(discussion: Discussion, task: Task) -> Iterator[str]:
     if task.is_lead:
         verb = "writes" if task.round == 1 else "revises"
         yield f"Round {task.round} of at most {discussion.rounds_allowed}: {task.expert} {verb} the proposal."
-    elif task.purpose == "turn" and task.expert == discussion.voters[0]:
+    elif task.is_vote and task.expert == discussion.voters[0]:
         yield f"Round {task.round}: asking {listed(discussion.voters)} for their votes."
-    elif task.purpose not in ("turn", "user", "condense"):
-        yield f"{task_label(task)}: {'fetching' if task.purpose == 'fetch' else 'asking'}."
+    elif not task.is_turn and task.kind.asks != "user" and not task.part:
+        yield f"{task.label}: {'fetching' if task.kind.asks == 'source' else 'asking'}."
 
 
 def _news(task: Task, event: e.Event) -> str:
@@ -133,7 +132,7 @@ def _fault(fault: Fault, model: str) -> str:
 
 def _answer(task: Task, event: e.Answered) -> str:
     answer = event.answer
-    if task.purpose == "fetch":
+    if task.kind.asks == "source":
         return f"read {size(len(answer.text.encode()))}."
     notes = [source_note(task), f"after {count(task.calls, 'call')}" if task.calls > 1 else ""]
     how = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
