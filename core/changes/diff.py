@@ -21,19 +21,19 @@ _OPENING = (
 )
 _FILE = re.compile(rf"^(?:{_OPENING})", re.MULTILINE)
 _HEADER = re.compile(
-    r".*\n?(?:(?:(?:(?:old|new|new file|deleted file) )?mode|(?:dis)?similarity index|index"
-    r"|(?:rename|copy) (?:from|to)) .*\n?)*+"
+    r".*\n?(?>(?:(?:(?:(?:old|new|new file|deleted file) )?mode|(?:dis)?similarity index|index"
+    r"|(?:rename|copy) (?:from|to)) .*\n?)*)"
     r"(?:(?:--- .*\n)?\+\+\+ .*\n?|Binary files .*\n?"
-    r"|GIT binary patch\n(?:(?:literal|delta) \d+\n(?:[A-Za-z]\S+\n)*+\n?)*+)?"
+    r"|GIT binary patch\n(?:(?:literal|delta) \d+\n(?:[A-Za-z]\S+\n)*\n?)*)?"
 )
 _RANGES = re.compile(r"(@@+) -(\d{1,9})(?:,(\d{1,9}))? (?:-[\d,]+ )*\+(\d{1,9})(?:,(\d{1,9}))? @@+ ?(.*)\n?")
-_SIGNED = re.compile(r"(?:[ +\\-].*+\n?|\n)*+")
-_STRAY = re.compile(rf"(?:(?!{_NAMES}|-- ?\n)[+\\-].*+\n?| .*+\n?)*+")
+_SIGNED = re.compile(r"(?:[ +\\-].*+\n?|\n)*")
+_STRAY = re.compile(rf"(?:(?!{_NAMES}|-- ?\n)[+\\-].*+\n?| .*+\n?)*")
 _NEXT = re.compile(rf"^(?:@@+ -\d|{_OPENING})", re.MULTILINE)
 _PREAMBLE = re.compile(
     r"\s*\Z|(?:commit |From )?[0-9a-f]{7,64}\b|(?:tag|Index:|Only in|diff -\S+|# HG) | \S.* \| +(?:\d|Bin)"
 )
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
 _ESCAPES = dict(zip(b"abtnvfr", b"\a\b\t\n\v\f\r", strict=True))
 
 
