@@ -59,11 +59,6 @@ def source_note(task: Task) -> str:
     return ""
 
 
-def task_label(task: Task) -> str:
-    """A task in a few words: "R2 security", "R2 coder (side question)"."""
-    return task.label
-
-
 def before_the_start(setup: Setup) -> list[str]:
     """What it takes to pass, and what weakens this panel."""
     experts = [seat.expert for seat in setup.seats]

@@ -35,7 +35,7 @@ def review_last_commit(home, ollama):
 
     assert len(discussion.question) > CONTEXT * 4
     assert [turn.failures[0].fault.kind for turn in discussion.rounds[0].turns] == ["context_overflow"] * 2
-    read = "".join(task.question for task in discussion.tasks.values() if task.purpose == "condense")
+    read = "".join(task.question for task in discussion.tasks.values() if task.kind.name == "condense")
     assert [line for line in discussion.question.splitlines() if line not in read] == []
     voted = [turn for turn in discussion.rounds[0].turns if turn.position]
     assert voted

@@ -1,14 +1,16 @@
 """The dashboard's shell: what holds on every screen."""
 
 import asyncio
+import os
 from collections.abc import Iterable
 from functools import partial
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual import events, work
 from textual.actions import SkipAction
-from textual.app import ScreenStackError, SystemCommand
+from textual.app import App, ScreenStackError, SystemCommand
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.css.query import NoMatches
 from textual.dom import NoScreen
@@ -18,19 +20,26 @@ from textual.theme import Theme
 from textual.worker import WorkerFailed
 
 from allheard.core.engine.api import Engine
+from allheard.core.engine.start.brief import Brief
+from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError, InputError
 from allheard.core.text import printable
 from allheard.tui.dashboard import keys, themes
 from allheard.tui.dashboard.attention import Alert, Attention
-from allheard.tui.dashboard.navigation import Navigation
+from allheard.tui.dashboard.navigation import Navigator
+from allheard.tui.dashboard.routes import OpenDiscussion, OpenFollowUp
 from allheard.tui.dashboard.screens.home.screen import HomeScreen
+from allheard.tui.dashboard.terminal import notify_desktop
+
+if TYPE_CHECKING:
+    from allheard.core.agenda.run import AgendaRun
 
 _REFRESH_SECONDS = 0.1
 _BELL_SECONDS = 3
 _ERROR_SECONDS = 30
 
 
-class Dashboard(Navigation):
+class Dashboard(App[None]):
     TITLE = "allheard"
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
@@ -63,14 +72,30 @@ class Dashboard(Navigation):
         ),
     ]
 
-    def __init__(self, engine: Engine, **opening: Any) -> None:
-        """`opening` is as for `Navigation`. Raises `InputError` for a mistake under `[dashboard]`."""
-        super().__init__(engine, **opening)
+    def __init__(
+        self,
+        engine: Engine,
+        *,
+        discussion: str | None = None,
+        preflight: Preflight | None = None,
+        agenda: "AgendaRun | None" = None,
+        brief: Brief | None = None,
+        greet: bool = False,
+    ) -> None:
+        """It opens on the discussion, the agenda, or the form filled in from the brief, else on home.
+
+        With `greet`, a newcomer gets the first start. A mistake under `[dashboard]` raises `InputError`.
+        """
+        # Textual picks its NO_COLOR filter here, and the other one paints the terminal's own colours black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        self.engine, self.navigator = engine, Navigator(self, engine)
         self.crash: BaseException | None = None
+        self._opening = discussion, preflight, agenda, brief, greet
         self._attention = Attention(engine)
-        self._rang = float("-inf")
+        self._rang = self._error_until = float("-inf")
+        self._has_message = False
         self._theme_in_force = themes.configured_theme(engine.settings.dashboard)
-        self._keymap = self._normalize_keymap(keys.checked_keymap(engine.settings.dashboard.keys))
+        self._first_keymap = keys.checked_keymap(engine.settings.dashboard.keys)
         self.animation_level = "none"
         self.ansi_theme_dark, self.ansi_theme_light = map(
             themes.terminal_colours, (themes.DARK, themes.LIGHT)
@@ -85,17 +110,39 @@ class Dashboard(Navigation):
         await self._use_theme()
         await self._attention.look()
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
+        keys.use_keymap(self, self._first_keymap)
         self.theme_changed_signal.subscribe(self, self._theme_changed)
         self.set_interval(0.5, self._tend)
         self._watching = self._watch_history()
+        discussion, preflight, agenda, brief, greet = self._opening
+        if discussion:
+            self.navigator.discussion(discussion, preflight=preflight)
+        elif agenda:
+            self.navigator.agenda(agenda)
+        elif brief:
+            await self.navigator.filled_form(brief)
+        elif greet:
+            await self.navigator.greeting()
+
+    def on_open_discussion(self, asked: OpenDiscussion) -> None:
+        self.navigator.discussion(asked.discussion, task=asked.task)
+
+    def on_open_follow_up(self, asked: OpenFollowUp) -> None:
+        self.navigator.form(asked.discussion)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return not (action == "new" and self.screen.has_class("starting"))
+
+    def pop_screen(self) -> AwaitComplete:
+        """Textual stops a screen's workers only after its widgets have gone, which they would still touch."""
+        for node in self.screen.walk_children(with_self=True):
+            self.workers.cancel_node(node)
+        return super().pop_screen()
 
     async def on_event(self, event: events.Event) -> None:
-        """A message covers the footer, so the next key clears it. An error waits for Esc."""
         if isinstance(event, events.Key) and not event.is_forwarded:
-            for message in list(self._notifications):
-                if message.severity != "error" or event.key == "escape":
-                    self._unnotify(message)
+            self._clear_messages(errors_too=event.key == "escape")
         elif isinstance(event, events.Paste):
             event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
         await super().on_event(event)
@@ -111,8 +158,16 @@ class Dashboard(Navigation):
     ) -> None:
         """Whoever sends it, a message is text."""
         message = printable(self.engine.redactor.known(f"{title}: {message}" if title else message))
-        timeout = timeout or (_ERROR_SECONDS if severity == "error" else None)
+        self._has_message = True
+        if severity == "error":
+            timeout, self._error_until = _ERROR_SECONDS, monotonic() + _ERROR_SECONDS
         super().notify(message, severity=severity, timeout=timeout, markup=False)
+
+    def _clear_messages(self, *, errors_too: bool = False) -> None:
+        """A message covers the footer, so the next key clears it. An error waits for Esc."""
+        if self._has_message and (errors_too or monotonic() > self._error_until):
+            self._has_message, self._error_until = False, 0
+            self.clear_notifications()
 
     def open_url(self, url: str, *, new_tab: bool = True) -> None:
         self.notify(f"Links are not opened: {url}")
@@ -121,13 +176,27 @@ class Dashboard(Navigation):
         yield SystemCommand("Change the theme", "The choice is remembered", self.action_change_theme)
         for node, binding in keys.on_screen(screen):
             if keys.is_command(binding) and node.check_action(binding.action, ()) is not False:
-                pressed = f"{' or '.join(keys.keys_of(binding, self._keymap))} · {keys.group_of(binding)}"
+                pressed = (
+                    f"{' or '.join(keys.keys_of(binding, keys.keymap_of(self)))} · {keys.group_of(binding)}"
+                )
                 yield SystemCommand(binding.tooltip, pressed, partial(keys.press, node, binding))
+
+    def action_new(self) -> None:
+        self.navigator.form()
+
+    def action_agenda(self) -> None:
+        self.navigator.agenda()
+
+    def action_metrics(self) -> None:
+        self.navigator.metrics()
+
+    def action_drill(self) -> None:
+        self.run_worker(self.navigator.drill())
 
     def action_help(self) -> None:
         from allheard.tui.dashboard.screens.help import HelpScreen
 
-        self.push_screen(HelpScreen(self.screen, self._keymap))
+        self.push_screen(HelpScreen(self.screen))
 
     def action_leave(self) -> None:
         if self.screen.get_selected_text() or getattr(self.focused, "selected_text", ""):
@@ -136,7 +205,7 @@ class Dashboard(Navigation):
 
     @work(group="settings")
     async def action_settings(self) -> None:
-        from allheard.tui.dashboard.settings_file import edit_settings
+        from allheard.tui.dashboard.editor import edit_settings
 
         try:
             await edit_settings(self, self.engine.home.config)
@@ -144,14 +213,14 @@ class Dashboard(Navigation):
         except InputError as error:
             self.notify(f"{error} The settings in use stay.", severity="error")
             return
-        self.clear_notifications()
+        self._clear_messages(errors_too=True)
         try:
             keymap = keys.checked_keymap(dashboard.keys)
             await self._use_theme()
         except InputError as error:
             self.notify(f"{error} The theme and keys in use stay; the rest is reloaded.", severity="error")
         else:
-            self.set_keymap(keymap)
+            keys.use_keymap(self, keymap)
             self.notify("The settings are reloaded.")
         if reloaded := getattr(self.screen, "settings_reloaded", None):
             reloaded()
@@ -171,7 +240,7 @@ class Dashboard(Navigation):
     def _tend(self) -> None:
         while self.engine.notices:
             self.notify(self.engine.notices.pop(0), severity="error")
-        if self._watching.error and not self._notifications:  # The store may be readable again.
+        if self._watching.error and monotonic() > self._error_until:  # The store may be readable again.
             self._watching = self._watch_history()
 
     @work(group="history")
@@ -191,14 +260,13 @@ class Dashboard(Navigation):
         if self.engine.settings.dashboard.bell and monotonic() > self._rang + _BELL_SECONDS:
             self._rang = monotonic()
             self.bell()
-            if self._driver:
-                self._driver.write(f"\x1b]9;allheard: {alerts[0].sentence}{more}\x1b\\")
-        if not self.screen.query("#inbox") and not self.is_showing(alerts[0].discussion):
-            for earlier in [each for each in self._notifications if each.severity == "information"]:
-                self._unnotify(earlier)
+            notify_desktop(self, alerts[0].sentence + more)
+        if not self.screen.query("#inbox") and not self.navigator.is_showing(alerts[0].discussion):
+            self._clear_messages()
             self.notify(alerts[0].sentence + more)
 
     def _handle_exception(self, error: Exception) -> None:
+        """Textual has no public hook for this, and its own report prints every variable, keys among them."""
         cause = error.error if isinstance(error, WorkerFailed) else error
         if isinstance(cause, NoScreen | ScreenStackError | NoMatches) and not self.is_running:
             return  # Work that was waiting when the user quit finds its screen gone.
@@ -206,7 +274,7 @@ class Dashboard(Navigation):
             self.notify(str(cause), severity="error")  # No reason to interrupt what is running.
             return
         self.crash = self.crash or cause
-        super()._handle_exception(error)
-
-    def _print_error_renderables(self) -> None:
-        """Textual's own report prints every local variable, keys among them."""
+        if self.is_headless:
+            super()._handle_exception(error)  # It fails the test.
+        else:
+            self.exit(return_code=1)

@@ -22,7 +22,7 @@ class Attention:
         self.running: list[Summary] = []
 
     async def look(self) -> list[Alert]:
-        """What has happened since the last look. What was so before the first is no news."""
+        """The alerts say what has happened since the last look. What was so before the first is no news."""
         limit = len(self.running) + _LATEST
         while len(found := await self._history.summaries(limit=limit)) == limit:
             if found[-1].state != "running":

@@ -1,67 +1,76 @@
-"""One act on many failed questions, across discussions. Each raises `Refused` if none of them takes it."""
+"""These commands go to many failed questions at once. Each raises `Refused` if none of them takes it."""
 
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from textual.app import App
+from textual.screen import Screen
 
 from allheard.core.discussion.commands import Command, Retry, Skip, Unskip
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.engine.api import Engine
 from allheard.core.errors import Refused
+from allheard.core.result.stand_ins import stand_ins
 from allheard.core.text import count
 
 Questions = Sequence[FailedQuestion]
 
 
 async def retry_together(
-    app: App[Any], engine: Engine, questions: Questions, using: str | None = None
+    screen: Screen[Any], engine: Engine, questions: Questions, using: str | None = None
 ) -> None:
-    """Behind one probe. Of the turns only each seat's latest is asked."""
+    """They go behind one probe. Of the turns only each seat's latest is asked."""
     commands = [(each.discussion, Retry(each.id, using)) for each in questions if each.current]
     if not commands:
         raise Refused(
             "None of these is worth asking again: each waits for a person, or a later round overtook it."
         )
-    await _send(app, engine, commands, "Asking {} again.")
+    await _send(screen, engine, commands, "Asking {} again.")
 
 
-async def offer_stand_ins(app: App[Any], engine: Engine, questions: Questions) -> None:
-    from allheard.tui.dashboard.stand_ins import stand_in_picker
+async def offer_stand_ins(screen: Screen[Any], engine: Engine, questions: Questions) -> None:
+    from allheard.tui.dashboard.dialogs.stand_ins import stand_in_picker
 
     if questions:
-        title, send = (
-            f"Ask another for {count(len(questions), 'question')}",
-            partial(retry_together, app, engine, questions),
+        title = f"Ask another for {count(len(questions), 'question')}"
+        offers = stand_ins(None, settings=engine.settings, failing=questions[0].model)
+        picker = await stand_in_picker(
+            engine, title, offers, partial(retry_together, screen, engine, questions)
         )
-        app.push_screen(await stand_in_picker(engine, title, send, failing=questions[0].model))
+        await picker.over(screen)
 
 
-def offer_to_skip(app: App[Any], engine: Engine, questions: Questions) -> None:
-    from allheard.tui.dashboard.screens.dialogs import AskLine, Reply
+async def offer_to_skip(screen: Screen[Any], engine: Engine, questions: Questions) -> None:
+    from allheard.tui.dashboard.dialogs import AskLine, Reply
 
     async def send(reply: Reply) -> None:
         await _send(
-            app, engine, [(each.discussion, Skip(each.id, reply.text)) for each in questions], "Skipped {}."
+            screen,
+            engine,
+            [(each.discussion, Skip(each.id, reply.text)) for each in questions],
+            "Skipped {}.",
         )
 
     title = f"Skip {count(len(questions), 'question')}"
     message = "Their votes stay missing, and each report names the gap. You can undo this."
-    app.push_screen(AskLine(title, message, placeholder="Reason (optional)", submit=send))
+    await AskLine(title, message, placeholder="Reason (optional)", submit=send).over(screen)
 
 
-async def unskip_together(app: App[Any], engine: Engine, questions: Questions) -> None:
-    await _send(app, engine, [(each.discussion, Unskip(each.id)) for each in questions], "Opened {} again.")
+async def unskip_together(screen: Screen[Any], engine: Engine, questions: Questions) -> None:
+    await _send(
+        screen, engine, [(each.discussion, Unskip(each.id)) for each in questions], "Opened {} again."
+    )
 
 
-async def _send(app: App[Any], engine: Engine, commands: Sequence[tuple[str, Command]], done: str) -> None:
+async def _send(
+    screen: Screen[Any], engine: Engine, commands: Sequence[tuple[str, Command]], done: str
+) -> None:
     refusals = Counter(filter(None, await engine.send_all(commands)))
     reason = refusals.most_common(1)[0][0] if refusals else ""
     if not (taken := len(commands) - refusals.total()):
         raise Refused(reason)
     refused = f" Refused for {refusals.total():,}: {reason}" if refusals else ""
-    app.notify(
+    screen.app.notify(
         done.format(count(taken, "question")) + refused, severity="warning" if refusals else "information"
     )

@@ -16,10 +16,11 @@ from textual.app import App, SuspendNotSupported
 from allheard.core.errors import InputError
 from allheard.core.limits import QUESTION_BYTES
 from allheard.core.text import read_file
+from allheard.tui.dashboard.terminal import suspended
 
 
 async def edit_text(app: App[Any], text: str) -> str:
-    """The text as the user saved it. Raises `InputError`, which names the file if it holds unread work."""
+    """The user edits the text. If that fails, the `InputError` names the file that holds any unread work."""
     folder = Path(tempfile.mkdtemp(prefix="allheard-"))
     path = folder / "draft.md"
     path.write_text(text, encoding="utf-8", errors="replace")
@@ -36,8 +37,23 @@ async def edit_text(app: App[Any], text: str) -> str:
     return edited.removesuffix("\n")
 
 
+async def edit_settings(app: App[Any], path: Path) -> None:
+    """A new file is private from the start, and goes again if nothing was written to it."""
+    if is_new := not path.exists():
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(0o600)
+        except OSError as error:
+            raise InputError(f"Cannot create {path}: {error.strerror}. Correct its permissions.") from None
+    try:
+        await edit_file(app, path)
+    finally:
+        if is_new and path.exists() and not path.stat().st_size:
+            path.unlink()
+
+
 async def edit_file(app: App[Any], path: Path) -> None:
-    """Returns once the editor has ended. Raises `InputError` if it could not start, or failed."""
+    """The editor runs to its end. One that cannot start, or fails, raises `InputError`."""
     command = _command()
     # Textual takes the terminal back only if nothing is raised in between.
     with _terminal_lent(app):
@@ -66,17 +82,13 @@ def _terminal_lent(app: App[Any]) -> Iterator[None]:
     if app.is_headless:
         yield
         return
-    driver: Any = app._driver
     try:
-        with app.suspend():
-            # Nobody empties a suspended driver's queue, so a repaint or a bell would block the loop.
-            driver.write = lambda data: None
+        with suspended(app):
             # Ctrl-C is meant for the editor. A handler, unlike SIG_IGN, is not inherited.
             before = signal.signal(signal.SIGINT, lambda *_: None)
             try:
                 yield
             finally:
                 signal.signal(signal.SIGINT, before)
-                del driver.write
     except SuspendNotSupported:
         raise InputError("This terminal cannot be handed to an editor. Write the text here.") from None

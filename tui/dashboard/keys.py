@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib import import_module
 from typing import Any
+from weakref import WeakKeyDictionary
 
+from textual.app import App
 from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.keys import Keys, format_key
@@ -30,6 +32,16 @@ _TITLES = {
     "start": "First start",
     "agenda": "Agenda",
 }
+_KEYMAPS: WeakKeyDictionary[App[Any], Mapping[str, str]] = WeakKeyDictionary()
+
+
+def use_keymap(app: App[Any], keymap: Mapping[str, str]) -> None:
+    _KEYMAPS[app] = keymap
+    app.set_keymap(keymap)
+
+
+def keymap_of(node: DOMNode) -> Mapping[str, str]:
+    return _KEYMAPS.get(node.app, {})
 
 
 def group_of(binding: Binding) -> str:
@@ -38,7 +50,7 @@ def group_of(binding: Binding) -> str:
 
 
 def spelled(keys: str) -> list[str]:
-    """As a person writes them: "?" for "question_mark"."""
+    """The keys read as a person writes them: "?" for "question_mark"."""
     return [name if name in _NAMED else format_key(name) for name in map(str.strip, keys.split(","))]
 
 
@@ -47,19 +59,19 @@ def keys_of(binding: Binding, keymap: Mapping[str, str]) -> list[str]:
 
 
 def key_for(node: DOMNode, binding_id: str) -> str:
-    """The key to name in a sentence, as the user has mapped it."""
+    """A sentence names the key as the user has mapped it."""
     binding = next(each for _, each in on_screen(node.screen) if each.id == binding_id)
-    return keys_of(binding, node.app._keymap)[0]
+    return keys_of(binding, keymap_of(node))[0]
 
 
 def named_keys(node: DOMNode) -> dict[str, str]:
-    """Its keys and the app's, for sentences: "retry" gives the key of "discussion.retry" or "inbox.retry"."""
+    """Sentences name the node's keys and the app's: "retry" gives the key of "discussion.retry"."""
     bindings = (*_declared(type(node.app)), *_declared(type(node)))
-    return {(each.id or "").partition(".")[2]: keys_of(each, node.app._keymap)[0] for each in bindings}
+    return {(each.id or "").partition(".")[2]: keys_of(each, keymap_of(node))[0] for each in bindings}
 
 
 def on_screen(screen: Screen[Any]) -> Iterator[tuple[DOMNode, Binding]]:
-    """Each binding of a screen once, with its owner: the screen's, its panes', then the app's."""
+    """Each binding of a screen comes once, with its owner: the screen's, its panes', then the app's."""
     focused = screen.focused.ancestors_with_self[:-2] if screen.focused else []
     seen = set()
     for node in (screen, *focused, *screen.walk_children(), screen.app):
@@ -70,13 +82,13 @@ def on_screen(screen: Screen[Any]) -> Iterator[tuple[DOMNode, Binding]]:
 
 
 def is_command(binding: Binding) -> bool:
-    """Worth a line in the palette, as moving a cursor is not."""
+    """A command is worth a line in the palette, and a move of the cursor is not."""
     moves = ("lists.", "panes.", "reader.", "dialog.", "new.next", "new.previous", "app.leave", "app.palette")
     return not (binding.id or "").startswith(moves)
 
 
 async def press(node: DOMNode, binding: Binding) -> None:
-    """As if its key were pressed with the focus on its pane."""
+    """The action runs as if its key were pressed with the focus on its pane."""
     if isinstance(node, Widget) and node.focusable:
         node.screen.set_focus(node)
     await node.app.run_action(binding.action, node)
@@ -87,7 +99,7 @@ def all_bindings() -> list[Binding]:
 
 
 def checked_keymap(given: Mapping[str, str]) -> dict[str, str]:
-    """`[dashboard.keys]` as Textual takes it. Raises `InputError` for an unknown id or key, or a clash."""
+    """`[dashboard.keys]` becomes a keymap. An unknown id or key, or a clash, raises `InputError`."""
     if not given:
         return {}
     known = [binding.id or "" for binding in all_bindings()]
@@ -104,7 +116,7 @@ def checked_keymap(given: Mapping[str, str]) -> dict[str, str]:
 
 
 def page_of_keys() -> str:
-    """The tables of docs/keys.md."""
+    """These are the tables of docs/keys.md."""
     groups: dict[str, list[str]] = {title: [] for title in _TITLES.values()}
     for binding in all_bindings():
         keys = " ".join(f"`{key}`" for key in keys_of(binding, {}))
@@ -153,9 +165,11 @@ def _declared(owner: type) -> list[Binding]:
 
 @cache
 def _owners() -> list[type]:
-    """Every class with bindings. It imports all screens, so it runs only where keys are remapped."""
+    """Finding the classes with bindings imports all screens, so it is done only where keys are remapped."""
     names = ["allheard.tui.dashboard.app"]
-    for package in map(import_module, ("allheard.tui.dashboard.screens", "allheard.tui.dashboard.widgets")):
+    for package in (
+        import_module(f"allheard.tui.dashboard.{name}") for name in ("screens", "dialogs", "widgets")
+    ):
         names += (module.name for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."))
     members = (member for name in names for member in vars(import_module(name)).values())
     return list(dict.fromkeys(each for each in members if isinstance(each, type) and _declared(each)))

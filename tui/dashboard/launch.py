@@ -27,7 +27,7 @@ async def run_dashboard(
     agenda: "AgendaRun | None" = None,
     brief: Brief | None = None,
 ) -> None:
-    """Until the user quits, or a signal ends it. Closing the engine then interrupts what still runs."""
+    """The dashboard runs until a quit or a signal. Closing the engine then interrupts what still runs."""
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     from allheard.tui.dashboard.app import Dashboard
 
@@ -47,7 +47,7 @@ async def run_dashboard(
 
 
 def _crash_report(engine: Engine, error: BaseException) -> str:
-    """The error and where it arose, without any variable."""
+    """The report has the error and where it arose, and no variable."""
     from traceback import extract_tb
 
     frames = reversed(extract_tb(error.__traceback__, limit=-6))

@@ -9,25 +9,19 @@ from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import POSITION_WORDS, decision_word
 from allheard.core.recovery.breaker import BreakerView
 from allheard.core.recovery.faults import Fault
+from allheard.core.result.sections import TONES, ResultTone
 from allheard.core.text import duration
 
 if TYPE_CHECKING:
     from allheard.core.engine.run.streams import LiveText
     from allheard.core.planning.actions import Intent
 
-Tone = Literal["good", "warning", "bad", "active", "plain", "muted"]
+Colour = ResultTone | Literal["active", "muted"]
 
-RICH_STYLES: dict[Tone, str] = {
-    "good": "green",
-    "warning": "yellow",
-    "bad": "red",
-    "active": "cyan",
-    "plain": "none",
-    "muted": "dim",
-}
-TEXTUAL_STYLES: dict[Tone, str] = {
+TEXTUAL_STYLES: dict[Colour, str] = {
     "good": "$success",
-    "warning": "$warning",
+    "fair": "$secondary",
+    "warn": "$warning",
     "bad": "$error",
     "active": "$primary",
     "plain": "",
@@ -38,44 +32,39 @@ TEXTUAL_STYLES: dict[Tone, str] = {
 class Sign(NamedTuple):
     symbol: str
     word: str
-    tone: Tone
+    tone: Colour
 
     def __str__(self) -> str:
         return f"{self.symbol} {self.word}"
 
     @property
-    def rich(self) -> tuple[str, str]:
-        """Text and style, for `rich.text.Text.assemble`."""
-        return str(self), RICH_STYLES[self.tone]
-
-    @property
     def textual(self) -> tuple[str, str]:
-        """Text and style in the theme's colours, for `textual.content.Content.assemble`."""
+        """`Content.assemble` takes this text and style."""
         return str(self), TEXTUAL_STYLES[self.tone]
 
 
-_POSITIONS: dict[Position, tuple[str, Tone]] = {
-    "PROPOSAL": ("◆", "plain"),
-    "SUPPORT": ("✓", "good"),
-    "SUPPORT_WITH_CONDITIONS": ("✓", "good"),
-    "CONCERN": ("!", "warning"),
-    "OBJECTION": ("‼", "warning"),
+_POSITIONS = {
+    "PROPOSAL": "◆",
+    "SUPPORT": "✓",
+    "SUPPORT_WITH_CONDITIONS": "✓",
+    "CONCERN": "!",
+    "OBJECTION": "‼",
 }
-_OUTCOMES: dict[str, tuple[str, Tone]] = {
+_OUTCOMES: dict[str, tuple[str, Colour]] = {
     "approved": ("✓", "good"),
     "rejected": ("✗", "bad"),
-    "incomplete": ("?", "warning"),
+    "incomplete": ("?", "warn"),
     "running": ("●", "active"),
-    "interrupted": ("‖", "warning"),
+    "interrupted": ("‖", "warn"),
     "finished": ("■", "muted"),
     "waiting": ("…", "muted"),
     "answered": ("✓", "good"),
     "failed": ("✗", "bad"),
     "held": ("✗", "bad"),
-    "flawed": ("!", "warning"),
+    "flawed": ("!", "warn"),
     "dropped": ("–", "muted"),
     "queued": ("○", "muted"),
-    "wait": ("↻", "warning"),
+    "wait": ("↻", "warn"),
     "person": ("›", "active"),
     "verdict": ("■", "active"),
 }
@@ -90,13 +79,13 @@ _SHORT_KINDS = {
 
 
 def of_position(position: Position) -> Sign:
-    symbol, tone = _POSITIONS[position]
-    return Sign(symbol, POSITION_WORDS[position], tone)
+    word = POSITION_WORDS[position]
+    return Sign(_POSITIONS[position], word, TONES.get(word, "plain"))
 
 
 def of_verdict(verdict: Verdict) -> Sign:
     symbol, tone = _OUTCOMES[verdict.decision]
-    return Sign(symbol, decision_word(verdict), "warning" if verdict.provisional else tone)
+    return Sign(symbol, decision_word(verdict), "warn" if verdict.provisional else tone)
 
 
 def of_state(state: State) -> Sign:
@@ -104,14 +93,14 @@ def of_state(state: State) -> Sign:
 
 
 def of_outcome(outcome: str, words: str) -> Sign:
-    """For the state of a discussion or an agenda's item, an attempt's outcome, or a span of the timeline."""
+    """`outcome` is that of a discussion, an agenda's item, an attempt, or a span of the timeline."""
     symbol, tone = _OUTCOMES[outcome]
     return Sign(symbol, words, tone)
 
 
 def of_fault(fault: Fault) -> Sign:
     if fault.kind == "human":
-        return Sign("?", "your turn", "warning")
+        return Sign("?", "your turn", "warn")
     return Sign("✗", _SHORT_KINDS.get(fault.kind) or fault.kind.replace("_", " "), "bad")
 
 
@@ -120,9 +109,9 @@ def of_breaker(breaker: BreakerView, now: float) -> Sign:
     if state == "closed":
         return Sign("✓", "closed", "good")
     if state == "half_open":
-        return Sign("~", "half open", "warning")
+        return Sign("~", "half open", "warn")
     left = "" if breaker.until is None else f" {duration(breaker.until - now + 0.999)}"
-    return Sign("✗", f"open{left}", "bad") if state == "open" else Sign("~", f"throttled{left}", "warning")
+    return Sign("✗", f"open{left}", "bad") if state == "open" else Sign("~", f"throttled{left}", "warn")
 
 
 def of_task(task: Task, now: float, live: "LiveText | None" = None, intent: "Intent | None" = None) -> Sign:
@@ -138,7 +127,7 @@ def of_task(task: Task, now: float, live: "LiveText | None" = None, intent: "Int
         return Sign("●", f"{doing} {_briefly(now - running[-1].started)}", "active")
     if intent and task.failures:
         wait = intent.due - now
-        return Sign("↻", f"retry in {_briefly(wait + 0.999)}" if wait > 0 else "retry due", "warning")
+        return Sign("↻", f"retry in {_briefly(wait + 0.999)}" if wait > 0 else "retry due", "warn")
     if task.carried:
         return Sign("→", "caught up", "muted")
     return of_fault(task.fault) if task.fault else Sign("○", "waiting", "muted")

@@ -100,7 +100,7 @@ THEMES = (DARK, LIGHT, ANSI)
 
 
 def terminal_colours(theme: Theme) -> TerminalTheme:
-    """What Rich's "red" and "green" come to, so that they match the theme's own."""
+    """Rich's "red" and "green" are made to match the theme's own."""
     dim, text = theme.variables["text-muted"], theme.foreground
     hues = (theme.error, theme.success, theme.warning, theme.primary, theme.accent, theme.secondary)
     background, foreground, *sixteen = (
@@ -118,7 +118,7 @@ def configured_theme(settings: DashboardSettings) -> str:
 
 
 async def opening_theme(engine: Engine) -> str:
-    """The one last picked in the palette, unless the settings have named another since."""
+    """The one last picked in the palette holds, unless the settings have named another since."""
     configured = configured_theme(engine.settings.dashboard)
     picked, _, configured_then = (await engine.history.draft(_PICKED)).text.partition(" ")
     return picked if configured_then == configured else configured

@@ -128,7 +128,7 @@ async def test_e201_evidence_too_large_for_one_expert_is_read_whole_in_parts(pan
     assert re.findall(r"FINDING-(\d+)", last) == [str(number) for number in range(20)]
     assert "[S1]" in last
     assert "filler" in server.calls("security")[-1].prompt
-    parts = [task for task in discussion.tasks.values() if task.purpose == "condense"]
+    parts = [task for task in discussion.tasks.values() if task.kind.name == "condense"]
     assert len(server.calls("coder")) == 1 + len(parts) + 2, "the second round uses the same notes"
     assert "R2 coder read a condensed version" in told(discussion, "E201")[-1]
 

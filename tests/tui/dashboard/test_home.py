@@ -1,6 +1,7 @@
 from textual.events import Paste
 
 from allheard.core import Fault, verdict_of
+from allheard.core.discussion.commands import AnswerByHand, Decide
 from allheard.tui.dashboard.screens.home import screen as home
 from tests.support.screens import assert_snapshot, shown, until_shown, until_true
 
@@ -13,7 +14,7 @@ async def test_home_at_each_size_and_opening_it_calls_no_model(lab, snapshot):
         await assert_snapshot(pilot, snapshot, "narrow")
         await pilot.resize_terminal(140, 30)
         await pilot.press("G", "k")
-        await until_shown(pilot, "Strongest dissent", "builds would take an hour")
+        await until_shown(pilot, "Strongest dissent", "would take an hour")
         await assert_snapshot(pilot, snapshot, "wide")
         await pilot.resize_terminal(40, 12)
         await until_shown(pilot, "No consensus", "Inbox (3)")
@@ -155,7 +156,7 @@ async def test_a_double_click_opens_a_discussion_and_escape_returns(lab):
     async with lab.dashboard() as pilot:
         await until_shown(pilot, "Move it?")
         await pilot.double_click("#discussions", offset=(10, 1))
-        await until_true(pilot, lambda: pilot.app.is_showing(name))
+        await until_true(pilot, lambda: pilot.app.navigator.is_showing(name))
         await until_shown(pilot, "Positions")
         await pilot.press("escape")
         await until_shown(pilot, "Discussions (1)")
@@ -166,3 +167,13 @@ async def test_a_row_that_does_not_fit_says_so(lab):
         await lab.ask(question, security=lab.QUOTA)
     async with lab.dashboard(size=(64, 20)) as pilot:
         await until_shown(pilot, "lab/security  in 2 di", "…")
+
+
+async def test_the_list_shows_the_users_decision_and_marks_answers_by_others(lab):
+    rejected = await lab.ask("Drop it?")
+    await lab.engine.send(rejected, Decide("reject"))
+    helped = await lab.ask("Keep it?", security=lab.QUOTA)
+    await lab.engine.send(helped, AnswerByHand("1.security", "Fine.", "SUPPORT"))
+    await lab.engine.wait(helped)
+    async with lab.dashboard() as pilot:
+        await until_shown(pilot, "✗ You rejected", "✓ Approved ↳")

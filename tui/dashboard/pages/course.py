@@ -17,7 +17,7 @@ _LINES = {
 
 
 def diff_page(discussion: Discussion, round_: int | None) -> Page:
-    """The revision of that round. The first round has none and gives the next; no round gives the last."""
+    """The page shows that round's revision, or the next one that there is. No round gives the last."""
     revisions = {change.round: change.text for change in changes(discussion)}
     if not revisions:
         return Page("diff", "Diff", [note("There is no second version of the proposal to compare.")])

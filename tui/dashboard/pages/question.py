@@ -63,13 +63,13 @@ def question_page(scene: Scene) -> Page:
 
 def page_to_answer(discussion: Discussion, task: Task) -> Page:
     blocks = [_question(discussion)]
-    if task.purpose in ("side", "user"):
+    if task.kind.shows_question:
         blocks = [prose(task.question or ""), *section("The panel's question", blocks)]
-    elif task.purpose == "fetch":
+    elif task.kind.asks == "source":
         blocks = [Block(task.subject or ""), note("Paste its text, and the panel reads that instead.")]
-    elif task.purpose not in ("turn", "opening"):
+    elif not task.kind.is_speech:
         blocks = [Block("".join(prompt_for(discussion, task, Asking(Step())).parts))]
-    if task.purpose in ("turn", "side") and discussion.setup.mode == "ask":
+    if task.kind.is_speech and discussion.setup.mode == "ask":
         blocks += _proposal(discussion, task)
     if task.partial:
         blocks += section(f"What {task.expert} wrote before the failure", [quoted(task.partial)])
@@ -88,7 +88,7 @@ def _amount(text: str | None) -> str:
 
 
 def _proposal(discussion: Discussion, task: Task) -> list[Block]:
-    """The one to vote on. For the lead, the one to revise, with its votes."""
+    """A voter gets the proposal to vote on. The lead gets the one to revise, with its votes."""
     number = task.round - task.is_lead
     round_ = discussion.rounds[number - 1] if 0 < number <= len(discussion.rounds) else None
     if round_ is None or (proposal := discussion.proposal(round_)) is None:

@@ -12,7 +12,7 @@ from allheard.tui.dashboard.reading.page import Page
 
 MOST_HITS = 500
 SLICE = 250_000
-"""Characters, about a millisecond's worth. A thread would not help: a search holds the interpreter's lock."""
+"""So many characters take about a millisecond. A thread would not help: a search holds the GIL."""
 _AROUND = 24
 
 
@@ -33,7 +33,7 @@ class Hit(NamedTuple):
 
 
 def searchable(scene: Scene) -> list[Searched]:
-    """The pages with text of their own. The others repeat what these hold."""
+    """These pages have text of their own. The others repeat what these hold."""
     places: list[tuple[View, str | None]] = [("question", None)]
     for task in scene.discussion.tasks.values():
         views: tuple[View, ...] = ("answer", "attempts") if task.failures else ("answer",)
@@ -43,7 +43,7 @@ def searchable(scene: Scene) -> list[Searched]:
 
 
 async def hits(pages: Sequence[Searched], words: str) -> list[Hit]:
-    """The first ones. Letter case does not matter."""
+    """The search ends at `MOST_HITS`. Letter case does not matter."""
     pattern, found, unbroken = re.compile(re.escape(words), re.IGNORECASE), list[Hit](), 0
     for searched, number, text, start in _slices(pages) if words else ():
         # A match belongs to the slice that it starts in.

@@ -9,7 +9,7 @@ from allheard.core.discussion.replies.own_words import REASONING_TAG, outside_re
 from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.state import Source
 from allheard.core.discussion.tasks import Attempt, Task
-from allheard.core.discussion.wording import source_note, task_label
+from allheard.core.discussion.wording import source_note
 from allheard.core.result.attempts import attempt_history
 from allheard.core.text import byte_count, count, listed, size
 from allheard.tui.dashboard import signs
@@ -59,7 +59,10 @@ def grade_of(source: Source) -> list[Block]:
 
 def attempts_page(scene: Scene, task: Task) -> Page:
     blocks: list[Block] = []
-    if (failure := task.own_failure) and failure.fault and failure.fault.detail:
+    # A question that a breaker held has no error of its own, but one with the same cause has.
+    alike = [each for cause in scene.result.causes if task in cause.tasks for each in cause.tasks]
+    failure = next((each.own_failure for each in (task, *alike) if each.fault and each.fault.detail), None)
+    if failure and failure.fault:
         blocks += section(f"The raw error from {failure.model}", [verbatim(failure.fault.detail)])
     for record in attempt_history(scene.discussion, task):
         attempt = record.attempt
@@ -79,12 +82,12 @@ def attempts_page(scene: Scene, task: Task) -> Page:
             ]
     if task.source == "manual":
         blocks.append(heading("Answered by hand"))
-    title = f"{task_label(task)} · attempts"
+    title = f"{task.label} · attempts"
     return Page(("attempts", task.key), title, blocks or [note("It has not been asked yet.")])
 
 
 def prompt_page(task: Task) -> Page:
-    """Each different prompt once, the latest first."""
+    """Each different prompt is shown once, the latest first."""
     sent: dict[tuple[str, ...], list[Attempt]] = {}
     for attempt in task.attempts:
         if attempt.prompt_parts:
@@ -96,12 +99,12 @@ def prompt_page(task: Task) -> Page:
         if first.system:
             blocks += [note("System", tight=True), verbatim(first.system)]
         blocks += [note("Prompt"), verbatim(first.prompt)]
-    return Page(("prompt", task.key), f"{task_label(task)} · prompt", blocks or [note("Nothing was sent.")])
+    return Page(("prompt", task.key), f"{task.label} · prompt", blocks or [note("Nothing was sent.")])
 
 
 def _title(task: Task) -> str:
     model = task.running[-1].model if task.running else task.model or "by hand"
-    return task_label(task) if task.purpose in ("fetch", "user") else f"{task_label(task)} · {model}"
+    return task.label if task.kind.asks != "expert" else f"{task.label} · {model}"
 
 
 def _facts(attempt: Attempt) -> str:
@@ -114,7 +117,7 @@ def _facts(attempt: Attempt) -> str:
 
 
 def _asked(task: Task) -> Iterator[Block]:
-    if task.question and task.purpose in ("side", "user"):
+    if task.question and task.kind.shows_question:
         asker = "You asked:" if task.asked_by == "user" else f"Asked by {task.asked_by}:"
         yield from (note(asker), quoted(task.question))
 
@@ -158,7 +161,7 @@ def _unanswered(scene: Scene, task: Task) -> Iterator[Block]:
     keys = scene.keys
     yield signed(scene.sign(task), task.skip_reason)
     if task.skipped:
-        missing = "The vote stays missing. " * (task.purpose == "turn")
+        missing = "The vote stays missing. " * task.is_vote
         yield note(f"{missing}Press {keys['unskip']} to undo.", tight=True)
     elif task.carried:
         yield note("The expert took this question along into a later round.", tight=True)
@@ -171,7 +174,7 @@ def _unanswered(scene: Scene, task: Task) -> Iterator[Block]:
     if task.standing == "open" and not task.running:
         yield Block(told.next_step, style="bold")
         group = next((cause for cause in scene.causes if task.key in cause), [])
-        if others := [task_label(scene.discussion.tasks[key]) for key in group if key != task.key]:
+        if others := [scene.discussion.tasks[key].label for key in group if key != task.key]:
             retry = "" if task.seat.expert.is_imported else f" Press {keys['retry_all']} to retry all."
             yield Block(f"The same cause holds up {listed(others)}.{retry}")
     if task.fault and task.fault.kind != "human":

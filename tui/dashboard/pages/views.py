@@ -20,9 +20,9 @@ def page_for(scene: Scene, view: View, place: str | None) -> Page:
         case "question":
             return question_page(scene)
         case "result":
-            return result_page(scene)
+            return result_page(scene.result)
         case "votes":
-            return votes_page(scene)
+            return votes_page(scene.result)
         case "diff":
             return diff_page(scene.discussion, task.round if task else None)
         case "timeline":

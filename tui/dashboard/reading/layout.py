@@ -17,7 +17,7 @@ _BLANK = Content()
 
 
 @dataclass(slots=True)
-class _Piece:
+class _Stretch:
     block: int
     cut: Cut
     end: int
@@ -25,12 +25,12 @@ class _Piece:
     height: int = 1
 
 
-class Layout:
+class PageLayout:
     def __init__(self) -> None:
         self.width = 0
         self._blocks: Sequence[Block] = ()
-        self._by_block: list[list[_Piece]] = []
-        self._pieces: list[_Piece] = []
+        self._by_block: list[list[_Stretch]] = []
+        self._pieces: list[_Stretch] = []
         self._tops = [0]
 
     @property
@@ -47,7 +47,7 @@ class Layout:
         self._measure()
 
     def resize(self, width: int, top: int) -> int:
-        """Returns the line at which the text that was at `top` now stands."""
+        """The text that was at `top` now stands at the line returned."""
         self.width = width
         if not self._pieces:
             return 0
@@ -60,7 +60,7 @@ class Layout:
         return self._tops[index] + int(share * self._pieces[index].height)
 
     def settle(self, top: int, rows: int) -> int:
-        """Render the view at `top` and a screen on either side. Returns where that text now stands."""
+        """The view and a screen on either side are rendered, which moves `top` to the line returned."""
         if not self._pieces:
             return 0
         index = self._index(top)
@@ -84,7 +84,7 @@ class Layout:
         return lines[offset] if offset < len(lines) else _BLANK
 
     def texts(self, first: int, last: int) -> Iterator[str]:
-        """The lines from `first` to `last`. A piece that was never in view gives its source."""
+        """The texts are the lines from `first` to `last`. A piece that was never in view gives its source."""
         for index in range(self._index(first), self._index(last) + 1):
             piece, top = self._pieces[index], self._tops[index]
             if piece.lines is None:
@@ -93,7 +93,7 @@ class Layout:
                 yield from (line.plain for line in piece.lines[max(0, first - top) : last - top + 1])
 
     def locate(self, block: int, offset: int, words: str) -> int:
-        """The line that shows the `words` at this offset of a block."""
+        """The line returned shows the `words` at this offset of a block."""
         pieces = self._by_block[block]
         piece = pieces[bisect_right(pieces, offset, key=lambda each: each.cut.start) - 1]
         lines = self._render(piece)
@@ -102,27 +102,27 @@ class Layout:
         found = [y for y, line in enumerate(lines) if words.casefold() in line.plain.casefold()]
         return self._tops[self._pieces.index(piece)] + min(found or [near], key=lambda y: abs(y - near))
 
-    def _pieces_of(self, number: int, old: Block | None, new: Block) -> list[_Piece]:
+    def _pieces_of(self, number: int, old: Block | None, new: Block) -> list[_Stretch]:
         if old == new:
             return self._by_block[number]
-        kept: list[_Piece] = []
+        kept: list[_Stretch] = []
         first = Cut()
         if old and old[1:] == new[1:] and new.text.startswith(old.text):
             *kept, tail = self._by_block[number]
             first = tail.cut
         starts = list(cuts(new.text, first, markdown=new.kind == "markdown"))
         ends = [*(cut.start for cut in starts[1:]), len(new.text)]
-        return kept + [self._guess(_Piece(number, cut, end)) for cut, end in zip(starts, ends, strict=True)]
+        return kept + [self._guess(_Stretch(number, cut, end)) for cut, end in zip(starts, ends, strict=True)]
 
-    def _guess(self, piece: _Piece) -> _Piece:
+    def _guess(self, piece: _Stretch) -> _Stretch:
         breaks = self._blocks[piece.block].text.count("\n", piece.cut.start, piece.end)
         piece.lines, piece.height = None, 1 + breaks + (piece.end - piece.cut.start) // max(20, self.width)
         return piece
 
-    def _source(self, piece: _Piece) -> str:
+    def _source(self, piece: _Stretch) -> str:
         return self._blocks[piece.block].text[piece.cut.start : piece.end].removesuffix("\n")
 
-    def _render(self, piece: _Piece) -> list[Content]:
+    def _render(self, piece: _Stretch) -> list[Content]:
         if piece.lines is None:
             block = self._blocks[piece.block]
             lines = _lines(block, printable(self._source(piece)), piece.cut, self.width)

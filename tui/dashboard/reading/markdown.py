@@ -27,7 +27,7 @@ def markdown_lines(text: str, width: int) -> list[Content]:
     too_wide = any(line.count("|") > _MOST_COLUMNS for line in source)
     if too_wide or _drops_text(tokens := _parser().parse(text), source):
         return Content(text).wrap(width)
-    writer = _Writer(width)
+    writer = _Typesetter(width)
     for token in tokens:
         writer.take(token)
     return writer.lines
@@ -58,12 +58,12 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("js-default", {"maxNesting": _DEEPEST}).disable("reference")
 
 
-class _Writer:
+class _Typesetter:
     def __init__(self, width: int) -> None:
         self.lines: list[Content] = []
         self._width = width
         self._margins: list[Content] = []
-        """What each enclosing quotation and list item puts before the next line."""
+        """Each enclosing quotation and list item puts its margin before the next line."""
         self._numbers: list[int] = []
         self._gap = False
         self._style = ""
@@ -139,16 +139,21 @@ class _Writer:
 def _inline(token: "Token") -> Content:
     text = ""
     spans: list[Span] = []
-    opened: list[tuple[int, str]] = []
+    opened: list[tuple[int, str | None]] = []
     for child in token.children or ():
         start = len(text)
+        address = None
         if child.nesting == 1:
-            opened.append((start, str(child.attrs.get("href", ""))))
-            continue
-        address = ""
-        if child.nesting == -1:
+            # In `__next__` and `a*b*c` the signs are code that nobody put in back-ticks.
+            is_code = child.markup[:1] == "_" or (child.markup[:1] == "*" and text[-1:].isalnum())
+            opened.append((start, None if is_code else str(child.attrs.get("href", ""))))
+            text += child.markup * is_code
+        elif child.nesting == -1:
             start, address = opened.pop()
-            spans.append(Span(start, len(text), _EMPHASIS[child.tag]))
+            if address is None:
+                text += child.markup
+            else:
+                spans.append(Span(start, len(text), _EMPHASIS[child.tag]))
         elif child.type == "image":
             text, address = text + printable(child.content), str(child.attrs["src"])
         else:

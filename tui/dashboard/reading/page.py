@@ -7,7 +7,7 @@ from allheard.tui.dashboard.signs import TEXTUAL_STYLES, Sign
 
 MUTED = TEXTUAL_STYLES["muted"]
 ACCENT = TEXTUAL_STYLES["active"]
-WARNING = TEXTUAL_STYLES["warning"]
+WARNING = TEXTUAL_STYLES["warn"]
 
 
 class Block(NamedTuple):
@@ -15,15 +15,15 @@ class Block(NamedTuple):
     kind: Literal["plain", "markdown", "diff"] = "plain"
     style: str = ""
     label: tuple[str, str] = ("", "")
-    """Text and style that open the first line of a plain block."""
+    """This text and style open the first line of a plain block."""
     hang: int = 0
-    """How far the lines after the first are indented."""
+    """The lines after the first are indented this far."""
     bar: str | None = None
-    """The style of a bar down its left side, which marks it as someone else's words."""
+    """A bar in this style runs down its left side, and marks it as someone else's words."""
     tight: bool = False
-    """No blank line before it."""
+    """A tight block has no blank line before it."""
     marks: tuple[tuple[int, int], ...] = ()
-    """The stretches of a plain block that stand out."""
+    """These stretches of a plain block stand out."""
 
 
 class Page(NamedTuple):
@@ -32,9 +32,9 @@ class Page(NamedTuple):
     title: str
     blocks: Sequence[Block]
     rest: Literal["top", "end"] | None = None
-    """Where the view stays until the user scrolls. At the end, more text is on its way."""
+    """The view stays here until the user scrolls. At the end, more text is on its way."""
     to_copy: str | None = None
-    """What is worth copying, where that is not the whole page."""
+    """This is copied in place of the whole page."""
 
     @property
     def text(self) -> str:
@@ -55,7 +55,7 @@ def prose(text: str) -> Block:
 
 
 def quoted(text: str) -> Block:
-    """Someone's Markdown among our own lines, directly under the line that introduces it."""
+    """Someone else's Markdown stands directly under the line that introduces it."""
     return Block(text, "markdown", bar=MUTED, tight=True)
 
 
@@ -73,5 +73,5 @@ def signed(sign: Sign, text: str = "", *, tight: bool = False) -> Block:
 
 
 def section(title: str, blocks: Sequence[Block]) -> list[Block]:
-    """Nothing where there are no blocks."""
+    """A section without blocks has no heading either."""
     return [heading(title), blocks[0]._replace(tight=True), *blocks[1:]] if blocks else []

@@ -17,12 +17,12 @@ _BREAK = re.compile(r"\n\r?\n(?=\S)")
 class Cut(NamedTuple):
     start: int = 0
     fence: str = ""
-    """The opening line of the code block that this cut lies in."""
+    """This line opened the code block that the cut lies in."""
     between_paragraphs: bool = False
 
 
 def cuts(text: str, first: Cut, *, markdown: bool) -> Iterator[Cut]:
-    """Where each piece starts, from `first` on."""
+    """Each cut starts a piece, from `first` on."""
     cut: Cut | None = first
     while cut:
         yield cut
@@ -50,7 +50,7 @@ def _next_in_markdown(text: str, cut: Cut) -> Cut | None:
 
 
 def _forced(text: str, start: int, fence: str, not_before: int = 0) -> Cut | None:
-    """After a line if there is one, else after a word, else anywhere."""
+    """The cut comes after a line if there is one, else after a word, else anywhere."""
     end = start + _LONGEST
     if len(text) <= end:
         return None

@@ -1,6 +1,5 @@
 """The keys of the screen underneath."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from textual.app import ComposeResult
@@ -11,7 +10,7 @@ from textual.geometry import Size
 from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 
-from allheard.tui.dashboard.keys import group_of, keys_of, named_keys, on_screen
+from allheard.tui.dashboard.keys import group_of, keymap_of, keys_of, named_keys, on_screen
 
 _KEY_COLUMN = 14
 _LAST = ("view.", "panes.", "reader.", "lists.", "app.")
@@ -23,7 +22,7 @@ def _rank(binding: Binding) -> int:
 
 
 class _Column(Widget):
-    """Groups of keys. What a key does wraps beside it, and never under it."""
+    """A column holds groups of keys. What a key does wraps beside it, and never under it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,12 +59,12 @@ class HelpScreen(ModalScreen[None]):
         Binding("k", "scroll(-1)", id="help.up", tooltip="Scroll up"),
     ]
 
-    def __init__(self, about: Screen[Any], keymap: Mapping[str, str]) -> None:
+    def __init__(self, about: Screen[Any]) -> None:
         super().__init__()
         self._groups: dict[str, list[tuple[str, str]]] = {}
         for _, binding in sorted(on_screen(about), key=lambda each: _rank(each[1])):
             group = group_of(binding)
-            keys = " ".join(keys_of(binding, keymap))
+            keys = " ".join(keys_of(binding, keymap_of(about)))
             self._groups.setdefault(group, [("", group)]).append((keys, binding.tooltip))
 
     def compose(self) -> ComposeResult:

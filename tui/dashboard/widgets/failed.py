@@ -6,7 +6,6 @@ from textual import events
 from textual.content import Content
 from textual.strip import Strip
 
-from allheard.core.discussion.wording import task_label
 from allheard.core.recovery.catalog import explain
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
@@ -44,7 +43,7 @@ class Failed(Pane):
         style = signs.of_fault(failure.fault).textual[1]
         return Content.assemble(
             ("▸" if self._target in keys else " ", ACCENT),
-            one_line(task_label(task), 24),
+            one_line(task.label, 24),
             (f" ({at + 1} of {len(keys)})" if len(keys) > 1 else "", MUTED),
             (f"  {one_line(explain(failure.fault, failure.model).label)}", style),
         )

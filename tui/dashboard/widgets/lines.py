@@ -31,7 +31,7 @@ class Lines(ScrollView, can_focus=True):
 
     @property
     def room(self) -> int:
-        """The width of a line. The scroll bar's column is kept free, so that nothing wraps anew for it."""
+        """A line is this wide. The scroll bar's column is kept free, so that nothing wraps anew for it."""
         return max(1, self.content_region.width - 1)
 
     def with_cursor(self, line: Content) -> Content:

@@ -37,6 +37,6 @@ class Pane(Lines):
 
 
 def stepped(places: list[str], place: str | None, by: int) -> str:
-    """The place so many steps on, within the ends. From nowhere, one step down is the first."""
+    """Steps stop at the ends. From nowhere, one step down is the first."""
     at = places.index(place) if place in places else -1
     return places[max(0, min(at + by, len(places) - 1))]

@@ -9,7 +9,6 @@ from textual.content import Content
 from textual.strip import Strip
 
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import task_label
 from allheard.core.text import byte_count, one_line, size
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.reading.page import MUTED, WARNING
@@ -21,10 +20,10 @@ _SHORTEST_NAME = 10
 _LABELS = {"manual": "↳ by hand", "stand_in": "↳ stand-in", "expert": ""}
 
 
-class _Row(NamedTuple):
+class _GridRow(NamedTuple):
     kind: Literal["rounds", "seat", "labels", "title", "other"]
     name: str = ""
-    """An expert, a title or a place."""
+    """The name is an expert, a title or a place."""
 
 
 class Positions(Pane):
@@ -35,7 +34,7 @@ class Positions(Pane):
 
     def __init__(self, pick: Callable[[str], None]) -> None:
         super().__init__(pick, id="positions")
-        self.rows: list[_Row] = []
+        self.rows: list[_GridRow] = []
         self._turns: dict[tuple[str, int], Task] = {}
         self._place: str | None = None
         self._round = self._last_round = 1
@@ -48,7 +47,7 @@ class Positions(Pane):
         self._proposed = {each.number for each in discussion.rounds if discussion.proposal(each) is not None}
         self._last_round = max(1, len(discussion.rounds))
         task = discussion.tasks.get(place or "")
-        if task and task.purpose == "turn":
+        if task and task.is_turn:
             self._round = min(task.round, self._last_round)
         elif place is None:
             self._round = self._last_round
@@ -61,7 +60,7 @@ class Positions(Pane):
         self.hold(len(self.rows), next(lines, None) if moved or not before else None, fixed=1)
 
     def _fit(self, width: int) -> None:
-        """As many rounds as there is room for, with the cursor's among them."""
+        """The grid shows as many rounds as fit, with the cursor's among them."""
         longest = max(Content(one_line(name)).cell_length for name in self._scene.discussion.seats) + 2
         self._name_width = min(longest, max(_SHORTEST_NAME, width - 2 - CELL * min(self._last_round, 2)), 24)
         fitting = max(1, min(self._last_round, (width - 2 - self._name_width) // CELL))
@@ -70,17 +69,19 @@ class Positions(Pane):
         )
         self._shown = range(first, first + fitting)
 
-    def _rows(self) -> list[_Row]:
+    def _rows(self) -> list[_GridRow]:
         discussion = self._scene.discussion
-        rows = [_Row("rounds")]
+        rows = [_GridRow("rounds")]
         for name in discussion.seats:
-            rows.append(_Row("seat", name))
+            rows.append(_GridRow("seat", name))
             if any(self._label(name, number) for number in self._shown):
-                rows.append(_Row("labels", name))
-        others = [key for key, task in discussion.tasks.items() if task.purpose not in ("turn", "fetch")]
+                rows.append(_GridRow("labels", name))
+        others = [
+            key for key, task in discussion.tasks.items() if not task.is_turn and task.kind.asks != "source"
+        ]
         for title, places in (("Also asked", others), ("Sources", list(self._scene.sources))):
             if places:
-                rows += [_Row("title", title), *(_Row("other", place) for place in places)]
+                rows += [_GridRow("title", title), *(_GridRow("other", place) for place in places)]
         return rows
 
     def _label(self, expert: str, round_: int) -> str:
@@ -91,7 +92,7 @@ class Positions(Pane):
             return "↳ not a vote"
         return _LABELS[turn.source] if turn else ""
 
-    def _place_in(self, row: _Row, round_: int) -> str | None:
+    def _place_in(self, row: _GridRow, round_: int) -> str | None:
         if row.kind == "other":
             return row.name
         turn = self._turns.get((row.name, round_)) if row.kind == "seat" else None
@@ -124,7 +125,7 @@ class Positions(Pane):
         elif place := self._place_in(row._replace(kind="seat") if row.kind == "labels" else row, round_):
             self.pick(place)
 
-    def _row_at(self, y: int) -> _Row | None:
+    def _row_at(self, y: int) -> _GridRow | None:
         at = y and y + self.scroll_offset.y
         return self.rows[at] if at < len(self.rows) else None
 
@@ -132,7 +133,7 @@ class Positions(Pane):
         row = self._row_at(y)
         return self.paint(Content(" ") + self._line(row) if row else Content())
 
-    def _line(self, row: _Row) -> Content:
+    def _line(self, row: _GridRow) -> Content:
         if row.kind == "title":
             return Content.styled(row.name, MUTED)
         if row.kind == "other":
@@ -157,7 +158,7 @@ class Positions(Pane):
 
     def _other(self, place: str) -> Content:
         task, source = self._scene.discussion.tasks.get(place), self._scene.sources.get(place)
-        name = f"S{source.number} {source.name}" if source else task_label(task) if task else ""
+        name = f"S{source.number} {source.name}" if source else task.label if task else ""
         if source and source.text is not None:
             state = f"grade {source.grade.letter}" if source.grade else size(byte_count(source.text)), MUTED
         else:

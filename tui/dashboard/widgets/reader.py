@@ -10,7 +10,7 @@ from textual.strip import Strip
 from textual.style import Style
 
 from allheard.core.text import printable
-from allheard.tui.dashboard.reading.layout import Layout
+from allheard.tui.dashboard.reading.layout import PageLayout
 from allheard.tui.dashboard.reading.page import ACCENT, WARNING, Page
 from allheard.tui.dashboard.widgets.lines import Lines
 
@@ -34,7 +34,7 @@ class Reader(Lines):
     def __init__(self, page: Page | None = None, *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.page = page or Page(None, "", ())
-        self._lines = Layout()
+        self._lines = PageLayout()
         self._lines.show(self.page.blocks)
         self._resting = True
         self._placing = False
@@ -54,12 +54,12 @@ class Reader(Lines):
         self._place(top)
 
     def rest(self) -> None:
-        """Go back to where the page rests."""
+        """The view goes back to where the page rests."""
         self._resting = True
         self._place(self.scroll_offset.y)
 
     def reveal(self, block: int, offset: int, words: str) -> None:
-        """Scroll to the words at this offset of a block, and mark them wherever they stand."""
+        """The view goes to the words at this offset of a block, and marks them wherever they stand."""
         self._resting, self._marked = False, re.compile(re.escape(words), re.IGNORECASE)
         self._to_reveal = block, offset, words
         self._place(0)

@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 
 
 def cell(text: Content | str, width: int, style: str = "", *, right: bool = False) -> Content:
-    """Exactly `width` columns. A string is text, never markup."""
+    """A cell takes exactly `width` columns. A string is text, never markup."""
     if width <= 0:
         return Content()
     content = (Content.styled(text, style) if isinstance(text, str) else text).truncate(width, ellipsis=True)
@@ -54,7 +54,7 @@ class Rows(Lines, Generic[Item], can_focus=True):
         raise NotImplementedError
 
     def action_choose(self) -> None:
-        """Enter, or a click on the row that has the cursor."""
+        """Enter or a double click chooses the row that has the cursor."""
 
     @property
     def selected(self) -> Item | None:

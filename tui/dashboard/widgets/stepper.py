@@ -30,7 +30,7 @@ class Stepper(Widget, can_focus=True):
     ]
 
     class Changed(Message):
-        """By the user."""
+        """The user has changed the value."""
 
     def __init__(self, *, id: str) -> None:
         super().__init__(id=id)
@@ -38,7 +38,7 @@ class Stepper(Widget, can_focus=True):
         self.value = ""
 
     def offer(self, labels: Mapping[str, str], value: str) -> None:
-        """Each value with its label. A `value` that is not among them gives the first."""
+        """`labels` has each value's label. A `value` that is not among them gives the first."""
         value = value if value in labels else next(iter(labels))
         if (labels, value) != (self._labels, self.value):
             self._labels, self.value = labels, value

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from allheard.tui.dashboard.reading import layout
-from allheard.tui.dashboard.reading.layout import Layout
+from allheard.tui.dashboard.reading.layout import PageLayout
 from allheard.tui.dashboard.reading.page import Block, prose
 
 PARTS = [
@@ -28,7 +28,7 @@ PARTS += ["[x](y)", "![x](y)", "<b>", "&#x202e;", "\x1b[2J", "~~", "    ", "x" *
 
 
 def laid_out(block, width=40):
-    page = Layout()
+    page = PageLayout()
     page.resize(width, 0)
     page.show([block])
     return page
@@ -49,6 +49,7 @@ def texts(text, width=40):
         ("# Title\n\nSome **bold** `code`.", ["Title", "", "Some bold code."]),
         ("3. a\n4. b\n   - c\n\nEnd", ["3. a", "4. b", "   • c", "", "End"]),
         ("42.", ["42."]),
+        ("__next__ in __init__.py, a*b*c, *so*", ["__next__ in __init__.py, a*b*c, so"]),
         ("|a|\n|-|\n|`b|c`|", ["|a|", "|-|", "|`b|c`|"]),
         (">" * 25 + "deep", [">" * 25 + "deep"]),
         ("> said\n>\n> more", ["│ said", "│", "│ more"]),

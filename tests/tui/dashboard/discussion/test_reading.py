@@ -37,7 +37,7 @@ async def test_the_view_follows_the_stream_until_the_user_scrolls_up_and_ends_on
         await pilot.press("f")
         await until_shown(pilot, "Coder speaks", without=["f follow"])
         await engine.interrupt(name)
-        await until_shown(pilot, "─ Result ─", "Recommendation, not approved")
+        await until_shown(pilot, "─ Result ─", "Recommendation (not approved)")
 
 
 async def test_search_reaches_a_match_deep_in_any_answer_and_text_is_copied(engine, server, opened):
@@ -67,8 +67,7 @@ async def test_markup_and_escapes_stay_text_in_every_view(engine, server, opened
     async with opened(engine, (await engine.ask(HOSTILE)).id, (200, 50)) as pilot:
         for keys in ("5", "4", "6", "7", "e", "escape g h j 1", "3", "m", "escape slash e t c"):
             await pilot.press(*keys.split())
-            await until_shown(pilot, AS_TEXT)
-            assert shown(pilot.app).count(AS_TEXT) > 1
+            await until_true(pilot, lambda: shown(pilot.app).count(AS_TEXT) > 1)
             assert not {"\x1b", "\x07", "\u202e"} & set(shown(pilot.app))
             styles = [part.style for line in pilot.app.screen._compositor.render_strips() for part in line]
             assert not any(style.link or "@click" in style.meta for style in styles if style)
@@ -169,7 +168,7 @@ async def test_a_discussion_that_is_deleted_elsewhere_closes_even_under_a_dialog
         await until_shown(pilot, f"{failed} has been deleted.")
         await pilot.press("escape")
         await until_shown(pilot, "No discussions yet")
-        pilot.app.open_discussion(failed)
+        pilot.app.navigator.discussion(failed)
         await until_shown(pilot, "Unknown discussion", "No discussions yet")
 
 

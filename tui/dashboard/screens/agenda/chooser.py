@@ -9,7 +9,7 @@ from textual.content import Content
 from allheard.core.agenda.run import is_being_run, recent_agendas
 from allheard.core.home import Home
 from allheard.core.text import one_line
-from allheard.tui.dashboard.screens.dialogs import Pick, Row
+from allheard.tui.dashboard.dialogs import Candidate, Pick
 
 
 def chooser(home: Home, submit: Callable[[Path], Awaitable[None]]) -> Pick[Path]:
@@ -17,12 +17,12 @@ def chooser(home: Home, submit: Callable[[Path], Awaitable[None]]) -> Pick[Path]
         running = ("  ● running" * is_being_run(home, path), "$text-primary")
         return Content.assemble(one_line(path.name), running, (f"  {one_line(str(path.parent))}", "dim"))
 
-    recent = [Row(path, line(path)) for path in recent_agendas(home)]
+    recent = [Candidate(path, line(path)) for path in recent_agendas(home)]
 
-    def rows(typed: str) -> list[Row[Path]]:
+    def rows(typed: str) -> list[Candidate[Path]]:
         if not typed:
             return recent
-        named = Row(Path(os.path.expanduser(typed)), Content(f"Open {one_line(typed)}"))
+        named = Candidate(Path(os.path.expanduser(typed)), Content(f"Open {one_line(typed)}"))
         found = [row for row in recent if typed.lower() in str(row.value).lower()]
         return [named, *found] if os.path.isfile(named.value) else [*found, named]
 

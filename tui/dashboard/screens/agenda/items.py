@@ -7,7 +7,7 @@ from allheard.core.agenda.board import Board, BoardRow, RowState
 from allheard.core.text import one_line, some_of
 from allheard.tui.agenda_words import note_on, state_word
 from allheard.tui.dashboard import signs
-from allheard.tui.dashboard.navigation import navigation_of
+from allheard.tui.dashboard.routes import OpenDiscussion
 from allheard.tui.dashboard.widgets.rows import Rows, cell
 
 _LONGEST_NAME = 20
@@ -75,7 +75,7 @@ class Items(Rows[BoardRow]):
 
     def action_choose(self) -> None:
         if (row := self.selected) and row.standing:
-            navigation_of(self).open_discussion(row.standing.discussion)
+            self.post_message(OpenDiscussion(row.standing.discussion))
         elif row:
             self.notify(f"{row.step.name} has not started, so it has no discussion yet.")
 

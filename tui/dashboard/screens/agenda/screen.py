@@ -21,12 +21,12 @@ from allheard.tui.dashboard.screens.agenda.chooser import chooser
 from allheard.tui.dashboard.screens.agenda.items import Items, sign_of
 from allheard.tui.dashboard.screens.home import detail
 from allheard.tui.dashboard.screens.home.inbox import Inbox
-from allheard.tui.dashboard.widgets.banner import Banner
 from allheard.tui.dashboard.widgets.rows import Rows
+from allheard.tui.dashboard.widgets.title_line import TitleLine
 
 _PAINT_SECONDS = 0.25
 _OPENED: WeakKeyDictionary[object, dict[Path, AgendaRun]] = WeakKeyDictionary()
-"""For each app. A run outlives its screen, and is found again."""
+"""Each app keeps its runs, since a run outlives its screen and is found again."""
 
 
 class AgendaScreen(Screen[None]):
@@ -53,11 +53,15 @@ class AgendaScreen(Screen[None]):
         super().__init__()
         self.engine, self.agenda = engine, agenda
         self.items, self.inbox = Items(), Inbox(engine)
-        self._banner, self._tally, self._detail = Banner("agenda"), Static(id="tally"), Static(id="detail")
+        self._title_line, self._tally, self._detail = (
+            TitleLine("agenda"),
+            Static(id="tally"),
+            Static(id="detail"),
+        )
         self._unfinished_only = False
 
     def compose(self) -> ComposeResult:
-        yield from (self._banner, self._tally, self.items, self.inbox, self._detail)
+        yield from (self._title_line, self._tally, self.items, self.inbox, self._detail)
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
@@ -109,7 +113,7 @@ class AgendaScreen(Screen[None]):
             self.notify(str(error), severity="error")
             return
         board = agenda.board
-        self._banner.say(one_line(agenda.path.name, 36), status)
+        self._title_line.say(one_line(agenda.path.name, 36), status)
         signs = ((sign_of(state), number) for state, number in board.tally.items())
         tally = (sign._replace(word=f"{number:,} {sign.word}").textual for sign, number in signs)
         self._tally.update(Content("  ").join(map(Content.assemble, tally)))
@@ -149,7 +153,7 @@ class AgendaScreen(Screen[None]):
         row = self.items.selected
         name = row.standing.discussion if row and row.standing else None
         if questions := [each for each in self.inbox.questions if each.discussion == name]:
-            await bulk.retry_together(self.app, self.engine, questions)
+            await bulk.retry_together(self, self.engine, questions)
         else:
             self.notify(f"This item has no failed question. {key_for(self, 'agenda.retry_all')} retries all.")
 
@@ -161,7 +165,7 @@ class AgendaScreen(Screen[None]):
             self.agenda.run(stay=True)
 
     async def _say_where_it_goes(self, agenda: AgendaRun) -> bool:
-        """Whether it can run."""
+        """An agenda that cannot run gives False."""
         try:
             preflights = await agenda.preflights()
         except AllheardError as error:
@@ -188,7 +192,7 @@ class AgendaScreen(Screen[None]):
 
 
 async def _keep(engine: Engine, agenda: AgendaRun) -> None:
-    """For as long as the app lives."""
+    """The agenda is followed for as long as the app lives."""
     try:
         await agenda.follow()
     except AllheardError as error:

@@ -15,7 +15,7 @@ class Cursor:
     picked: bool = False
     """The user chose the place, so the keys act on it."""
     skips: list[str] = field(default_factory=list)
-    """The key of each skip, in order, undone or not."""
+    """The key of each skip is here, in order, undone or not."""
 
     def pick(self, place: str | None) -> None:
         self.place, self.following, self.picked = place, False, True
@@ -32,8 +32,9 @@ class Cursor:
     def follow(self, scene: Scene) -> None:
         if not self.following:
             return
-        if scene.inbox and scene.inbox[0].purpose == "user" and scene.verdict.round is None:
-            self.view, self.place = "answer", scene.causes[0][0]  # Nothing starts until it is answered.
+        first = scene.result.causes[0].tasks[0] if scene.inbox else None
+        if first and first.kind.asks == "user" and scene.result.verdict.round is None:
+            self.view, self.place = "answer", first.key  # Nothing starts until it is answered.
         elif scene.discussion.state != "running":
             self.view, self.place = "result", None
         elif place := self._worth_seeing(scene):
@@ -49,14 +50,12 @@ class Cursor:
         if scene.inbox and not any(task.running for task in tasks.values()):
             return scene.causes[0][0]
         # Some programs give their answer in one piece, and it is never seen arriving.
-        said = [
-            task for task in tasks.values() if task.answer and task.purpose in ("turn", "side", "opening")
-        ]
+        said = [task for task in tasks.values() if task.answer and task.kind.is_speech]
         latest = max(reversed(said), key=lambda task: task.answered_at or 0, default=None)
         return latest.key if latest else None
 
     def target(self, scene: Scene) -> Task | None:
-        """The unanswered question that the user picked, else the first failed one, else the one in view."""
+        """Keys act on the unanswered question picked, else the first failed one, else the one in view."""
         tasks = scene.discussion.tasks
         selected = tasks.get(self.place or "")
         if selected and (selected.answer or selected.withdrawn):
@@ -66,6 +65,6 @@ class Cursor:
         return scene.discussion.task(scene.inbox[0].id) if scene.inbox else selected
 
     def skipped(self, scene: Scene) -> Task | None:
-        """The skip to undo: the selected one, else the latest."""
+        """An undo takes the selected skip, else the latest."""
         tasks = (scene.discussion.tasks.get(key or "") for key in (self.place, *reversed(self.skips)))
         return next((task for task in tasks if task and task.skipped), None)

@@ -11,9 +11,8 @@ from textual.widgets import Input
 from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError
 from allheard.core.reports.render import FORMATS, render
+from allheard.tui.dashboard.dialogs import AskLine, Reply
 from allheard.tui.dashboard.keys import key_for
-from allheard.tui.dashboard.rescue import tell
-from allheard.tui.dashboard.screens.dialogs import AskLine, Reply
 from allheard.tui.dashboard.widgets.choice import Choice
 from allheard.tui.saving import save_report
 
@@ -70,4 +69,4 @@ class Export(AskLine):
         own_copy = await self._engine.load(self._discussion)  # The screen's changes as it runs.
         report = await asyncio.to_thread(render, own_copy, form, full=self._extent.value == "full")
         await asyncio.to_thread(save_report, self._engine.home, path, report)
-        tell(self.app, f"Wrote {path}.")
+        self.app.notify(f"Wrote {path}.")

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from textual.content import Content
 from textual.style import Style
 
-from allheard.core.discussion.cost import cost_of
 from allheard.core.discussion.setup import HUMAN
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import before_the_start, task_label, verdict_line
+from allheard.core.discussion.wording import before_the_start
 from allheard.core.recovery.breaker import BreakerView, scopes_of
-from allheard.core.result.caveats import caveats
 from allheard.core.text import duration, one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene
@@ -24,7 +22,7 @@ _SENTENCE = 1000
 
 def top_line(scene: Scene, width: int) -> Content:
     discussion = scene.discussion
-    facts = [duration(discussion.elapsed(scene.now)), str(cost_of(discussion.tasks.values()))]
+    facts = [duration(discussion.elapsed(scene.now)), str(scene.result.cost)]
     if discussion.setup.mode == "ask":
         facts.insert(0, f"round {max(1, len(discussion.rounds))}/{discussion.rounds_allowed}")
     state = signs.of_state(discussion.state).textual
@@ -56,17 +54,17 @@ def tabs(current: View, width: int) -> Content:
 
 
 def verdict_notes(scene: Scene) -> list[Content]:
-    discussion, verdict = scene.discussion, scene.verdict
+    discussion, result, verdict = scene.discussion, scene.result, scene.result.verdict
     quiet = not (verdict.support or verdict.oppose or scene.inbox)
     if discussion.state == "running" and quiet and len(discussion.rounds) < 2:
         return _terms(scene)
     sign = signs.of_verdict(verdict)
-    notes = [Content.styled(f"{sign.symbol} {verdict_line(verdict)}", f"bold {sign.textual[1]}")]
+    notes = [Content.styled(f"{sign.symbol} {result.headline}", f"bold {sign.textual[1]}")]
     if discussion.state == "interrupted":
         notes.append(
             Content.styled(f"‖ Interrupted. Press {scene.keys['resume']} to resume.", f"bold {WARNING}")
         )
-    return notes + [Content(one_line(each, _SENTENCE)) for each in caveats(discussion, verdict)]
+    return notes + [Content(one_line(each, _SENTENCE)) for each in result.caveats]
 
 
 def _terms(scene: Scene) -> list[Content]:
@@ -82,7 +80,7 @@ def next_step(scene: Scene, target: Task | None) -> list[Content]:
     if not target or target.standing != "open" or not (told := scene.explain(target)):
         return []
     # It stands under the last line of the list, which may be another question's.
-    whose = f"{one_line(task_label(target), 24)}: " if len(scene.causes) > 1 else ""
+    whose = f"{one_line(target.label, 24)}: " if len(scene.causes) > 1 else ""
     sentence = Content.styled(whose + one_line(told.sentence, _SENTENCE), MUTED)
     if target.running or target.key in scene.intents:
         return [sentence, Content.assemble(scene.sign(target).textual)]
@@ -90,7 +88,7 @@ def next_step(scene: Scene, target: Task | None) -> list[Content]:
 
 
 def breakers_of(discussion: Discussion, known: Sequence[BreakerView], now: float) -> list[BreakerView]:
-    """Those that are not closed and concern this panel, then its other providers as closed."""
+    """This panel's tripped breakers come first, then its other providers as closed."""
     seated = [seat.expert.model for seat in discussion.seats.values() if not seat.expert.is_imported]
     asked = [attempt.model for task in discussion.tasks.values() for attempt in task.attempts]
     scopes = {scope for model in {*seated, *asked} for scope in scopes_of(model)}

@@ -1,59 +1,223 @@
-"""The discussion screen, with its keys for reading."""
+"""On this screen one discussion is watched, read, rescued and steered."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 
-from textual.binding import ActiveBinding, Binding
+from textual import events, work
+from textual.app import ComposeResult
+from textual.binding import ActiveBinding
+from textual.containers import Horizontal
 from textual.content import Content
+from textual.geometry import Size
+from textual.screen import Screen
+from textual.widgets import Footer
 
+from allheard.core.engine.api import Engine
+from allheard.core.engine.start.preflight import Preflight
+from allheard.core.errors import AllheardError
+from allheard.core.recovery.breaker import BreakerView
 from allheard.core.text import count, one_line, printable
-from allheard.tui.dashboard.pages.search import Hit, hits, searchable
-from allheard.tui.dashboard.pages.views import OF_A_TASK, View
-from allheard.tui.dashboard.reading.page import MUTED, WARNING
-from allheard.tui.dashboard.rescue import tell
-from allheard.tui.dashboard.screens.dialogs import Pick, Row
-from allheard.tui.dashboard.screens.discussion.acts import Acts
+from allheard.tui.dashboard import steering
+from allheard.tui.dashboard.dialogs import Pick
+from allheard.tui.dashboard.keys import named_keys
+from allheard.tui.dashboard.pages.scene import Scene
+from allheard.tui.dashboard.pages.search import Hit
+from allheard.tui.dashboard.pages.views import OF_A_TASK, View, page_for
+from allheard.tui.dashboard.rescue import RESCUES
+from allheard.tui.dashboard.screens.discussion import bindings, notes
+from allheard.tui.dashboard.screens.discussion.cursor import Cursor
 from allheard.tui.dashboard.screens.discussion.export import Export
-from allheard.tui.dashboard.widgets.rows import cell
+from allheard.tui.dashboard.screens.discussion.feed import Feed
+from allheard.tui.dashboard.screens.discussion.search import search_dialog
+from allheard.tui.dashboard.screens.discussion.side import Note, Side
+from allheard.tui.dashboard.sender import Sender, attend_to
+from allheard.tui.dashboard.widgets.positions import CELL
+from allheard.tui.dashboard.widgets.reader import Reader
 
-_RESCUE = {"retry", "continue", "manual", "skip", "another"}
+_TICK_SECONDS = 1
+_TWO_COLUMNS = 72
 
 
-def _view(key: str, view: View, tooltip: str) -> Binding:
-    return Binding(key, f"view('{view}')", show=False, id=f"view.{view}", tooltip=tooltip)
+class DiscussionScreen(Screen[None]):
+    AUTO_FOCUS = "#positions"
+    DEFAULT_CSS = """
+    DiscussionScreen {
+        overflow: hidden hidden;
+        #top, #tabs { height: 1; padding: 0 1; text-wrap: nowrap; }
+        #drill { display: none; height: auto; padding: 0 1; background: $panel; }
+        #body { height: 1fr; }
+        #reader { width: 1fr; height: 100%; padding-left: 1; }
+    }
+    """
 
+    BINDINGS = bindings.BINDINGS
 
-class DiscussionScreen(Acts):
-    BINDINGS = [
-        _view("1", "answer", "Show the selected answer or source"),
-        _view("2", "attempts", "Show the selected question's attempts and recovery steps"),
-        _view("3", "prompt", "Show the prompt that was sent"),
-        _view("4", "question", "Show the question, the panel and the sources"),
-        _view("5", "result", "Show the result"),
-        _view("6", "diff", "Show what a revision changed in the proposal"),
-        _view("7", "votes", "Show changed votes, conditions and the minority view"),
-        _view("8", "timeline", "Show the timeline of calls, waits and failures"),
-        Binding("e", "error", "error", id="view.error", tooltip="Show the raw error of a failed question"),
-        Binding("f", "follow", show=False, id="view.follow", tooltip="Follow the discussion again"),
-        Binding("z", "zoom", show=False, id="view.zoom", tooltip="Give the reader the whole screen"),
-        Binding("w", "export", "export", id="view.export", tooltip="Write the report to a file"),
-        Binding("y", "copy", "copy", id="view.copy", tooltip="Copy the selection, or what the reader shows"),
-        Binding("slash", "search", "search", id="view.search", tooltip="Search this discussion"),
-        Binding("tab", "pane(1)", show=False, id="view.next_pane", tooltip="Go to the next pane"),
-        Binding("shift+tab", "pane(-1)", show=False, id="view.last_pane", tooltip="Go to the pane before"),
-        Binding(
-            "escape", "back", show=False, id="view.back", tooltip="Go back. The discussion keeps running"
-        ),
-    ]
+    def __init__(
+        self, engine: Engine, discussion_id: str, preflight: Preflight | None = None, task: str | None = None
+    ) -> None:
+        """`task` is the id or key of a question to open on."""
+        super().__init__()
+        self.engine, self._feed = engine, Feed(engine, discussion_id, preflight)
+        self.cursor = Cursor(skips=self._feed.skips)
+        if task:
+            self.cursor.pick(task.removeprefix(f"{discussion_id}."))
+        self.side, self.reader = Side(self.pick), Reader(id="reader").add_class("pane")
+        self.loaded = self.zoomed = self._lost = False
+        self._top, self._tabs, self._drill = Note(id="top"), Note(id="tabs"), Note(id="drill")
+        self._offered: set[str] = set()
+        self._last_search: Pick[Hit] | None = None
 
-    _offered: frozenset[str] = frozenset()
-    _searched = "", -1
+    @property
+    def scene(self) -> Scene:
+        return self._feed.scene
+
+    @property
+    def one_column(self) -> bool:
+        return self.app.size.width < _TWO_COLUMNS
+
+    def compose(self) -> ComposeResult:
+        yield from (self._top, self._tabs, Horizontal(self.side, self.reader, id="body"), self._drill)
+        yield Footer(compact=True, show_command_palette=False)
+
+    async def on_mount(self) -> None:
+        self._clock = self.set_interval(_TICK_SECONDS, self._tick, pause=True)
+        await self._unless_lost(self._feed.open)
+        if self.reader.is_attached and not self._lost:  # It may have been closed meanwhile.
+            self.loaded = True
+            self._changed()
+            self.run_worker(self._unless_lost(partial(self._feed.follow, self._changed)))
+            watch = partial(self._feed.watch_the_store, partial(self.redraw, page=False))
+            self.run_worker(self._unless_lost(watch))
+
+    async def _unless_lost(self, work: Callable[[], Awaitable[None]]) -> None:
+        """The screen closes if its discussion cannot be read. Under a dialog, it does once that has."""
+        try:
+            await work()
+        except AllheardError as error:
+            self._lost = True
+            self.app.notify(str(error), severity="error")
+            if self.is_active:
+                self.dismiss()
+
+    def _changed(self, beyond_text: bool = True) -> None:
+        if beyond_text:
+            self.scene.keys = named_keys(self)
+        before = self.cursor.view, self.cursor.place
+        self.cursor.follow(self.scene)
+        if beyond_text or before != (self.cursor.view, self.cursor.place):
+            self.redraw()
+        elif self.cursor.view == "answer" and self.cursor.place in self.scene.streams:
+            self._show_page()
+
+    def _tick(self) -> None:
+        if self.scene.discussion.state != "running":  # Only a breaker's countdown moves.
+            self.side.show_notes(self.scene, self.cursor, self._catch_up_with_the_clock(), self._room)
+            return
+        task = self.scene.discussion.tasks.get(self.cursor.place or "")
+        self.redraw(page=self.cursor.view == "answer" and task is not None and not task.closed)
+
+    def pick(self, place: str) -> None:
+        self.cursor.pick(place)
+        self.redraw()
+
+    def action_follow(self) -> None:
+        self.cursor = Cursor(skips=self.cursor.skips)
+        self.cursor.follow(self.scene)
+        self.reader.rest()
+        self.redraw()
+
+    def on_reader_scrolled_away(self) -> None:
+        if self.cursor.following and self.scene.discussion.state == "running":
+            self.cursor.following = False
+            self.redraw(page=False)
+
+    def on_screen_suspend(self) -> None:
+        """A dialog has keys of its own."""
+        self.query(Footer).set(visible=False)
+
+    def on_screen_resume(self) -> None:
+        self.query(Footer).set(visible=True)
+        if self._lost and self.is_active:
+            self.dismiss()
+        else:
+            self.settings_reloaded()
+
+    def settings_reloaded(self) -> None:
+        if self.loaded:
+            self._changed()
+
+    def on_resize(self) -> None:
+        self.zoomed = self.zoomed or (self.one_column and self.focused is self.reader)
+        self.redraw(page=False)
+
+    def on_click(self, event: events.Click) -> None:
+        if view := event.style.meta.get("view"):
+            self.call_later(self.run_action, f"view({view!r})")
+
+    def redraw(self, *, page: bool = True) -> None:
+        if not self.loaded or not self.is_attached:
+            return
+        scene, (width, height) = self.scene, self.app.size
+        breakers = self._catch_up_with_the_clock()
+        self._top.say(notes.top_line(scene, width - 2))
+        room = self._room = Size(self._side_width(width), height - 3 - self._show_drill(max(4, width - 2)))
+        tabs = notes.tabs(self.cursor.view, width - 2)
+        over_reader = 0 if self.zoomed else max(0, min(room.width + 1, width - 2 - tabs.cell_length))
+        self._tabs.say(tabs.pad_left(over_reader))
+        self.side.display, self.reader.display = not self.zoomed, self.zoomed or not self.one_column
+        self.side.styles.width = room.width
+        self.side.show(scene, self.cursor, breakers, room)
+        paused = scene.discussion.state == "running" and not self.cursor.following
+        hint = Content(f"{scene.keys['follow']} follow" if paused else "")
+        if (self.reader.border_subtitle or "") != hint.markup:
+            self.reader.border_subtitle = hint
+        if page:
+            self._show_page()
+        if (offered := bindings.footer_keys(scene, self.cursor, roomy=width >= 120)) != self._offered:
+            self._offered = offered
+            self.refresh_bindings()
+
+    def _catch_up_with_the_clock(self) -> list[BreakerView]:
+        """The timer runs only while the discussion, or one of the breakers returned, counts time."""
+        now = self.scene.now = self.engine.now()
+        breakers = notes.breakers_of(self.scene.discussion, self._feed.breakers, now)
+        if self.scene.discussion.state == "running" or any((each.until or 0) > now for each in breakers):
+            self._clock.resume()
+        else:
+            self._clock.pause()
+        return breakers
+
+    def _side_width(self, width: int) -> int:
+        if self.one_column:
+            return width
+        discussion = self.scene.discussion
+        wanted = 4 + max(map(len, discussion.seats)) + CELL * discussion.rounds_allowed
+        return max(40, min(max(wanted, width * 38 // 100), width * 42 // 100))
+
+    def _show_drill(self, width: int) -> int:
+        """The drill's hint takes the number of rows returned."""
+        if self.scene.discussion.setup.origin != "drill":
+            return 0
+        from allheard.core.drill.guide import hint
+
+        words = hint(self.scene.discussion).format_map(self.scene.keys)
+        lines = Content.assemble(("Drill: ", "bold $accent"), words).wrap(width)
+        self._drill.display, self._drill.styles.height = True, len(lines)
+        self._drill.say(Content("\n").join(lines))
+        return len(lines)
+
+    def _show_page(self) -> None:
+        page = page_for(self.scene, self.cursor.view, self.cursor.place)
+        if page.title != self.reader.page.title:
+            self.reader.border_title = Content(one_line(page.title))
+        self.reader.show(page)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return self.loaded or action == "back"
 
     @property
     def active_bindings(self) -> dict[str, ActiveBinding]:
-        """The footer has the keys that fit the moment. The others still act, or say why they cannot."""
         return {
             key: active._replace(binding=replace(active.binding, show=False))
             if active.node is self and (active.binding.id or "").partition(".")[2] not in self._offered
@@ -61,30 +225,33 @@ class DiscussionScreen(Acts):
             for key, active in super().active_bindings.items()
         }
 
-    def offer_keys(self) -> None:
-        state, target = self.scene.discussion.state, self.cursor.target(self.scene)
-        if target and target.skipped:
-            offered, more = {"unskip", "retry", "manual", "another"}, {"search"}
-        elif target and (target.failures or self.cursor.picked):
-            offered, more = _RESCUE, {"retry_all", "search"}
-            for_a_person = target.fault is not None and target.fault.kind == "human"
-            if for_a_person or target.seat.expert.is_imported:  # There is no model to ask again.
-                offered, more = offered - {"retry"}, more - {"retry_all"}
-            if target.purpose == "user":
-                offered = offered - {"another"}
-            if target.failures and not for_a_person and state != "interrupted":
-                offered = offered | {"error"}
-        elif state == "finished":
-            undo = "unskip" if self.cursor.skipped(self.scene) else "round"
-            offered, more = {"decide", "export", "copy", "follow_up", undo}, {"side", "search"}
+    @property
+    def _sender(self) -> Sender:
+        return Sender(self, self.engine, self.scene.result)
+
+    def action_rescue(self, name: str) -> None:
+        if task := self.cursor.skipped(self.scene) if name == "unskip" else self.cursor.target(self.scene):
+            attend_to(self, partial(RESCUES[name], self._sender, task))
+        elif name == "unskip":
+            self.notify("Nothing is skipped here.", severity="warning")
         else:
-            offered, more = {"note", "side", "stop", "search"}, {"copy"}
-        resume = {"resume"} if state == "interrupted" else set()
-        if (
-            keys := frozenset(offered | resume | (more if self.app.size.width >= 120 else set()))
-        ) != self._offered:
-            self._offered = keys
-            self.refresh_bindings()
+            self.notify("No question has failed, and no unanswered turn is selected.", severity="warning")
+
+    def action_steer(self, name: str) -> None:
+        async def steer() -> None:
+            if await steering.STEERING[name](self._sender):
+                self.action_follow()
+
+        attend_to(self, steer)
+
+    def action_side(self) -> None:
+        async def ask() -> None:
+            selected = self.scene.discussion.tasks.get(self.cursor.place or "")
+            if asked := await steering.ask_side(self._sender, selected.expert if selected else None):
+                self.cursor.view = "answer"
+                self.pick(asked)
+
+        attend_to(self, ask)
 
     def action_view(self, view: View) -> None:
         self.cursor.look_at(view, self.scene)
@@ -97,7 +264,7 @@ class DiscussionScreen(Acts):
         task = selected if selected and selected.failures and self.cursor.picked else None
         task = task or self.cursor.target(self.scene)
         if task is None or not task.failures:
-            tell(self.app, "There is no error to show: select a question that failed.", "warning")
+            self.notify("There is no error to show: select a question that failed.", severity="warning")
             return
         shown = task is selected and self.cursor.view == "attempts"
         self.cursor.pick(task.key)
@@ -143,37 +310,18 @@ class DiscussionScreen(Acts):
         page = self.reader.page
         text = printable(self.get_selected_text() or page.to_copy or page.text)
         self.app.copy_to_clipboard(text)
-        tell(self.app, f"Sent {count(len(text), 'character')} to the terminal's clipboard.")
+        self.notify(f"Sent {count(len(text), 'character')} to the terminal's clipboard.")
 
     def action_export(self) -> None:
-        self.app.push_screen(Export(self.engine, self.scene.discussion.id))
+        attend_to(self, partial(Export(self.engine, self.scene.discussion.id).over, self))
 
-    def action_search(self) -> None:
-        """It opens on the last search, one match further on."""
-        pages, (last, number) = searchable(self.scene), self._searched
-
-        async def rows(words: str) -> list[Row[Hit]]:
-            return [Row(hit, _found(hit, words)) for hit in await hits(pages, words)]
-
-        def go(hit: Hit | None) -> None:
-            if hit:
-                self._searched = (words := dialog.typed or ""), dialog.list.cursor
-                if hit.place:
-                    self.cursor.pick(hit.place)
-                self.cursor.look_at(hit.view, self.scene)
-                self.action_read()
-                self.reader.reveal(hit.block, hit.offset, words)
-
-        placeholder = "Words in the question, an answer, an error or a source"
-        dialog = Pick(
-            "Search this discussion", rows=rows, placeholder=placeholder, typed=last, marked=number + 1
-        )
-        self.app.push_screen(dialog, go)
-
-
-def _found(hit: Hit, words: str) -> Content:
-    before, match, after = hit.before, hit.after[: len(words)], hit.after[len(words) :]
-    flat = [" ".join(f"|{printable(part)}|".split())[1:-1] for part in (before, match, after)]
-    return Content.assemble(
-        cell(one_line(hit.title), 20, MUTED), " ", flat[0], (flat[1], f"bold {WARNING}"), flat[2]
-    )
+    @work
+    async def action_search(self) -> None:
+        dialog = search_dialog(self.scene, self._last_search)
+        if hit := await dialog.over(self):
+            self._last_search = dialog
+            if hit.place:
+                self.cursor.pick(hit.place)
+            self.cursor.look_at(hit.view, self.scene)
+            self.action_read()
+            self.reader.reveal(hit.block, hit.offset, dialog.typed or "")

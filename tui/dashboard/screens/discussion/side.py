@@ -20,7 +20,7 @@ _TITLES = 4
 
 
 class Note(Static):
-    """Text of a height that its owner sets. It is repainted only when it changes."""
+    """A note is text of a height that its owner sets. It is repainted only when it changes."""
 
     _said = Content()
 
@@ -97,7 +97,7 @@ class Side(Vertical):
             note.say(Content("\n").join(shown))
 
     def _shared(self, wanted: dict[Widget, int], rows: int) -> dict[Widget, int]:
-        """A row at a time to each part that wants more, and two to the positions and the next step."""
+        """Each part that wants more gets a row in turn, and the positions and the next step get two."""
         given = dict.fromkeys(wanted, 0)
         while rows > 0 and given != wanted:
             for part in (self.positions, *wanted, self._step):

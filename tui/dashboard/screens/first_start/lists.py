@@ -52,7 +52,7 @@ class Providers(Rows[Discovery]):
 
 
 class Seats(Rows[tuple[str, str]]):
-    """Each role with its model."""
+    """Each row is a role with its model."""
 
     BINDINGS = [
         Binding("space", "choose", "model", id="start.model", tooltip="Give this seat another model"),

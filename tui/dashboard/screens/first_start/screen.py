@@ -17,7 +17,7 @@ from allheard.core.text import printable
 from allheard.tui.dashboard.keys import key_for
 from allheard.tui.dashboard.screens.first_start.lists import Providers, Seats
 from allheard.tui.dashboard.screens.new.seats import model_picker, role_picker
-from allheard.tui.dashboard.widgets.banner import Banner
+from allheard.tui.dashboard.widgets.title_line import TitleLine
 
 _INTRODUCTION = "AI experts discuss your question, and the verdict says who was heard."
 _WAYS_IN = """\
@@ -28,13 +28,13 @@ A panel needs a model. Any one of these gives it one:
 
 
 class FirstStartScreen(Screen[bool]):
-    """Gives True to go on to the form."""
+    """The screen closes with True to go on to the form."""
 
     DEFAULT_CLASSES = "starting"
     DEFAULT_CSS = """
     FirstStartScreen { align-horizontal: center; }
     FirstStartScreen > VerticalScroll { max-width: 110; }
-    FirstStartScreen > Banner { dock: top; }
+    FirstStartScreen > TitleLine { dock: top; }
     FirstStartScreen #introduction { padding: 0 1; color: $text-muted; }
     FirstStartScreen.-wide #introduction { margin: 2 0 1 0; }
     FirstStartScreen Rows { height: auto; min-height: 3; max-height: 9; }
@@ -74,7 +74,7 @@ class FirstStartScreen(Screen[bool]):
         self._providers, self._seats = Providers(), Seats()
 
     def compose(self) -> ComposeResult:
-        yield Banner("Welcome")
+        yield TitleLine("Welcome")
         with VerticalScroll(can_focus=False):
             yield Static(_INTRODUCTION, id="introduction")
             yield self._providers

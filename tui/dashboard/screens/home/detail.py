@@ -4,17 +4,15 @@ from collections.abc import Iterator, Mapping
 
 from textual.content import Content
 
-from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.verdict import verdict_of
-from allheard.core.discussion.wording import POSITION_WORDS, verdict_line
-from allheard.core.result.caveats import caveats
+from allheard.core.discussion.wording import verdict_line
+from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard import signs
-from allheard.tui.dashboard.screens.home.inbox import Line, label_of
+from allheard.tui.dashboard.screens.home.inbox import InboxLine, label_of
 
 
-def of_summary(summary: Summary, whole: Discussion | None, roomy: bool) -> Content:
+def of_summary(summary: Summary, whole: Result | None, roomy: bool) -> Content:
     """`whole` is there once it has been read."""
     tone = signs.TEXTUAL_STYLES[signs.of_verdict(summary.verdict).tone]
     verdict = Content.styled(verdict_line(summary.verdict), tone)
@@ -22,16 +20,16 @@ def of_summary(summary: Summary, whole: Discussion | None, roomy: bool) -> Conte
         so_far = f"So far: {verdict.plain}" if summary.verdict.round else "There is no proposal yet."
         verdict = Content(f"It is running. {so_far}")
     if whole:
-        verdict += Content("".join(f" {one_line(each, 400)}" for each in caveats(whole, verdict_of(whole))))
+        verdict += Content("".join(f" {one_line(each, 400)}" for each in whole.caveats))
     if not roomy:
         return verdict
     title = Content.styled(
-        one_line(whole.question if whole and summary.mode == "ask" else summary.title, 400), "bold"
+        one_line(whole.discussion.question if whole and summary.mode == "ask" else summary.title, 400), "bold"
     )
-    return Content("\n\n").join([title, verdict, *(_findings(whole) if whole else ())])
+    return Content("\n\n").join([title, verdict, *(_gist(whole) if whole else ())])
 
 
-def of_line(line: Line, keys: Mapping[str, str], roomy: bool) -> Content:
+def of_line(line: InboxLine, keys: Mapping[str, str], roomy: bool) -> Content:
     first, told = line.first, line.first.explain(keys=keys)
     advice = Content.assemble(
         one_line(told.sentence, 400), " ", (one_line(told.next_step, 400), "$text-primary")
@@ -48,14 +46,11 @@ def of_line(line: Line, keys: Mapping[str, str], roomy: bool) -> Content:
     return Content("\n\n").join(parts)
 
 
-def _findings(discussion: Discussion) -> Iterator[Content]:
-    from allheard.core.result.result import Result
-
-    if recommendation := Result(discussion).recommendation:
-        yield _section("Recommendation", Content(one_line(recommendation.replace("**", ""), 600)))
-    if dissent := next(iter(Result(discussion).votes.against), None):
-        words = f"{dissent.who}, {POSITION_WORDS[dissent.position]}: {dissent.reason}"
-        yield _section("Strongest dissent", Content(one_line(words, 500)))
+def _gist(result: Result) -> Iterator[Content]:
+    for each in result.sections:
+        if each.key in ("recommendation", "dissent"):
+            yield _section(each.title, Content(one_line(str(each.items[0]).replace("**", ""), 600)))
+    discussion = result.discussion
     if (round_ := discussion.voted_round) and round_.votes:
         width = max(len(one_line(name, 24)) for name in round_.votes)
         votes = (
@@ -65,10 +60,6 @@ def _findings(discussion: Discussion) -> Iterator[Content]:
             for name, turn in round_.votes.items()
         )
         yield _section(f"Votes in round {round_.number}", Content("\n").join(votes))
-    if decision := discussion.decision:
-        yield _section(
-            "Your decision", Content(one_line(f"{decision.choice.capitalize()}ed. {decision.reason}", 400))
-        )
 
 
 def _section(heading: str, body: Content) -> Content:

@@ -10,10 +10,12 @@ from allheard.core.discussion.commands import Retry
 from allheard.core.discussion.cost import dollars
 from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
+from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
-from allheard.tui.dashboard.navigation import navigation_of
+from allheard.tui.dashboard.routes import OpenDiscussion, OpenFollowUp
+from allheard.tui.dashboard.sender import Sender, attend_to
 from allheard.tui.dashboard.signs import Sign
 from allheard.tui.dashboard.widgets.rows import Rows, cell
 
@@ -27,7 +29,11 @@ def age(seconds: float) -> str:
 def standing(summary: Summary) -> Sign:
     if summary.state == "finished":
         sign = signs.of_verdict(summary.verdict)
-        return sign._replace(word="Provisional") if summary.verdict.provisional else sign
+        if summary.decided:
+            sign = signs.of_outcome("approved" if summary.decided == "accept" else "rejected", "")
+            return sign._replace(word=f"You {summary.decided}ed")
+        word = "Provisional" if summary.verdict.provisional else sign.word
+        return sign._replace(word=word + " ↳" * bool(summary.substitutes))
     sign = signs.of_state(summary.state)
     if summary.state == "running" and summary.round:
         return sign._replace(word=f"round {summary.round}/{summary.rounds_allowed}")
@@ -88,38 +94,36 @@ class Discussions(Rows[Summary]):
 
     def action_choose(self) -> None:
         if summary := self._target():
-            navigation_of(self).open_discussion(summary.id)
+            self.post_message(OpenDiscussion(summary.id))
 
     def action_follow_up(self) -> None:
         if summary := self._target():
-            navigation_of(self).action_new(summary.id)
+            self.post_message(OpenFollowUp(summary.id))
 
     def action_resume(self) -> None:
-        from allheard.tui.dashboard.rescue import attend_to
-
         if summary := self._target():
-            attend_to(self.app, partial(self._resume, summary))
+            attend_to(self, partial(self._resume, summary))
 
     async def _resume(self, summary: Summary) -> None:
-        from allheard.tui.dashboard.rescue import resume
+        from allheard.tui.dashboard.steering import resume
 
+        sender = Sender(self.screen, self._engine, Result(await self._engine.load(summary.id)))
         if summary.state != "interrupted":
-            await self._engine.send(summary.id, Retry())
-            self.notify(f"Asking the failed questions of {summary.id} again.")
-        elif await resume(self.app, self._engine, await self._engine.load(summary.id)):
+            await sender.send(Retry(), f"Asking the failed questions of {summary.id} again.")
+        elif await resume(sender):
             self.notify(f"{summary.id} goes on.")
 
     @work
     async def action_delete(self) -> None:
-        from allheard.tui.dashboard.screens.dialogs import Confirm
+        from allheard.tui.dashboard.dialogs import Confirm
 
         if (summary := self._target()) is None:
             return
         warning = (
             "Its text is removed from the store, the search index and the backups. This cannot be undone."
         )
-        if await self.app.push_screen_wait(
-            Confirm(f"Delete {summary.id}?", f"{one_line(summary.title)}\n\n{warning}")
+        if await Confirm(f"Delete {summary.id}?", f"{one_line(summary.title)}\n\n{warning}").over(
+            self.screen
         ):
             try:
                 await self._engine.history.delete(summary.id)

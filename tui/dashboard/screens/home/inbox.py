@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from textual.binding import Binding
 from textual.content import Content
@@ -10,14 +10,13 @@ from textual.content import Content
 from allheard.core.discussion.inbox import FailedQuestion, by_cause
 from allheard.core.engine.api import Engine
 from allheard.core.recovery.breaker import scope_for
+from allheard.core.result.result import Result
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard import bulk, signs
 from allheard.tui.dashboard.keys import key_for
-from allheard.tui.dashboard.navigation import navigation_of
+from allheard.tui.dashboard.routes import OpenDiscussion
+from allheard.tui.dashboard.sender import Sender, attend_to
 from allheard.tui.dashboard.widgets.rows import Rows, cell
-
-if TYPE_CHECKING:
-    from allheard.tui.dashboard.rescue import Act
 
 _WEIGHTS = {
     "decides": ("decides", "$text-warning"),
@@ -27,9 +26,9 @@ _WEIGHTS = {
 }
 
 
-class Line(NamedTuple):
+class InboxLine(NamedTuple):
     questions: list[FailedQuestion]
-    """One, or all of a cause."""
+    """A line holds one question, or all of a cause."""
     inside: bool = False
     """It stands under its cause."""
 
@@ -46,7 +45,7 @@ def label_of(question: FailedQuestion) -> str:
     return one_line(f"R{question.round} {question.expert}" if question.round else question.expert)
 
 
-class Inbox(Rows[Line]):
+class Inbox(Rows[InboxLine]):
     BINDINGS = [
         Binding(
             "enter", "choose", show=False, id="inbox.open", tooltip="Open the question, or unfold its cause"
@@ -76,7 +75,7 @@ class Inbox(Rows[Line]):
     def __init__(
         self, engine: Engine, everything: Callable[[], Awaitable[Sequence[FailedQuestion]]] | None = None
     ) -> None:
-        """`everything` gives the questions for an act in bulk, where `hold` gets only the first of them."""
+        """`everything` gives the questions for a command in bulk, where `hold` gets only the first."""
         super().__init__(id="inbox")
         self._engine, self._everything = engine, everything
         self.questions: Sequence[FailedQuestion] = ()
@@ -86,15 +85,15 @@ class Inbox(Rows[Line]):
     def hold(self, questions: Sequence[FailedQuestion]) -> None:
         self.questions, lines = questions, []
         for group in by_cause(list(questions)):
-            lines.append(Line(group))
+            lines.append(InboxLine(group))
             if len(group) > 1 and group[0].cause in self._unfolded:
-                lines += (Line([each], inside=True) for each in group)
+                lines += (InboxLine([each], inside=True) for each in group)
         self.show(lines, Content.styled("Nothing waits for you. Failed questions land here.", "$text-muted"))
 
-    def name_of(self, item: Line) -> str:
+    def name_of(self, item: InboxLine) -> str:
         return item.first.cause if item.is_group else item.first.id
 
-    def draw(self, item: Line, width: int) -> Content:
+    def draw(self, item: InboxLine, width: int) -> Content:
         first = item.first
         fault = cell(Content.assemble(signs.of_fault(first.fault).textual), 15)
         if item.is_group:
@@ -118,22 +117,20 @@ class Inbox(Rows[Line]):
             self.move_to(self.cursor)
             self.hold(self.questions)
         else:
-            navigation_of(self).open_discussion(line.first.discussion, task=line.first.id)
+            self.post_message(OpenDiscussion(line.first.discussion, line.first.id))
 
     def action_retry_all(self) -> None:
         if self._target():
-            self._together(lambda questions: bulk.retry_together(self.app, self._engine, questions))
+            self._together(partial(bulk.retry_together, self.screen, self._engine))
 
-    def action_rescue(self, act: "Act") -> None:
-        from allheard.tui.dashboard.rescue import rescue
-
+    def action_rescue(self, name: str) -> None:
         if (line := self._target()) is None:
             return
         if not line.is_group:
-            if act == "skip":
+            if name == "skip":
                 self._skipped.append(line.questions)
-            rescue(self.app, self._engine, act, line.first.id)
-        elif act == "manual":
+            attend_to(self, partial(self._rescue, name, line.first))
+        elif name == "manual":
             self._unfolded.add(line.first.cause)
             self.move_to(self.cursor)
             self.hold(self.questions)
@@ -142,40 +139,41 @@ class Inbox(Rows[Line]):
                 f"An answer is for one question. Choose it, and press {key_for(self, 'inbox.manual')} again."
             )
         else:
-            self._together(partial(self._rescue_all, act), line.first.cause)
+            self._together(partial(self._rescue_all, name), line.first.cause)
 
     def action_unskip(self) -> None:
-        from allheard.tui.dashboard.rescue import attend_to
-
         still_open = {each.id for each in self.questions}
         while self._skipped:
             # A skip that was called off left its questions open.
             if skipped := [each for each in self._skipped.pop() if each.id not in still_open]:
-                attend_to(self.app, partial(bulk.unskip_together, self.app, self._engine, skipped))
+                attend_to(self, partial(bulk.unskip_together, self.screen, self._engine, skipped))
                 return
         self.notify("Nothing was skipped here. An earlier skip is undone in its discussion.")
 
-    async def _rescue_all(self, act: "Act", questions: list[FailedQuestion]) -> None:
-        if act == "retry":
-            await bulk.retry_together(self.app, self._engine, questions)
-        elif act == "another":
-            await bulk.offer_stand_ins(self.app, self._engine, questions)
-        else:
+    async def _rescue(self, name: str, question: FailedQuestion) -> None:
+        from allheard.tui.dashboard.rescue import RESCUES
+
+        discussion = await self._engine.load(question.discussion)
+        await RESCUES[name](
+            Sender(self.screen, self._engine, Result(discussion)), discussion.task(question.id)
+        )
+
+    async def _rescue_all(self, name: str, questions: list[FailedQuestion]) -> None:
+        if name == "skip":
             self._skipped.append(questions)
-            bulk.offer_to_skip(self.app, self._engine, questions)
+        rescues = {"retry": bulk.retry_together, "another": bulk.offer_stand_ins, "skip": bulk.offer_to_skip}
+        await rescues[name](self.screen, self._engine, questions)
 
     def _together(
-        self, act: Callable[[list[FailedQuestion]], Awaitable[None]], cause: str | None = None
+        self, send: Callable[[list[FailedQuestion]], Awaitable[None]], cause: str | None = None
     ) -> None:
-        from allheard.tui.dashboard.rescue import attend_to
-
         async def work() -> None:
             questions = await self._everything() if self._everything else self.questions
-            await act([each for each in questions if cause in (None, each.cause)])
+            await send([each for each in questions if cause in (None, each.cause)])
 
-        attend_to(self.app, work)
+        attend_to(self, work)
 
-    def _target(self) -> Line | None:
+    def _target(self) -> InboxLine | None:
         if self.selected is None:
             self.notify("No question has failed, so there is nothing to recover.")
         return self.selected

@@ -11,9 +11,9 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from allheard.core.discussion.state import Discussion
 from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
+from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
 from allheard.core.text import one_line
 from allheard.tui.dashboard.attention import Attention
@@ -21,8 +21,8 @@ from allheard.tui.dashboard.keys import key_for, named_keys
 from allheard.tui.dashboard.screens.home import detail
 from allheard.tui.dashboard.screens.home.discussions import Discussions
 from allheard.tui.dashboard.screens.home.inbox import Inbox
-from allheard.tui.dashboard.widgets.banner import Banner
 from allheard.tui.dashboard.widgets.rows import Rows
+from allheard.tui.dashboard.widgets.title_line import TitleLine
 
 PAGE = 100
 INBOX_LINES = 1000
@@ -60,14 +60,14 @@ class HomeScreen(Screen[None]):
         super().__init__()
         self.engine, self._attention = engine, attention
         self.discussions, self.inbox = Discussions(engine), Inbox(engine, everything=engine.history.inbox)
-        self._banner, self._detail = Banner(), Static(id="detail")
+        self._title_line, self._detail = TitleLine(), Static(id="detail")
         self._words, self._limit = "", PAGE
         self._loading = asyncio.Lock()
         self._described: Summary | None = None
-        self._whole: Discussion | None = None
+        self._whole: Result | None = None
 
     def compose(self) -> ComposeResult:
-        yield self._banner
+        yield self._title_line
         yield Container(Vertical(self.discussions, self.inbox, id="lists"), self._detail, id="body")
         yield Footer(compact=True, show_command_palette=False)
 
@@ -98,7 +98,7 @@ class HomeScreen(Screen[None]):
 
     def _label(self, found: Sequence[Summary], waiting: str) -> None:
         running, more = len(self._attention.running), "+" * (len(found) == self._limit)
-        self._banner.say(
+        self._title_line.say(
             Content.styled(f"● {running:,} running", "$text-primary") if running else "",
             Content.styled(f"! {waiting} in the inbox", "$text-warning") if waiting else "",
         )
@@ -189,7 +189,7 @@ class HomeScreen(Screen[None]):
         if summary.state != "running":
             await asyncio.sleep(_READ_AFTER_SECONDS)
             try:
-                self._whole = await self.engine.load(summary.id)
+                self._whole = Result(await self.engine.load(summary.id))
             except AllheardError:
                 return  # Opening it says why.
             self._describe()

@@ -14,7 +14,7 @@ _WIDEST = 10
 
 
 class Bars(PlotextPlot):
-    """Stacked bars over time."""
+    """The bars are stacked, and run over time."""
 
     DEFAULT_CSS = "Bars { padding: 0 1; } Bars.empty { content-align: center middle; color: $text-muted; }"
 

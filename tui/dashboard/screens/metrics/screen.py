@@ -12,7 +12,7 @@ from allheard.core.engine.api import Engine
 from allheard.core.reports.metrics import Metrics, collect
 from allheard.tui.dashboard.keys import key_for
 from allheard.tui.dashboard.screens.metrics import tables
-from allheard.tui.dashboard.widgets.banner import Banner
+from allheard.tui.dashboard.widgets.title_line import TitleLine
 
 _DAY = 86_400
 _SPANS = (("last 30 days", 30 * _DAY), ("all time", 0), ("last 24 hours", _DAY), ("last 7 days", 7 * _DAY))
@@ -56,7 +56,7 @@ class MetricsScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         from allheard.tui.dashboard.screens.metrics.plots import Bars
 
-        yield Banner("Metrics")
+        yield TitleLine("Metrics")
         yield HorizontalGroup(id="figures")
         yield Static("Measuring…", id="nothing")
         yield Horizontal(Bars(id="failures", classes="pane"), Bars(id="spending", classes="pane"), id="plots")
@@ -84,13 +84,13 @@ class MetricsScreen(Screen[None]):
     async def action_measure(self) -> None:
         (words, seconds), now = _SPANS[self._span], self._engine.now()
         since = now - seconds if seconds else 0
-        self.query_one(Banner).say("Metrics", words, "measuring…")
+        self.query_one(TitleLine).say("Metrics", words, "measuring…")
         self._metrics = metrics = await collect(self._engine.history.outlines(since), since=since, now=now)
         figures = self.query_one("#figures")
         async with figures.batch():
             await figures.remove_children()
             await figures.mount_all(map(Static, tables.figures(metrics)))
-        self.query_one(Banner).say("Metrics", words, tables.imported(metrics))
+        self.query_one(TitleLine).say("Metrics", words, tables.imported(metrics))
         self._draw()
 
     def _draw(self) -> None:

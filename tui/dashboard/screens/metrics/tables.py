@@ -34,7 +34,7 @@ def imported(metrics: Metrics) -> str:
 
 
 def failures_over_time(metrics: Metrics, grouping: str) -> list[list[float]]:
-    """One series for each of the worst, and one for all the rest."""
+    """Each of the worst has a series, and the rest share one."""
     names = _failing(metrics, grouping)
     tallies: list[dict[str, int]] = [getattr(period, f"by_{grouping}") for period in metrics.periods]
     bundles = [*([name] for name in names[: len(SERIES) - 1]), names[len(SERIES) - 1 :]]

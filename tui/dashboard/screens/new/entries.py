@@ -21,13 +21,13 @@ from allheard.core.settings.panels import seats_for
 from allheard.core.settings.schema import Settings
 
 OWN_SEATS = "/"
-"""In place of a panel's name, which can hold no slash."""
+"""This stands in place of a panel's name, which can hold no slash."""
 UNCOMMITTED = "."
 FIELDS = {option.name: option for option in offered("form")}
 
 
 class Entries(dict[str, str]):
-    """The text of each field, by the id of its widget: `question`, `mode`, or the name of an option."""
+    """Entries hold each field's text by the id of its widget: `question`, `mode`, or an option's name."""
 
     def __missing__(self, name: str) -> str:
         return {"mode": "ask", "type": "general"}.get(name, "")
@@ -103,13 +103,13 @@ async def keep_entries(engine: Engine, given: Brief | None, entries: Entries) ->
 
 
 async def keep_brief(engine: Engine, brief: Brief) -> None:
-    """For a form that is given this brief."""
+    """The form that is given this brief will find its entries."""
     typed = {name: _typed(FIELDS[name], value) for name, value in brief.given().items() if name in FIELDS}
     await keep_entries(engine, brief, Entries(typed, question=brief.text, mode=brief.mode))
 
 
 def seats_of(entries: Entries, settings: Settings) -> list[str]:
-    """The seats as the Models field takes them. It can name only built-in roles."""
+    """The seats are written as the Models field takes them. It can name only built-in roles."""
     if entries["panel"] == OWN_SEATS:
         return entries.seats
     try:

@@ -64,7 +64,7 @@ class Preview(VerticalScroll):
         self._wanted = None
 
     async def ready_to_start(self, entries: Entries) -> Ready | None:
-        """Reads everything afresh. None if that shows sources which the user has not seen yet."""
+        """Everything is read afresh. Sources that the user has not seen yet give None."""
         seen, self._wanted = self._sources_shown, entries
         self._stale.clear()
         ready = await self._look(entries, for_real=True)

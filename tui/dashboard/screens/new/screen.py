@@ -27,14 +27,14 @@ from allheard.tui.dashboard.screens.new.entries import (
 from allheard.tui.dashboard.screens.new.form import OptionFields
 from allheard.tui.dashboard.screens.new.preview import Preview
 from allheard.tui.dashboard.screens.new.seats import model_picker, role_picker
-from allheard.tui.dashboard.widgets.banner import Banner
 from allheard.tui.dashboard.widgets.stepper import Stepper
+from allheard.tui.dashboard.widgets.title_line import TitleLine
 
 _SAVE_SECONDS = 0.25
 
 
 class NewScreen(Screen[tuple[str, Preflight] | None]):
-    """Gives the id of the discussion that it started, and what the user was told."""
+    """The screen closes with the id of the discussion that it started, and what the user was told."""
 
     AUTO_FOCUS = "#question"
     DEFAULT_CLASSES = "starting few-keys"
@@ -68,7 +68,7 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
         self._question = TextArea(id="question", classes="pane", highlight_cursor_line=False)
         self._options, self._preview = OptionFields(classes="pane"), Preview(engine, given)
         self._entries: Entries | None = None
-        """None before the draft is read, and after the start."""
+        """The entries are None before the draft is read, and after the start."""
         self._settled = Entries()
         """Its sources are the ones to read: half a path, such as "/", must not be walked."""
         self._unsaved = asyncio.Event()
@@ -76,7 +76,7 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
 
     def compose(self) -> ComposeResult:
         follows = self._given.follows if self._given else ()
-        yield Banner(f"Follow-up to {listed(tuple(follows))}" if follows else "New discussion")
+        yield TitleLine(f"Follow-up to {listed(tuple(follows))}" if follows else "New discussion")
         yield Container(Vertical(self._question, self._options, id="form"), self._preview, id="body")
         yield Footer(compact=True, show_command_palette=False)
 

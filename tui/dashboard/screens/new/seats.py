@@ -6,15 +6,15 @@ from textual.content import Content
 
 from allheard.core.discussion.prompting.roles import roles, search_roles
 from allheard.core.text import one_line
-from allheard.tui.dashboard.screens.dialogs import Pick, Row
+from allheard.tui.dashboard.dialogs import Candidate, Pick
 
 
 def role_picker(seated: Iterable[str]) -> Pick[str]:
     taken = set(seated)
 
-    def rows(words: str) -> list[Row[str]]:
+    def rows(words: str) -> list[Candidate[str]]:
         return [
-            Row(
+            Candidate(
                 role.name,
                 Content.assemble(
                     f"{role.name:<24} ", (one_line(role.prompt.removeprefix("You are ")), "$text-muted")
@@ -31,11 +31,11 @@ def role_picker(seated: Iterable[str]) -> Pick[str]:
 def model_picker(role: str, models: Iterable[str]) -> Pick[str]:
     known = list(dict.fromkeys(models))
 
-    def rows(typed: str) -> list[Row[str]]:
+    def rows(typed: str) -> list[Candidate[str]]:
         words = typed.lower().split()
         found = [model for model in known if all(word in model.lower() for word in words)]
         another = [typed] if "/" in typed and len(words) == 1 and typed not in known else []
-        return [Row(model, Content(one_line(model))) for model in (*found, *another)]
+        return [Candidate(model, Content(one_line(model))) for model in (*found, *another)]
 
     hint = "Type to search, or name any PROVIDER/MODEL."
     return Pick(f"Choose a model for {role}", rows=rows, placeholder=hint, nothing="Write PROVIDER/MODEL.")

@@ -4,8 +4,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 
-class Banner(Static):
-    DEFAULT_CLASSES = "banner"
+class TitleLine(Static):
+    DEFAULT_CLASSES = "title-line"
 
     def __init__(self, title: str = "") -> None:
         super().__init__(self._line(title))

@@ -10,23 +10,23 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.worker import Worker, WorkerCancelled
 
+from allheard.tui.dashboard.dialogs.base import Dialog, Field
 from allheard.tui.dashboard.reading.page import MUTED
-from allheard.tui.dashboard.screens.dialogs.base import Dialog, Field
 from allheard.tui.dashboard.widgets.rows import Rows
 
 Value = TypeVar("Value")
 
 
-class Row(NamedTuple, Generic[Value]):
+class Candidate(NamedTuple, Generic[Value]):
     value: Value
     content: Content
 
 
-class _Offers(Rows[Row[Value]], can_focus=False):
-    def name_of(self, item: Row[Value]) -> str:
+class _Offers(Rows[Candidate[Value]], can_focus=False):
+    def name_of(self, item: Candidate[Value]) -> str:
         return str(item.value)
 
-    def draw(self, item: Row[Value], width: int) -> Content:
+    def draw(self, item: Candidate[Value], width: int) -> Content:
         return item.content
 
     def action_choose(self) -> None:
@@ -54,7 +54,7 @@ class Pick(Dialog[Value]):
         title: str,
         message: str = "",
         *,
-        rows: Callable[[str], Sequence[Row[Value]] | Awaitable[Sequence[Row[Value]]]],
+        rows: Callable[[str], Sequence[Candidate[Value]] | Awaitable[Sequence[Candidate[Value]]]],
         placeholder: str = "",
         nothing: str = "Nothing matches.",
         typed: str = "",

@@ -13,10 +13,10 @@ from textual.widgets import TextArea
 from allheard.core.engine.history import Draft, History
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line, printable
+from allheard.tui.dashboard.dialogs.base import Dialog, Field
 from allheard.tui.dashboard.editor import edit_text
 from allheard.tui.dashboard.keys import named_keys
 from allheard.tui.dashboard.reading.page import Page
-from allheard.tui.dashboard.screens.dialogs.base import Dialog, Field
 from allheard.tui.dashboard.widgets.choice import Choice
 from allheard.tui.dashboard.widgets.reader import Reader
 
@@ -29,7 +29,7 @@ class Reply(NamedTuple):
 
 
 Submit = Callable[[Reply], Awaitable[object]]
-"""Acts on the reply. If it raises `AllheardError`, the dialog says why and stays open."""
+"""This function uses the reply. If it raises `AllheardError`, the dialog says why and stays open."""
 
 
 class _Form(Dialog[Reply]):

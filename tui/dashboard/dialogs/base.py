@@ -1,30 +1,31 @@
 """The frame that all dialogs share, and the simplest of them."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import ModalScreen
+from textual.screen import ModalScreen, Screen
 from textual.widgets import Footer, Input, Static
 
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line, printable
 
-Result = TypeVar("Result")
+Closing = TypeVar("Closing")
 Given = TypeVar("Given")
 
 
 class Field(Input):
-    """Leaves Enter to the dialog. A priority binding would overtake the keys that were typed before it."""
+    """A field leaves Enter to the dialog. A priority binding would overtake the keys typed before it."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "submit" and super().check_action(action, parameters)
 
 
-class Dialog(ModalScreen[Result | None]):
+class Dialog(ModalScreen[Closing | None]):
     DEFAULT_CSS = """
     Dialog {
         align: center middle;
@@ -69,26 +70,32 @@ class Dialog(ModalScreen[Result | None]):
             yield Static(id="problem")
             yield Footer(compact=True, show_command_palette=False)
 
+    async def over(self, screen: Screen[Any]) -> Closing | None:
+        """The dialog opens only if that screen is on top, so a key that is pressed twice opens one."""
+        if not screen.is_active:
+            return None
+        return await asyncio.shield(screen.app.push_screen(self, wait_for_dismiss=True))
+
     def complain(self, problem: str) -> None:
-        """Say what is wrong, or with no text that nothing is."""
+        """The dialog says what is wrong. An empty text clears that."""
         line = self.query_one("#problem", Static)
         if problem or line.display:
             line.update(Content(f"✗ {one_line(problem, 600)}"))
             line.display = bool(problem)
 
-    async def attempt(self, act: Callable[[Given], Awaitable[object]] | None, given: Given) -> bool:
-        """Whether it worked. If not, the dialog says why."""
+    async def attempt(self, submit: Callable[[Given], Awaitable[object]] | None, given: Given) -> bool:
+        """If `submit` fails, the dialog says why and this returns False."""
         if not self.is_active:
             return False
         try:
-            if act:
-                await act(given)
+            if submit:
+                await submit(given)
         except AllheardError as error:
             self.complain(str(error))
             return False
         return True
 
-    def finish(self, result: Result | None) -> None:
+    def finish(self, result: Closing | None) -> None:
         """A second key that was already on its way must not close the screen below."""
         if self.is_active:
             self.dismiss(result)

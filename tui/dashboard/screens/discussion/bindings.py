@@ -1,0 +1,76 @@
+"""These are the keys of the discussion screen, and the choice of them that its footer offers."""
+
+from textual.binding import Binding, BindingType
+
+from allheard.core.result.offers import OfferName
+from allheard.tui.dashboard.pages.scene import Scene
+from allheard.tui.dashboard.pages.views import View
+from allheard.tui.dashboard.screens.discussion.cursor import Cursor
+
+_RESCUES: tuple[OfferName, ...] = ("retry", "manual", "skip", "unskip", "another")
+
+
+def _view(key: str, view: View, tooltip: str) -> Binding:
+    return Binding(key, f"view('{view}')", show=False, id=f"view.{view}", tooltip=tooltip)
+
+
+def _command(key: str, action: str, name: str, word: str, tooltip: str) -> Binding:
+    return Binding(key, f"{action}('{name}')", word, id=f"discussion.{name}", tooltip=tooltip)
+
+
+BINDINGS: list[BindingType] = [
+    _command("ctrl+r", "steer", "resume", "resume", "Resume an interrupted discussion"),
+    _command("r", "rescue", "retry", "retry", "Retry the selected question now"),
+    _command("R", "steer", "retry_all", "retry all", "Retry all failed questions"),
+    _command("c", "steer", "continue", "continue", "Continue without the missing, for this round"),
+    _command("m", "rescue", "manual", "manual", "Answer the selected question by hand"),
+    _command("s", "rescue", "skip", "skip", "Skip the selected question, and document the gap"),
+    _command("u", "rescue", "unskip", "undo skip", "Undo a skip"),
+    _command("a", "rescue", "another", "ask another", "Ask another expert or model instead"),
+    _command("t", "steer", "note", "note", "Tell the panel something for its next round"),
+    Binding("i", "side", "side question", id="discussion.side", tooltip="Ask one expert a side question"),
+    _command("x", "steer", "stop", "stop", "End the discussion with what it has"),
+    _command("d", "steer", "decide", "decide", "Record your own decision"),
+    _command("plus", "steer", "round", "round", "Run one more round"),
+    _command("F", "steer", "follow_up", "follow-up", "Start a follow-up that knows this verdict"),
+    _view("1", "answer", "Show the selected answer or source"),
+    _view("2", "attempts", "Show the selected question's attempts and recovery steps"),
+    _view("3", "prompt", "Show the prompt that was sent"),
+    _view("4", "question", "Show the question, the panel and the sources"),
+    _view("5", "result", "Show the result"),
+    _view("6", "diff", "Show what a revision changed in the proposal"),
+    _view("7", "votes", "Show changed votes, conditions and the minority view"),
+    _view("8", "timeline", "Show the timeline of calls, waits and failures"),
+    Binding("e", "error", "error", id="view.error", tooltip="Show the raw error of a failed question"),
+    Binding("f", "follow", show=False, id="view.follow", tooltip="Follow the discussion again"),
+    Binding("z", "zoom", show=False, id="view.zoom", tooltip="Give the reader the whole screen"),
+    Binding("w", "export", "export", id="view.export", tooltip="Write the report to a file"),
+    Binding("y", "copy", "copy", id="view.copy", tooltip="Copy the selection, or what the reader shows"),
+    Binding("slash", "search", "search", id="view.search", tooltip="Search this discussion"),
+    Binding("tab", "pane(1)", show=False, id="view.next_pane", tooltip="Go to the next pane"),
+    Binding("shift+tab", "pane(-1)", show=False, id="view.last_pane", tooltip="Go to the pane before"),
+    Binding("escape", "back", show=False, id="view.back", tooltip="Go back. The discussion keeps running"),
+]
+
+
+def footer_keys(scene: Scene, cursor: Cursor, *, roomy: bool) -> set[str]:
+    """The names are those of the keys that fit the moment. The others still act, or say why they cannot."""
+    result, state, target = scene.result, scene.discussion.state, cursor.target(scene)
+    if target and (target.skipped or target.failures or cursor.picked):
+        offered: set[str] = {name for name in _RESCUES if result.offer(name, target).allowed}
+        if target.skipped:
+            offered.discard("skip")
+        elif result.offer("continue").allowed:
+            offered.add("continue")
+        if target.fault and target.fault.kind != "human" and not target.skipped and state != "interrupted":
+            offered.add("error")
+        more = {"search", "retry_all"} if "retry" in offered and not target.skipped else {"search"}
+    elif state == "finished":
+        offered, more = {"decide", "export", "copy", "follow_up"}, {"side", "search"}
+        if cursor.skipped(scene):
+            offered.add("unskip")
+        elif result.offer("round").allowed:
+            offered.add("round")
+    else:
+        offered, more = {"note", "side", "stop", "search"}, {"copy"}
+    return offered | ({"resume"} if state == "interrupted" else set()) | (more if roomy else set())

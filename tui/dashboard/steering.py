@@ -1,0 +1,126 @@
+"""These are the commands for a whole discussion. One that sets it running again returns True."""
+
+from textual.content import Content
+
+from allheard.core.discussion import commands
+from allheard.core.discussion.cost import dollars
+from allheard.core.errors import InputError
+from allheard.core.text import one_line
+from allheard.tui.dashboard.dialogs import AskLine, AskText, Candidate, Confirm, Pick, Reply
+from allheard.tui.dashboard.reading.page import MUTED
+from allheard.tui.dashboard.routes import OpenFollowUp
+from allheard.tui.dashboard.sender import Sender
+from allheard.tui.dashboard.widgets.choice import Choice
+from allheard.tui.dashboard.widgets.rows import cell
+
+
+async def resume(sender: Sender) -> bool:
+    """Past its budget, the user first says how much more it may spend."""
+    sender.require("resume")
+    discussion = sender.result.discussion
+    if discussion.stopped_by != "budget":
+        await sender.send(commands.Resume())
+        return True
+
+    async def send(reply: Reply) -> None:
+        try:
+            budget = float(reply.text.removeprefix("$"))
+        except ValueError:
+            raise InputError("Write the dollars as a number, such as 2.50.") from None
+        await sender.send(commands.Resume(budget))
+
+    allows = f"It has cost {dollars(discussion.spent)} so far. Resuming allows this many dollars more:"
+    dialog = AskLine(
+        "Resume past the budget", allows, value=f"{discussion.policy.limits.budget:g}", submit=send
+    )
+    return bool(await dialog.over(sender.screen))
+
+
+async def retry_all(sender: Sender) -> None:
+    await sender.send(commands.Retry(), "Asking again what is still open.")
+
+
+async def go_on(sender: Sender) -> None:
+    await sender.send(commands.Continue(), sender.require("continue"))
+
+
+async def add_round(sender: Sender) -> bool:
+    if agreed := await Confirm("Run one more round?", sender.require("round")).over(sender.screen):
+        await sender.send(commands.AddRound())
+    return bool(agreed)
+
+
+async def stop(sender: Sender) -> None:
+    if await Confirm("Stop the discussion?", sender.require("stop")).over(sender.screen):
+        await sender.send(commands.Stop())
+
+
+async def follow_up(sender: Sender) -> None:
+    sender.require("follow_up")
+    sender.screen.post_message(OpenFollowUp(sender.result.discussion.id))
+
+
+async def note(sender: Sender) -> None:
+    when = sender.require("note")
+    await AskText(
+        "A note for the panel",
+        when,
+        draft=(sender.engine.history, f"{sender.result.discussion.id}.note"),
+        submit=lambda reply: sender.send(commands.AddNote(reply.text), f"Noted. {when}"),
+    ).over(sender.screen)
+
+
+async def decide(sender: Sender) -> None:
+    async def send(reply: Reply) -> None:
+        await sender.send(commands.Decide("accept" if reply.choice == "accept" else "reject", reply.text))
+
+    earlier = sender.result.discussion.decision
+    await AskLine(
+        "Your decision",
+        f"{sender.result.headline}\nYours is stored beside it, and never replaces it.",
+        value=earlier.reason if earlier else "",
+        placeholder="Reason (optional)",
+        choice=Choice(
+            "Decision", {"accept": "accept", "reject": "reject"}, earlier.choice if earlier else None
+        ),
+        submit=send,
+    ).over(sender.screen)
+
+
+async def ask_side(sender: Sender, likely: str | None) -> str | None:
+    """A side question that was asked gives its key. The list opens on the `likely` expert."""
+    discussion = sender.result.discussion
+
+    def rows(typed: str) -> list[Candidate[str]]:
+        return [
+            Candidate(name, cell(one_line(name), 24) + Content.styled(one_line(seat.expert.model), MUTED))
+            for name, seat in discussion.seats.items()
+            if typed.casefold() in name.casefold()
+        ]
+
+    marked = list(discussion.seats).index(likely) if likely in discussion.seats else 0
+    whom = Pick("A side question: for whom?", rows=rows, placeholder="Search", marked=marked)
+    if not (expert := await whom.over(sender.screen)):
+        return None
+    question = AskText(
+        f"A side question for {expert}",
+        sender.require("side"),
+        draft=(sender.engine.history, f"{discussion.id}.side"),
+        submit=lambda reply: sender.send(commands.AskSide(expert, reply.text)),
+    )
+    if not await question.over(sender.screen):
+        return None
+    asked = reversed((await sender.engine.load(discussion.id)).tasks.values())
+    return next(task.key for task in asked if task.expert == expert and task.kind.shows_question)
+
+
+STEERING = {
+    "resume": resume,
+    "retry_all": retry_all,
+    "continue": go_on,
+    "round": add_round,
+    "stop": stop,
+    "follow_up": follow_up,
+    "note": note,
+    "decide": decide,
+}
