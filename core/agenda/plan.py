@@ -3,8 +3,9 @@
 import asyncio
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from hashlib import blake2s
+from hashlib import blake2s, file_digest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ class AgendaPlan:
 
     def retake_fingerprint(self, number: int, prepared: Prepared) -> None:
         """A step's files may change while it waits, and its verdict is on them as they were sent."""
-        evidence, _ = _digest_of_evidence(prepared, self.own_files)
+        evidence, _ = _digest_of_evidence(prepared, self)
         self.fingerprints[number] = _fingerprint(self.steps[number], evidence)
 
 
@@ -83,7 +84,7 @@ async def plan_agenda(engine: Engine, path: Path) -> AgendaPlan:
         if (options := step.item.options) not in checked:
             prepared = await prepare_step(engine, agenda, step, [])
             plan.panels[options] = _digest_of_panel(engine, prepared)
-            checked[options] = _digest_of_evidence(prepared, plan.own_files)
+            checked[options] = _digest_of_evidence(prepared, plan)
         evidence, size = checked[options]
         plan.fingerprints.append(_fingerprint(step, evidence))
         size += len(step.item.question)
@@ -131,9 +132,9 @@ def _digest_of_panel(engine: Engine, prepared: Prepared) -> str:
     return short_digest(ascii((experts, reached_by, prepared.setup.rules)))
 
 
-def _digest_of_evidence(prepared: Prepared, own_files: set[str]) -> tuple[bytes, int]:
+def _digest_of_evidence(prepared: Prepared, plan: AgendaPlan) -> tuple[bytes, int]:
     """Returns its size too. The agenda and its outputs do not count, or each run would change the items."""
-    digest, size = blake2s(digest_size=16), 0
+    digest, size, own_files = blake2s(digest_size=16), 0, plan.own_files
     for source in prepared.events:
         if not isinstance(source, SourceAdded) or source.text is None:
             continue
@@ -147,5 +148,19 @@ def _digest_of_evidence(prepared: Prepared, own_files: set[str]) -> tuple[bytes,
         for text in kept:
             digest.update(text.encode(errors="replace") + b"\0")
     for unread in prepared.setup.unread:
-        digest.update(os.fsencode(unread.path) + b"\0")
+        digest.update(os.fsencode(unread.path) + _digest_of_unread(plan.agenda.path.parent, unread.path))
     return digest.digest(), size
+
+
+def _digest_of_unread(folder: Path, name: str) -> bytes:
+    """The panel is sent the same text when such a file changes, but the user accepted only what it was."""
+    from allheard.core.evidence.exclusions import repository_of
+
+    path = (repository_of(folder) or folder) / name
+    with suppress(OSError, ValueError):
+        if path.is_symlink():
+            return os.fsencode(os.readlink(path))
+        if path.is_file():
+            with path.open("rb") as file:
+                return file_digest(file, "blake2s").digest()
+    return b""

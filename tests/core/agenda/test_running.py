@@ -350,3 +350,14 @@ async def test_no_proposal_is_carried_to_the_providers_of_another_settings_file(
         await run(engine, write_agenda(path, "schema", ROLLOUT))
 
     assert ["Privately" in call.prompt for call in server.calls("cloud")] == [False, False]
+
+
+async def test_an_item_is_asked_again_when_a_file_that_was_accepted_unread_changes(engine, path):
+    subprocess.run(["git", "init", "-q", path.parent], check=True)
+    path.with_name("notes.md").write_text("Notes.")
+    (program := path.with_name("tool.bin")).write_bytes(bytes(99))
+    await run(engine, write_agenda(path, {"id": "all", "diff": "", "accept_unread": True}))
+
+    assert states(await open_agenda(engine, path)) == {"all": "approved"}
+    program.write_bytes(bytes(98) + b"!")
+    assert states(await open_agenda(engine, path)) == {"all": "queued"}
