@@ -126,6 +126,8 @@ def remedy_for(fault: Fault, rule: Rule, previous: Remedy) -> Remedy:
     """How to ask again. A fault without a remedy of its own keeps the one in use."""
     if fault.output_limit and previous not in ("condensed", "position"):
         return "shorter"
+    if fault.kind == "bad_output" and previous == "position":
+        return "plain"  # The short way has failed, so it is asked whole.
     if rule.remedy == "compact" and previous in ("condensed", "position"):
         return previous
     return rule.remedy or previous

@@ -5,13 +5,15 @@ from zlib import crc32
 
 from allheard.core.discussion.events import Reopened, RetryRequested, Step, TaskOpened, Withdrawn
 from allheard.core.discussion.kinds.common import by_expert
+from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompting.material import LONG_QUESTION, source_label
 from allheard.core.discussion.prompting.parts import tagged
+from allheard.core.discussion.replies.substance import lack_in_notes
 from allheard.core.discussion.setup import Expert, Seat, Text
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.task_kind import Asking, Busy, Fitting, Parts
+from allheard.core.discussion.task_kind import Asking, Busy, Fitting, Parts, Reply
 from allheard.core.discussion.tasks import Task
-from allheard.core.recovery.faults import Fault
+from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.window import CHARACTERS_PER_TOKEN
 
 MOST_PARTS = 400
@@ -35,6 +37,13 @@ def label(task: Task) -> str:
 def prompt(discussion: Discussion, task: Task, asking: Asking) -> Parts:
     yield f"The question, in brief: {discussion.setup.title}\n\n"
     yield task.question or ""
+
+
+def read(discussion: Discussion, task: Task, reply: Reply) -> Answer:
+    """Notes take the part's place, so a reply that is not about it must not pass for them."""
+    if lack := lack_in_notes(reply.text):
+        raise FaultError(Fault("bad_output", lack))
+    return Answer(Text(reply.text))
 
 
 def needless(discussion: Discussion, task: Task) -> str:

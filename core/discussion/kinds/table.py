@@ -56,7 +56,7 @@ def _row(name: KindName) -> TaskKind:  # noqa: C901
         case "condense":
             return TaskKind(
                 name=name, purpose="condense", label=condense.label, answer_is="evidence",
-                prompt=condense.prompt, read=common.as_it_is, fit=None,
+                prompt=condense.prompt, read=condense.read, fit=None,
                 later_passes=False, weight=common.normal, needless=condense.needless,
             )
         case "fetch":

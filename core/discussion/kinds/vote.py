@@ -5,7 +5,13 @@ from allheard.core.discussion.prompting.instructions import LATE, MARKER
 from allheard.core.discussion.prompting.material import earlier_reviews, material
 from allheard.core.discussion.prompting.parts import tagged
 from allheard.core.discussion.replies.answers import material_of, with_citations_checked, with_marker
-from allheard.core.discussion.replies.positions import position_asked_again, read_position
+from allheard.core.discussion.replies.positions import (
+    SUPPORTING,
+    names_a_position,
+    position_asked_again,
+    read_position,
+)
+from allheard.core.discussion.replies.substance import lack_in_a_vote, saw_nothing
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Asking, Parts, Reply, Weight
@@ -58,6 +64,10 @@ def read(discussion: Discussion, task: Task, reply: Reply) -> Answer:
         marker = read_position(printable(text), shown)
     else:
         marker = position_asked_again(printable(text), printable(earlier), shown)
+    if marker is None and earlier is None and not names_a_position(text) and (lack := lack_in_a_vote(text)):
+        raise FaultError(Fault("bad_output", lack))
+    if marker and marker.position in SUPPORTING and saw_nothing(earlier or text):
+        raise FaultError(Fault("bad_output", "It supports what it says that it has not read."))
     if marker is None:
         raise FaultError(Fault("unclear", "The answer gives no single clear position of its own."))
     if earlier is not None:

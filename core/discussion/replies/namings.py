@@ -68,9 +68,18 @@ def json_as_prose(text: str) -> tuple[str, str]:
         if isinstance(position, str) and setting.opens and not setting.presented:
             above = re.sub(r"(?:```|~~~)\w{0,9}\s{0,9}$", "", text[:start])
             reason = " ".join(str(fields.pop("reason", None) or "").split())
-            rest = "".join(f"{value}\n\n" for value in fields.values())
+            rest = "".join(f"{_as_a_line(*field)}\n\n" for field in fields.items())
             return f"{above}{rest}[POSITION: {position}] - {reason}", body[start:]
     return text, ""
+
+
+def _as_a_line(key: str, value: Any) -> str:
+    """A field such as `"approve": false` is a verdict too."""
+    if value is key.startswith(("block", "reject")) and re.match(
+        "approv|accept|merge|pass|safe|ok|block|reject", key
+    ):
+        return "Verdict: reject"
+    return f"{key}: {value}" if key in ("vote", "verdict", "decision", "recommendation") else str(value)
 
 
 def _names(text: str, start: int) -> Iterator[re.Match[str]]:

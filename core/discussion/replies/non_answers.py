@@ -46,6 +46,11 @@ _REFUSAL = re.compile(
     r"|(?:很|非常)?(?:抱歉|对不起)[^。]{0,20}(?:无法|不能)|申し訳[^。]{0,40}できません)",
     re.IGNORECASE,
 )
+_PLACEHOLDER = re.compile(
+    r"(?:^|\s)\[(?:(?:\w+ )?error\b|(?:no|empty) (?:response|content|output|reply)"
+    r"|(?:\w+ )?truncated)[^\[\]]*\]$",
+    re.IGNORECASE,
+)
 _DANGLING = re.compile(
     r"(?:[,(\[，、]|(?<![\w'`/-])(?:the|an?|and|or|but|because|if|unless|which|whose|than|of|to|with|from|into"
     r"|your|their|its|we|they|you have|must|der|die|das|und|oder|dass|les?|et|que|el|los))$"
@@ -68,10 +73,10 @@ def fault_in(text: str, now: float, *, is_proposal: bool = False) -> Fault | Non
     prose = without_marker(said) if len(said) <= _SHORT else said
     if (is_proposal or prose == said) and (error := _error(prose, now, is_proposal and prose == said)):
         return error
-    if len(said) <= _SHORT and _REFUSAL.match(said.replace("’", "'")):
-        marker = closing_marker(said)
-        if marker is None or marker.position in (*SUPPORTING, "PROPOSAL"):
-            return Fault("refused", one_line(prose))
+    if len(said) <= _SHORT and _REFUSAL.match(said.replace("’", "'")) and not _opposes(said):
+        return Fault("refused", one_line(prose))
+    if (placeholder := _PLACEHOLDER.search(said[-300:])) and not _opposes(said):
+        return classify(now=now, body=placeholder[0].strip(" \n[]"), default="bad_output")
     if _breaks_off(said, is_proposal) and not _is_closed(said):
         return Fault("bad_output", f"It was cut off, at “…{one_line(said[-60:])}”.")
     return None
@@ -89,7 +94,12 @@ def _error(text: str, now: float, is_suspect: bool) -> Fault | None:
     if not (_REPORTS_A_FAILURE.match(text) and _FAILED.search(text)):
         return None
     fault = classify(now=now, body=text)
-    return None if fault.kind == "unknown" and not (is_suspect and _TO_THE_CALLER.search(text)) else fault
+    return None if fault.kind == "unknown" and not _TO_THE_CALLER.search(text) else fault
+
+
+def _opposes(text: str) -> bool:
+    marker = closing_marker(text)
+    return marker is not None and marker.position not in (*SUPPORTING, "PROPOSAL")
 
 
 def _is_closed(text: str) -> bool:

@@ -88,15 +88,25 @@ def read_position(text: str, material: Iterable[str] = (), *, last_word: bool = 
 
 
 def position_asked_again(reply: str, answer: str, material: Iterable[str]) -> Marker | None:
-    """The reply to "your position alone". After a disputed answer, support needs a reason in new words."""
-    namings = _markerlike(Spoken(answer))
+    """The reply to "your position alone".
+
+    After a disputed answer, support needs a reason in new words. After mere opposition it never counts.
+    """
+    namings = _markerlike(Spoken(json_as_prose(answer)[0]))
+    opposes = bool(_OPPOSES.search(answer) or _HOLDS_UP.search(answer))
     was_disputed = (
-        _OPPOSES.search(answer)
+        opposes
         or any(_hardness(each) >= len(SUPPORTING) for each in namings)
         or any(takes_back(answer[each.end :]) for each in namings[:1])
     )
     marker = read_position(reply, [*material, answer] if was_disputed else material, last_word=True)
-    return None if was_disputed and marker and marker.position in SUPPORTING and not marker.reason else marker
+    if marker is None or marker.position not in SUPPORTING or not was_disputed:
+        return marker
+    return marker if marker.reason and any(each.position in SUPPORTING for each in namings) else None
+
+
+def names_a_position(text: str) -> bool:
+    return bool(namings_in(Spoken(json_as_prose(text)[0])))
 
 
 def closing_marker(text: str) -> Marker | None:

@@ -77,6 +77,7 @@ def test_a_proposal_is_held_to_more(text, fault):
         "TimeoutError: raised when the pool is empty. Catch it.",
         'Users see "Credit balance is too low". Show them the billing page.',
         "The API key is invalid.\n\n[POSITION: CONCERN] - no retry",
+        "[POSITION: CONCERN] - users see only [Error: timeout]",
         "I can't recommend the move. Keep Redis.",
         "I can't help noticing that the index is missing.",
         "I can't review this without the schema.\n\n[POSITION: CONCERN] - no schema",

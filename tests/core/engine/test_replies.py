@@ -45,16 +45,72 @@ async def test_a_refusal_is_neither_a_vote_nor_a_side_answer():
     assert "position" not in [each.remedy for each in world.calls("coder")]
 
 
+NO_READING = [
+    "The upstream model is temporarily unavailable. Please try again later.",
+    "Our service is under maintenance.",
+    "[No response from model]",
+    '<tool_call>{"name": "read_file"}</tool_call>',
+    "I will now review the diff. Let me open the file first.",
+    "Please provide the code that you want reviewed.",
+    "The first hunk looks fine. However, the second hunk runs",
+    "The main thing to note is that line 600 runs",
+    "I cannot see any diff in your message.\n\n[POSITION: SUPPORT] - nothing to review",
+    "[POSITION: SUPPORT] - fine [Error: upstream timed out]",
+]
+
+
+@pytest.mark.parametrize("reply", [*NO_READING, "Hello!"])
 @virtual
-async def test_refused_notes_are_not_a_reading():
+async def test_a_reply_that_judges_nothing_is_asked_again_whole(reply):
+    world = World()
+    world.script("coder", reply, vote())
+
+    turn = (await world.ask("Move the narwhal?")).task("1.coder")
+
+    assert [attempt.partial for attempt in turn.failures] == [reply]
+    assert all("narwhal" in asked.prompt for asked in world.calls("coder"))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "The change is small and the tests cover it.",
+        "Looks good, I support it",
+        "LGTM",
+        "Die Änderung ist klein.",
+        "The request limit should be higher.",
+        "I don't see any code smell. Let me know if you want more.",
+    ],
+)
+@virtual
+async def test_a_judgement_without_a_position_is_asked_for_that_alone(answer):
+    world = World()
+    world.script("coder", answer, vote())
+    assert (await world.ask()).task("1.coder").position == "SUPPORT"
+    assert [asked.remedy for asked in world.calls("coder")] == ["plain", "position"]
+
+
+@pytest.mark.parametrize(
+    "answer", ["This wipes the disk. It must not be merged.", '{"position": "SUPPORT", "approve": false}']
+)
+@virtual
+async def test_a_bare_word_does_not_turn_opposition_into_support(answer):
+    world = World()
+    world.script("coder", answer, "SUPPORT")
+    assert (await world.ask(rounds=1)).task("1.coder").fault.kind == "unclear"
+
+
+@pytest.mark.parametrize("notes", [REFUSAL, *NO_READING])
+@virtual
+async def test_a_failure_in_the_place_of_notes_is_not_a_reading(notes):
     world = World()
     too_long = fail("context_overflow", window=2000)
-    world.script("coder", too_long, lambda asked: REFUSAL if "<part>" in asked.prompt else vote())
+    world.script("coder", too_long, lambda asked: notes if "<part>" in asked.prompt else vote())
 
     discussion = await world.ask("Should we move the queue? " * 500)
 
     parts = [task for task in discussion.tasks.values() if ".part-" in task.key]
-    assert parts and {task.fault.kind for task in parts} == {"refused"}
+    assert parts and not any(task.answer for task in parts)
     assert discussion.task("1.coder").answer is None
 
 
