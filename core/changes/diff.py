@@ -17,7 +17,7 @@ _NAMES = r"--- .*\n\+\+\+ .*\n(?=@@)"
 # The others are what `diff -r` writes for a binary file, and `git diff --submodule` for a submodule.
 _OPENING = (
     rf"diff --(?:git|cc|combined) |(?:diff -.*\n)?{_NAMES}"
-    r"|Binary files .* and .* differ$|Submodule .* (?:contains \w+ content$|\w{7,}\.{2,3}\w{7,})"
+    r"|Binary files .* and .* differ *\r?$|Submodule .* (?:contains \w+ content\r?$|\w{7,}\.{2,3}\w{7,})"
 )
 _FILE = re.compile(rf"^(?:{_OPENING})", re.MULTILINE)
 _HEADER = re.compile(
@@ -28,7 +28,7 @@ _HEADER = re.compile(
 )
 _RANGES = re.compile(r"(@@+) -(\d{1,9})(?:,(\d{1,9}))? (?:-[\d,]+ )*\+(\d{1,9})(?:,(\d{1,9}))? @@+ ?(.*)\n?")
 _SIGNED = re.compile(r"(?:[ +\\-].*+\n?|\n)*")
-_STRAY = re.compile(rf"(?:(?!{_NAMES}|-- ?\n)[+\\-].*+\n?| .*+\n?)*")
+_STRAY = re.compile(rf"(?:(?!{_NAMES}|-- *\r?\n)[+\\-].*+\n?| .*+\n?)*")
 _NEXT = re.compile(rf"^(?:@@+ -\d|{_OPENING})", re.MULTILINE)
 _PREAMBLE = re.compile(
     r"\s*\Z|(?:commit |From )?[0-9a-f]{7,64}\b|(?:tag|Index:|Only in|diff -\S+|# HG) | \S.* \| +(?:\d|Bin)"
@@ -112,7 +112,7 @@ class FileDiff(Struct, frozen=True):
         """As git gives it: 100755 for a program, 120000 for a link and 160000 for a submodule."""
         if self.header.startswith("Submodule "):
             return "160000"
-        modes = re.findall(r"^(?:[a-z ]*mode|index \S+) (\d{6})$", self.header, re.MULTILINE)
+        modes = re.findall(r"^(?:[a-z ]*mode|index \S+) (\d{6})\s*$", self.header, re.MULTILINE)
         return modes[-1] if modes else ""
 
 
@@ -181,6 +181,9 @@ def _size(signed: str, old: int, new: int) -> int | None:
 
 def _identity(header: str) -> tuple[str, str, Status]:
     """The new path, the old one, and what happened."""
+    header = re.sub(
+        r"(?m)(?<![ \r])[ \r]+$", "", header
+    )  # Where a name ends in a space, git puts a tab after it.
     fields = dict(re.findall(r"^(---|\+\+\+|(?:rename|copy) (?:from|to)) (.*)", header, re.MULTILINE))
     for verb, status in (("rename", "renamed"), ("copy", "copied")):
         if (source := fields.get(f"{verb} from")) and (target := fields.get(f"{verb} to")):

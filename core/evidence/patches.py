@@ -38,7 +38,8 @@ def sections(output: IO[bytes]) -> Iterator[bytes]:
 def new_file_header(path: str, mode: str) -> str:
     escaped = path.translate(_ESCAPES)
     old, new = (f"{side}/{path}" if escaped == path else f'"{side}/{escaped}"' for side in "ab")
-    return f"diff --git {old} {new}\nnew file mode {mode}\n--- /dev/null\n+++ {new}\n"
+    end = "\t\n" if " " in path else "\n"
+    return f"diff --git {old} {new}\nnew file mode {mode}\n--- /dev/null\n+++ {new}{end}"
 
 
 def all_added(text: str) -> str:

@@ -57,6 +57,8 @@ def test_a_patch_keeps_its_paths_numbers_and_the_text_around_it():
         ("diff --git a/x a/x\n--- /dev/null\n+++ a/x\n", ("a/x", "a/x", "added")),
         ("diff --git a/x y b/x y\n--- a/x y\t\n+++ /dev/null\n", ("x y", "x y", "deleted")),
         ("diff -ru old/x new/x\n--- old/x\t2026-01-01\n+++ new/x\t2026-01-02\n", ("x", "x", "modified")),
+        ("diff --git a/.env b/.env \r\n--- a/.env \r\n+++ b/.env \r\n", (".env", ".env", "modified")),
+        ("diff --git a/x  b/x \n--- a/x \t\n+++ b/x \t\n", ("x ", "x ", "modified")),
         ("--- x.orig\n+++ x\n", ("x", "x.orig", "modified")),
         ("--- /dev/null\n+++ b/x\n", ("x", "x", "added")),
         ("diff --cc x\nindex 1,2..3\n--- a/x\n+++ b/x\n", ("x", "x", "modified")),
