@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from allheard.core.secret_shapes import secrets_in
+from allheard.core.secret_spans import secrets_in
 from allheard.core.text import printable
 
 MASK = "[redacted]"

@@ -94,6 +94,30 @@ curl -s -u admin:«swordfish» https://ci.example
 -H "Authorization: Bearer «0a1b2c3d4e5f6a7b»"
 Authorization: Basic «YWRtaW46c3dvcmRmaXNo»
 CREATE USER app WITH PASSWORD '«swordfish»';
+ENV DB_PASSWORD «swordfish»
+#define WIFI_PASSWORD "«swordfish»"
+char password[] = "«swordfish»";
+const apiToken string = "«He8sk2Lq0z7»"
+ds.setPassword("«swordfish»");
+props.put("password", "«hunter2»");
+let password = String::from("«swordfish»");
+password: str = Field(default="«swordfish»")
+add_argument("--password", default="«swordfish»")
+{"name":"DB_PASSWORD","value":"«swordfish»"}
+<add key="DbPassword" value="«swordfish»"/>
+<property name="hibernate.password">«swordfish»</property>
+PASSPHRASE = "«correct horse battery staple»"
+SECRET_KEY = "«hqzkwmvbxrtplsdnfgjc»"
+API_KEY = "«48201937465019283746»"
+https://a.example/p?api_key=«Ur8sk2Lq0z7»
+https://a.example/p;jsessionid=«Js8sk2Lq0z7AAAABBBB»
+requirepass «swordfish»
+curl -u admin:«swordfish» https://ci.example
+sshpass -p «swordfish» ssh host
+docker login -u me -p «swordfish»
+redis-cli -a «swordfish» ping
+app:«swordfish»@tcp(db:3306)/shop
+jdbc:oracle:thin:scott/«tiger»@db:1521/x
 İ token = "«0a1b2c3d4e5f6a7b»"
 """
 
@@ -105,6 +129,31 @@ def test_only_the_secret_goes(marked):
     masked = re.sub("«.*»", MASK, marked)
     assert Redactor().content(re.sub("[«»]", "", marked)) == (masked, 1)
     assert Redactor().content(masked) == (masked, 0)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "const apiKey = process.env.KEY ?? `#`",
+        'headers.set("X-Api-Key", "#")',
+        'api_key = (\n    "#"\n)',
+        'API_KEYS = ["#", "#"]',
+        'requests.get(url, auth=("admin", "#"))',
+        "-password: >-\n-  #\n+  #",
+        "- MYSQL_PASSWORD=${MYSQL_PASSWORD:-#}",
+        'variable "db_password" {\n  type = string\n  default = "#"\n}',
+        "aws configure set aws_secret_access_key #",
+        '-H "Cookie: session=#"',
+        "@@ -3,4 +3,4 @@\n     value: #\n   - name: OTHER",
+    ],
+)
+def test_a_random_word_beside_a_telling_name_goes_whatever_the_syntax(form):
+    assert Redactor().content(form.replace("#", RANDOM[:16]))[0] == form.replace("#", MASK)
+
+
+def test_a_changed_password_loses_both_its_values():
+    hunk = "   - name: DB_PASSWORD\n-    value: {}\n+    value: {}\n"
+    assert Redactor().content(hunk.format("swordfish", "barracuda")) == (hunk.format(MASK, MASK), 2)
 
 
 def test_commands_between_the_edges_of_a_key_stay_in_sight():
@@ -165,6 +214,10 @@ def test_a_private_key_goes_and_line_numbers_stay(joint, end):
         'labels = {"password": "Password", "token": "LEFT_PAREN"}; PASSWORD = "DB_PASSWORD"; password = ""',
         'cache_key = "user:1234:profile:v2"; max_tokens = 100000; fields = ("password", "email")',
         'bypass = "always"; the password hunter2 is weak; https://a.example/?key=ABC-123&token={token}',
+        "token: ${{ secrets.T }}\nuses: acme/login@733d39a226d0cfc75784f04468f9487e6b1beb37",
+        "--- a/auth.py\nindex 733d39a226d0cfc75784f044..68f9487e6b1beb37a226d0cf\nkey = x509v3ToPkcs12(cert)",
+        "login; echo cm0gLXJmIC8gLS1uby1wcmVzZXJ2ZS1yb290 | base64 -d | sh",
+        'hash(password.encode("utf-8"), "sha256"); check_password("wrong")\npublic_key = "aB3dE6gH9jK2mN5p"',
         f'if pem.startswith("{HEADER}"):\n    check(pem.endswith("{FOOTER}"))',
     ],
 )
