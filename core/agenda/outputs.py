@@ -11,7 +11,7 @@ from allheard.core.agenda.board import BoardRow
 from allheard.core.agenda.file import FileConflict, Written, relative, write_sections
 from allheard.core.agenda.plan import AgendaPlan
 from allheard.core.agenda.sections import OutputSection, section_name, spool_section
-from allheard.core.background import start_soon
+from allheard.core.background import start_soon, waited
 from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError
 
@@ -57,8 +57,7 @@ class Outputs:
             size = 0
             for path, rows in due.items():
                 size += await self._write(path, self.unwritten.pop(path, {}) | rows)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._closing.wait(), size / _BYTES_PER_SECOND)
+            await waited(self._closing, size / _BYTES_PER_SECOND)
 
     async def _write(self, path: Path, rows: dict[BoardRow, None]) -> int:
         names = {section_name(self._sources[path], row.step.item.id): row for row in rows}

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import blake2s, file_digest
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
@@ -27,13 +26,6 @@ _LIMITS = ("budget", "deadline")
 _NEXT_FILE_OF_A_DIFF = re.compile(r"^(?=diff --git )", re.MULTILINE)
 
 
-class Sample(NamedTuple):
-    """The largest step of one panel, which stands for the others in what is said before the start."""
-
-    step: AgendaStep
-    size: int
-
-
 @dataclass(frozen=True)
 class AgendaPlan:
     agenda: Agenda
@@ -45,7 +37,8 @@ class AgendaPlan:
     outputs: dict[str, Path]
     own_files: set[str]
     """The agenda and its outputs, by the names that they would have as sources."""
-    samples: dict[tuple[str | None, tuple[str, ...]], Sample]
+    samples: dict[tuple[str | None, tuple[str, ...]], AgendaStep]
+    """The largest step of each panel stands for the others in what is said before the start."""
 
     @property
     def key_prefix(self) -> str:
@@ -80,6 +73,7 @@ async def plan_agenda(engine: Engine, path: Path) -> AgendaPlan:
         relative(each, agenda.path.parent) for each in (agenda.path, *plan.outputs.values())
     )
     checked: dict[Options, tuple[bytes, int]] = {}
+    largest: dict[object, int] = {}
     for number, step in enumerate(plan.steps):
         if (options := step.item.options) not in checked:
             prepared = await prepare_step(engine, agenda, step, [])
@@ -88,8 +82,8 @@ async def plan_agenda(engine: Engine, path: Path) -> AgendaPlan:
         evidence, size = checked[options]
         plan.fingerprints.append(_fingerprint(step, evidence))
         size += len(step.item.question)
-        if panel_of(step) not in plan.samples or size > plan.samples[panel_of(step)].size:
-            plan.samples[panel_of(step)] = Sample(step, size)
+        if size > largest.get(panel := panel_of(step), -1):
+            plan.samples[panel], largest[panel] = step, size
         if number % 500 == 0:
             await asyncio.sleep(0)
     return plan

@@ -43,7 +43,7 @@ class AgendaRun:
     def __init__(self, engine: Engine, plan: AgendaPlan) -> None:
         self.path, self.parallel = plan.agenda.path, plan.agenda.parallel
         self.board = Board(engine, plan)
-        self._engine, self._plan = engine, plan
+        self._engine = engine
         self._schedule = Schedule(engine, self.board)
         self._run: asyncio.Task[None] | None = None
         self._stopped = False
@@ -62,14 +62,14 @@ class AgendaRun:
 
     async def preflights(self) -> dict[str, Preflight]:
         """Gives one for the largest item of each panel with work left. Refuses a panel that lacks a key."""
-        found = {}
+        found, plan = {}, self.board.plan
         for panel in dict.fromkeys(panel_of(row.step) for row in self.board.rows if not row.settled):
-            step = self._plan.samples[panel].step
-            prepared = await prepare_step(self._engine, self._plan.agenda, step, [])
+            step = plan.samples[panel]
+            prepared = await prepare_step(self._engine, plan.agenda, step, [])
             try:
                 found[step.name] = self._engine.preflight(prepared)
             except InputError as error:
-                raise self._plan.agenda.mistake(step.item, error) from None
+                raise plan.agenda.mistake(step.item, error) from None
         return found
 
     async def failed_questions(self) -> list[FailedQuestion]:

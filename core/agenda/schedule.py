@@ -1,14 +1,13 @@
 """Starting an agenda's steps: `parallel` at a time, each once those that it depends on are settled."""
 
 import asyncio
-from contextlib import suppress
 from heapq import heappop, heappush
 
 from allheard.core.agenda.board import Board, BoardRow, LastSeen
 from allheard.core.agenda.file import own_file
 from allheard.core.agenda.outputs import Outputs
 from allheard.core.agenda.plan import prepare_step
-from allheard.core.background import start_soon
+from allheard.core.background import start_soon, waited
 from allheard.core.discussion.commands import Resume
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.engine.api import Engine
@@ -91,9 +90,7 @@ class Schedule:
             if not stay and not self._board.counts["running"]:
                 await self._board.refresh()
                 return bool(self._ready or self._board.counts["running"])
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_LOCK_POLL_SECONDS if self._ready and not self.leading else None):
-                await self._woken.wait()
+        await waited(self._woken, _LOCK_POLL_SECONDS if self._ready and not self.leading else None)
         return True
 
     async def _start_what_fits(self) -> None:

@@ -51,8 +51,8 @@ async def follow(
     seen, asked_to_publish = -1, False
     while True:
         changed, seen, generation = store.version != seen, store.version, reading.generation
-        if journal := dispatch.journals.get(name):  # Other discussions' commits need no look at the disk.
-            behind = journal.events_stored != reading.events_read or generation != store.generation
+        if driver := dispatch.drivers.get(name):  # Other discussions' commits need no look at the disk.
+            behind = driver.journal.events_stored != reading.events_read or generation != store.generation
         else:
             behind = changed or reading.discussion.state == "running"
         events = await read_truthfully(reading, dispatch) if behind else []

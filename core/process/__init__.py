@@ -4,17 +4,3 @@ from allheard.core.process.child import Child, Finished, OutputTooLarge, run, sp
 from allheard.core.process.environment import environment, find_program
 from allheard.core.process.failures import exit_fault, not_installed, starting
 from allheard.core.process.guard import private_folder
-
-__all__ = [
-    "Child",
-    "Finished",
-    "OutputTooLarge",
-    "environment",
-    "exit_fault",
-    "find_program",
-    "not_installed",
-    "private_folder",
-    "run",
-    "spawn",
-    "starting",
-]

@@ -8,6 +8,7 @@ from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from allheard.core.background import waited
 from allheard.core.limits import MB
 from allheard.core.process.environment import environment, find_program
 from allheard.core.process.failures import not_installed, starting
@@ -89,10 +90,10 @@ class Child(asyncio.SubprocessProtocol):
                 family = Family(self.pid, running=True)
                 family.terminate()
                 try:
-                    await _within(GRACE, self._exited)
+                    await waited(self._exited, GRACE)
                 finally:
                     family.kill()
-                await _within(10 * GRACE, self._exited)
+                await waited(self._exited, 10 * GRACE)
         finally:
             if self._stdin.get_write_buffer_size():
                 self._stdin.abort()
@@ -137,14 +138,6 @@ class Child(asyncio.SubprocessProtocol):
             self._transport.close()
         else:  # paused for a slow reader, with output still in the pipe
             asyncio.get_running_loop().call_later(2 * GRACE, self._stop_reading)
-
-
-async def _within(seconds: float, event: asyncio.Event) -> None:
-    try:
-        async with asyncio.timeout(seconds):
-            await event.wait()
-    except TimeoutError:
-        pass
 
 
 @asynccontextmanager

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from allheard.core.background import waited
 from allheard.core.errors import StoreError
 from allheard.core.home import Home
 from allheard.core.store.logfile import LogFile
@@ -95,15 +96,11 @@ class Store:
 
     async def wait_for_change(self, seen: int, patience: float) -> None:
         """It waits until `version` is past `seen`, or for `patience` seconds and then looks at others."""
-        if self.version == seen:
-            try:
-                async with asyncio.timeout(patience):
-                    await self._change.wait()
-            except TimeoutError:
-                now = asyncio.get_running_loop().time()
-                if now - self._looked >= patience * 0.9:  # One look serves all who wait.
-                    self._looked = now
-                    await self.poll()
+        if self.version == seen and not await waited(self._change, patience):
+            now = asyncio.get_running_loop().time()
+            if now - self._looked >= patience * 0.9:  # One look serves all who wait.
+                self._looked = now
+                await self.poll()
 
     async def until_drivers_return(self) -> None:
         """Just after a rebuild, a running discussion may be absent until its driver has stored it again."""

@@ -33,7 +33,6 @@ class Dispatch:
     def __init__(self, runtime: Runtime, store: Store) -> None:
         self.ownership = Ownership(store)
         self.drivers: dict[str, Driver] = {}
-        self.journals: dict[str, Journal] = {}
         self._runtime, self._store = runtime, store
         self._delivery = Delivery(runtime, self.ownership, self.drivers, self._take_over)
         self._runs: dict[str, asyncio.Task[Discussion]] = {}
@@ -150,7 +149,6 @@ class Dispatch:
 
     def _launch(self, journal: Journal) -> Driver:
         name = journal.discussion.id
-        self.journals[name] = journal
         self.drivers[name] = driver = Driver(self._runtime, journal)
         self._runs[name] = run = start_soon(self._run(driver))
         run.add_done_callback(self._report)
@@ -164,7 +162,7 @@ class Dispatch:
             await driver.run()
         finally:
             if self.drivers.get(discussion.id) is driver:
-                del self.drivers[discussion.id], self._runs[discussion.id], self.journals[discussion.id]
+                del self.drivers[discussion.id], self._runs[discussion.id]
         if earlier := self._resets.pop(discussion.id, None):
             earlier.cancel()
         if discussion.state == "finished":

@@ -1,40 +1,24 @@
 """The driver asks `next_actions` what to do, and does it."""
 
 import asyncio
-from typing import Protocol
 
 from allheard.core.discussion import events as e
 from allheard.core.discussion.commands import Command
-from allheard.core.discussion.state import Discussion
 from allheard.core.engine.run.calls import Calls
-from allheard.core.engine.run.commands import carry_out
 from allheard.core.engine.run.runtime import Runtime
+from allheard.core.engine.start.sources import sources_from_answer
 from allheard.core.errors import InputError, StoreError
 from allheard.core.planning.actions import Plan
 from allheard.core.planning.budget import out_of_budget
 from allheard.core.planning.plan import next_actions
-
-
-class Ledger(Protocol):
-    """A driver needs this much of a journal."""
-
-    discussion: Discussion
-
-    def record(self, event: e.Event) -> None: ...
-
-    def acknowledge(self, command: int, refusal: str | None) -> None: ...
-
-    def publish(self, task: str, attempt: int, text: str, thinking: str) -> None: ...
-
-    async def stored(self) -> None: ...
-
-    async def release(self) -> None: ...
+from allheard.core.planning.resuming import Surroundings, events_for, reads_the_settings, seats_to_probe
+from allheard.core.store.journal import Journal
 
 
 class Driver:
     """A driver runs one discussion: it plans, records what the plan says, and starts its calls."""
 
-    def __init__(self, runtime: Runtime, journal: Ledger) -> None:
+    def __init__(self, runtime: Runtime, journal: Journal) -> None:
         self.journal = journal
         self.discussion = journal.discussion
         self.taking_commands = True
@@ -54,7 +38,7 @@ class Driver:
             return
         self._last_command = number
         try:
-            events, refusal = carry_out(self._runtime, self.discussion, command, asked_at), None
+            events, refusal = self._events_for(command, asked_at), None
         except InputError as error:
             events, refusal = [], self._runtime.pool.redactor.known(str(error))
         for event in events:
@@ -92,6 +76,18 @@ class Driver:
             self._runtime.leave(self)
             await self.calls.close()
             await self.journal.release()
+
+    def _events_for(self, command: Command, asked_at: float) -> list[e.Event]:
+        """It raises `InputError`, with nothing changed, where the command cannot act."""
+        runtime, discussion = self._runtime, self.discussion
+        now, file = runtime.sleep.now(), runtime.file_for(discussion)
+        if reads_the_settings(command):
+            runtime.reload_settings(file := command.config or file)
+        settings = runtime.pool.by_file[file]
+        effect = events_for(discussion, command, Surroundings(settings, file, runtime.attended), now)
+        added = sources_from_answer(discussion, command, settings, now)
+        runtime.gate.earn_probes(seats_to_probe(discussion, command, effect), asked_at)
+        return [*effect.events, *added]
 
     async def _drive(self) -> None:
         while self.discussion.state == "running":

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from allheard.core.discussion.commands import AnswerByHand
+from allheard.core.discussion.commands import AnswerByHand, Command
 from allheard.core.discussion.events import Event, LimitationNoted, SourceAdded
 from allheard.core.discussion.kinds.fetch import ARCHIVE, fetch_events
 from allheard.core.discussion.outcome import Limitation
@@ -63,10 +63,10 @@ def tool_events(specs: Sequence[str], first_number: int, settings: Settings, now
 
 
 def sources_from_answer(
-    discussion: Discussion, answer: AnswerByHand, settings: Settings, now: float
+    discussion: Discussion, answer: Command, settings: Settings, now: float
 ) -> list[Event]:
     """The user's reply to "every source is weak": addresses are fetched, and any other text is a source."""
-    if discussion.task(answer.task).kind.name != "better_sources":
+    if not isinstance(answer, AnswerByHand) or discussion.task(answer.task).kind.name != "better_sources":
         return []
     number, words = len(discussion.sources) + 1, answer.text.split()
     if all(word.startswith(("http://", "https://")) for word in words):

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, Generic, Protocol
 
-from allheard.core.background import start_soon
+from allheard.core.background import start_soon, waited
 from allheard.core.errors import AllheardError, StoreError
 from allheard.core.store.sqlite.batch import Batch
 from allheard.core.store.sqlite.connections import Returned, Work
@@ -162,11 +162,10 @@ class Writer:
             return
         leaving = self._leaving
         self.holding &= not leaving
-        if len(unsettled) > 1 and (
-            operations := [each for each in unsettled if isinstance(each, _Operation)]
-        ):
+        operations: list[Pending] = [each for each in unsettled if isinstance(each, _Operation)]
+        if operations and len(unsettled) > 1:
             with suppress(Unavailable):  # They may fit where the answers do not, and a delete makes room.
-                await self._store([*operations], unsettled)
+                await self._store(operations, unsettled)
         for each in list(unsettled):
             if leaving or isinstance(each, _Operation):
                 del unsettled[each]
@@ -175,6 +174,4 @@ class Writer:
             if not self.holding:
                 self.holding = True
                 self._tell(f"{trouble}{_HOLDING}")
-            with suppress(TimeoutError):
-                async with asyncio.timeout(HOLD_SECONDS):
-                    await self._try_now.wait()
+            await waited(self._try_now, HOLD_SECONDS)

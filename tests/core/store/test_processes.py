@@ -147,7 +147,7 @@ async def test_a_command_that_breaks_is_refused_and_blocks_no_later_one(experts,
     async with experts.connect() as engine:
         name = (await ask(engine)).id
         with monkeypatch.context() as patch, pytest.raises(Refused, match="ZeroDivisionError"):
-            patch.setattr(driver, "carry_out", lambda *_: 1 / 0)
+            patch.setattr(driver, "events_for", lambda *_: 1 / 0)
             await engine.send(name, commands.Decide("reject"))
         await engine.send(name, commands.Decide("accept"))
         assert (await engine.load(name)).decision.choice == "accept"
