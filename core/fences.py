@@ -16,7 +16,7 @@ class CodeBlock(NamedTuple):
     body_start: int
     body_end: int
     end: int
-    """After the closing line. A block that is never closed ends with its quotation, or the text."""
+    """It lies after the closing line. A block that is never closed ends with its quotation, or the text."""
     margin: str
     """What stands before the opening fence: spaces, or the sign of a list or a quotation."""
     fence: str
@@ -58,7 +58,7 @@ def marked_lines(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def outside_code(text: str) -> Iterator[tuple[int, int]]:
-    """Where each stretch between the code blocks starts and ends."""
+    """It gives the start and the end of each stretch between the code blocks."""
     start = 0
     for block in code_blocks(text):
         yield start, block.start

@@ -1,4 +1,4 @@
-"""Where the settings and the data live."""
+"""A home says where the settings and the data live."""
 
 import os
 from dataclasses import dataclass

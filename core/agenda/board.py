@@ -62,7 +62,7 @@ class BoardRow:
     problem: str = ""
     """Why it could not be started."""
     news: int = 0
-    """When this process last knew better than the store."""
+    """This is the board's count of news when this process last knew better than the store."""
 
     @property
     def state(self) -> RowState:

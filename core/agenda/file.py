@@ -66,7 +66,7 @@ def _unfit(path: Path, agenda: Path) -> str | None:
 def write_sections(
     home: Home, path: Path, sections: Sequence[OutputSection], spool: IO[bytes], ranks: Mapping[str, int]
 ) -> Written:
-    """Raises `FileConflict` or `OSError` with the file as it was."""
+    """It raises `FileConflict` or `OSError` with the file as it was."""
     # By folder: one file may have several spellings, and a lock for each of many files would pile up.
     lock = FileLock(own_file(home, path.parent, ".output"))
     if not lock.acquire(LOCK_PATIENCE):

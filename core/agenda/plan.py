@@ -60,7 +60,7 @@ def panel_of(step: AgendaStep) -> tuple[str | None, tuple[str, ...]]:
 
 
 async def plan_agenda(engine: Engine, path: Path) -> AgendaPlan:
-    """Raises `InputError` for all that can be refused."""
+    """It raises `InputError` for all that can be refused."""
     agenda = await asyncio.to_thread(read_agenda, path)
     plan = AgendaPlan(agenda, await asyncio.to_thread(steps_of, agenda), [], {}, {}, set(), {})
     for item in agenda.items:
@@ -127,7 +127,7 @@ def _digest_of_panel(engine: Engine, prepared: Prepared) -> str:
 
 
 def _digest_of_evidence(prepared: Prepared, plan: AgendaPlan) -> tuple[bytes, int]:
-    """Returns its size too. The agenda and its outputs do not count, or each run would change the items."""
+    """It gives the size too. The agenda and its outputs do not count, or each run would change the items."""
     digest, size, own_files = blake2s(digest_size=16), 0, plan.own_files
     for source in prepared.events:
         if not isinstance(source, SourceAdded) or source.text is None:

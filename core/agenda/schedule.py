@@ -80,7 +80,7 @@ class Schedule:
         return self.leading and not (stuck and counts["waiting"]) and counts["running"] <= len(self._jobs)
 
     async def _step(self, stay: bool) -> bool:
-        """Whether to go on."""
+        """It tells whether to go on."""
         self._woken.clear()
         for row in [row for row, job in self._jobs.items() if job.done()]:
             self._jobs.pop(row).result()

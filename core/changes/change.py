@@ -25,7 +25,7 @@ class LeftOut(Struct, frozen=True, omit_defaults=True):
 
 
 class Change(Struct, frozen=True, omit_defaults=True):
-    """Where a diff comes from."""
+    """A change says where a diff comes from."""
 
     repository: str
     branch: str

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, cast
 from msgspec import Struct
 
 LineSign = Literal[" ", "+", "-"]
-Status = Literal["added", "deleted", "renamed", "copied", "modified"]
+FileStatus = Literal["added", "deleted", "renamed", "copied", "modified"]
 
 _NAMES = r"--- .*\n\+\+\+ .*\n(?=@@)"
 # The others are what `diff -r` writes for a binary file, and `git diff --submodule` for a submodule.
@@ -85,7 +85,7 @@ class FileDiff(Struct, frozen=True):
     path: str
     """Its path after the change, or the one that it had, if it is deleted."""
     old_path: str
-    status: Status
+    status: FileStatus
     header: str
     hunks: tuple[Hunk, ...] = ()
     before: str = ""
@@ -109,7 +109,7 @@ class FileDiff(Struct, frozen=True):
 
     @property
     def mode(self) -> str:
-        """As git gives it: 100755 for a program, 120000 for a link and 160000 for a submodule."""
+        """The mode is git's: 100755 for a program, 120000 for a link and 160000 for a submodule."""
         if self.header.startswith("Submodule "):
             return "160000"
         modes = re.findall(r"^(?:[a-z ]*mode|index \S+) (\d{6})\s*$", self.header, re.MULTILINE)
@@ -179,7 +179,7 @@ def _size(signed: str, old: int, new: int) -> int | None:
     return min(size, len(signed)) if old == new == 0 else None
 
 
-def _identity(header: str) -> tuple[str, str, Status]:
+def _identity(header: str) -> tuple[str, str, FileStatus]:
     """The new path, the old one, and what happened."""
     header = re.sub(
         r"(?m)(?<![ \r])[ \r]+$", "", header
@@ -187,7 +187,7 @@ def _identity(header: str) -> tuple[str, str, Status]:
     fields = dict(re.findall(r"^(---|\+\+\+|(?:rename|copy) (?:from|to)) (.*)", header, re.MULTILINE))
     for verb, status in (("rename", "renamed"), ("copy", "copied")):
         if (source := fields.get(f"{verb} from")) and (target := fields.get(f"{verb} to")):
-            return _unquoted(target), _unquoted(source), cast(Status, status)
+            return _unquoted(target), _unquoted(source), cast(FileStatus, status)
     first = header.partition("\n")[0]
     if "---" in fields and "+++" in fields:
         old, new = (_unquoted(fields[side].partition("\t")[0]) for side in ("---", "+++"))

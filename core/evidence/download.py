@@ -43,12 +43,12 @@ class Downloader:
         self._resolver = resolver or aiohttp.ThreadedResolver()
 
     def plainly_private(self, url: str) -> bool:
-        """Whether the URL itself shows it. A name that anyone could own is public, whatever DNS says."""
+        """The URL itself must show it. A name that anyone could own is public, whatever DNS says."""
         address = urls.address_of(url)
         return not self._is_public(address) if urls.is_ip(address[0]) else urls.is_local_name(address[0])
 
     async def seems_private(self, url: str) -> bool:
-        """Whether the URL, or what its name means on this machine, is private."""
+        """It tells whether the URL, or what its name means on this machine, is private."""
         host, port = urls.address_of(url)
         if self.plainly_private(url):
             return True

@@ -71,7 +71,7 @@ def is_lock(path: PurePath) -> bool:
 
 
 def is_media(path: PurePath, start: bytes) -> bool:
-    """Whether a binary file is a picture, font, sound or video: by its first bytes, else by its extension."""
+    """A picture, font, sound or video is known by its first bytes, else by its extension."""
     import filetype  # type: ignore[import-untyped]
 
     if _CODE.search(path.name) or _SHELL.search(

@@ -20,7 +20,7 @@ class Intent(NamedTuple):
     step: Step
     due: float = 0
     patience: float | None = None
-    """In a later pass: the time up to which it waits for a breaker."""
+    """A later pass waits for a breaker up to this time."""
 
 
 class Call(NamedTuple):

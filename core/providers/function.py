@@ -6,7 +6,7 @@ from allheard.core.providers.base import Provider, Request, Stream
 from allheard.core.recovery.faults import Fault, FaultError
 
 AnswerFunction = Callable[[Request], Awaitable[str] | AsyncIterator[str]]
-"""Returns the answer or yields it in pieces. To fail in a known way, it raises `FaultError`."""
+"""It returns the answer or yields it in pieces. To fail in a known way, it raises `FaultError`."""
 
 
 class FunctionProvider(Provider):

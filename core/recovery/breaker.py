@@ -22,7 +22,7 @@ class Barrier(NamedTuple):
 
     state: BreakerState
     until: float | None
-    """None while it waits for a probe or for a person."""
+    """It is None while it waits for a probe or for a person."""
     fault: Fault
 
 

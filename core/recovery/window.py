@@ -3,7 +3,7 @@
 from allheard.core.recovery.faults import Fault
 
 CHARACTERS_PER_TOKEN = 3
-"""On the safe side: prose has about four, code about three."""
+"""This errs on the safe side: prose has about four, code about three."""
 _LARGEST_GUESS = 131_072
 
 

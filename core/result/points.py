@@ -98,7 +98,7 @@ def _standing(discussion: Discussion, raised: Voice, votes: list[Voice]) -> Poin
 
 
 def _upholds(discussion: Discussion, voice: Voice) -> bool:
-    """Whether the voter says that what it raised before still applies."""
+    """It tells whether the voter says that what it raised before still applies."""
     answer = discussion.tasks[voice.task].answer
     sentences = re.split(r"[.;!?\n]", answer.text[-_SEARCHED:] if answer else "")
     return any(_UPHELD.search(each) and not _DENIED.search(each) for each in sentences)

@@ -18,7 +18,7 @@ _PREAMBLE = (
 class ProposalChange(NamedTuple):
     round: int
     text: str
-    """In the lead's words."""
+    """These are the lead's words."""
 
 
 def recommendation(discussion: Discussion) -> str:

@@ -15,7 +15,7 @@ _SHORTEST_WAIT = 0.05
 class Span(NamedTuple):
     start: float
     end: float | None
-    """None while it runs. Equal to `start` for what takes no time."""
+    """It is None while the span runs, and equal to `start` for what takes no time."""
     kind: Outcome | Literal["queued", "wait", "person", "verdict"]
     """The outcome of an attempt, or what else happened."""
     label: str

@@ -23,7 +23,7 @@ class VersionLine(NamedTuple):
 
 
 def proposal_diff(discussion: Discussion, round_: int, *, context: int | None = 2) -> list[VersionLine]:
-    """From the version before to that of this round. Empty if they are equal, or either does not exist."""
+    """It compares this round's version with the one before. Equal or missing versions give nothing."""
     versions = [discussion.proposal(each) for each in discussion.rounds[:round_]]
     earlier = [text for text in versions[:-1] if text is not None]
     if not earlier or len(versions) < round_ or versions[-1] is None:

@@ -96,7 +96,7 @@ def random_words_nearby(text: str, lower: str) -> Iterator[Extent]:
 
 
 def _is_text(name: str, match: re.Match[str], value: str) -> bool:
-    """Whether the value is one, and not the next word of a sentence or the name of a variable."""
+    """It tells whether the value is one, and not the next word of a sentence or the name of a variable."""
     sign, quote, lower = match["sign"], match["quote"], match.string
     if sign == " ":
         is_option = name.startswith("--") and bool(

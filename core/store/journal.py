@@ -86,7 +86,7 @@ class Journal:
         self._changed()
 
     async def stored(self) -> None:
-        """Returns once all so far is on disk. While the disk is full, it waits."""
+        """It returns once all so far is on disk. While the disk is full, it waits."""
         if self._saved.changes < self._changes and not self._failure:
             self._waiting.append((self._changes, done := asyncio.get_running_loop().create_future()))
             await done

@@ -113,7 +113,7 @@ class JournalReader:
 
 
 async def require(store: Store, names: Collection[str]) -> None:
-    """Raises `InputError` unless each is a stored discussion."""
+    """It raises `InputError` unless each is a stored discussion."""
     if await queries.absent(store, names):
         await store.until_drivers_return()
         if absent := await queries.absent(store, names):

@@ -22,7 +22,7 @@ _NOTHING_FOUND = (
 
 
 def set_up(*, force: bool, yes: bool) -> int:
-    """Returns the exit code."""
+    """It returns the exit code."""
     home, as_json = invocation().home, invocation().as_json
     asking = may_prompt() and not yes
     if home.config.exists() and not force and not asking:

@@ -38,7 +38,7 @@ def read_input(what: str, limit: int = QUESTION_BYTES) -> str:
 
 
 def input_waits(*, patient: bool = False) -> bool:
-    """Whether a pipe or a file has text for us. None is read, since it may belong to a loop around us."""
+    """A pipe or a file may have text for us. None is read, since it may belong to a loop around us."""
     if sys.stdin is None or sys.stdin.isatty():
         return False
     try:
@@ -58,7 +58,7 @@ def input_waits(*, patient: bool = False) -> bool:
 
 
 def _ends_a_pipeline(pipe: os.stat_result) -> bool:
-    """Whether a command's output leads into it. A CI runner's pipe may stay open and silent for ever."""
+    """A command's output must lead into it. A CI runner's pipe may stay open and silent for ever."""
     for output in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             if os.readlink(output / "fd/1") == f"pipe:[{pipe.st_ino}]":

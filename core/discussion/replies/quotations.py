@@ -1,4 +1,4 @@
-"""Whether a quotation is in a source, whatever became of its spacing, quote marks and letter case."""
+"""A quotation is found in its source, whatever became of its spacing, quote marks and letter case."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ class Quotations:
         self._left = _SEARCHABLE
 
     def is_in(self, number: int, quotation: str) -> bool | None:
-        """None if there were too many to check."""
+        """It is None if there were too many to check."""
         if (number, quotation) not in self._known:
             found = self._left >= 0 and self._search(number, quotation)
             if not found and self._left < 0:

@@ -1,4 +1,4 @@
-"""Whether a reply without a marker shows that its model read what it was given.
+"""A reply without a marker must show that its model read what it was given.
 
 Such a reply may later stand for the material: as notes, or as all that the second ask shows.
 """
@@ -40,7 +40,7 @@ _OPEN_CLAUSE = re.compile(r"[.!?]\s+[A-Z]|\b(?:that|which|because|however|althou
 
 
 def saw_nothing(text: str) -> bool:
-    """Whether the model says that it was not given, or did not read, what it was to judge."""
+    """It tells whether the model says that it was not given, or did not read, what it was to judge."""
     return _BLIND.search(text[: 5 * _SHORT].replace("’", "'")) is not None
 
 

@@ -185,7 +185,7 @@ class Dispatch:
             await self.send([(name, WakeAtReset())])
 
     async def _listen(self) -> None:
-        """While we drive anything: other processes' commands and breakers, and the text that they watch."""
+        """While we drive, we hear of other processes' commands and breakers, and the text that they watch."""
         seen, watched = None, []
         while self.drivers:
             await asyncio.sleep(POLL_SECONDS)

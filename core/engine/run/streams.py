@@ -19,7 +19,7 @@ class LiveText(NamedTuple):
 
 
 def live_texts(driver: Driver, redactor: Redactor) -> dict[str, LiveText]:
-    """By task key."""
+    """The texts come by task key."""
     return {
         key: LiveText(
             number,

@@ -24,7 +24,7 @@ def users_home() -> Path:
 
 
 def renewal_due() -> bool:
-    """Whether the next run will renew the log-in's token."""
+    """It tells whether the next run will renew the log-in's token."""
     with suppress(ValueError, LookupError, TypeError, AttributeError):
         token = json.loads(read_users_file(users_home() / "auth.json"))["tokens"]["access_token"]
         expiry = json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))["exp"]

@@ -49,7 +49,7 @@ def read_body(body: object) -> ErrorBody:
 
 
 def is_error_body(body: object) -> bool:
-    """Whether decoded JSON is a vendor's error reply."""
+    """It tells whether decoded JSON is a vendor's error reply."""
     if isinstance(body, list) and len(body) == 1:
         body = body[0]
     return isinstance(body, dict) and bool(body.get("error") or body.get("object") == "error")

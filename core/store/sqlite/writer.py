@@ -153,7 +153,7 @@ class Writer:
                 return
 
     async def _bear(self, trouble: Unavailable, failures: int, unsettled: dict[Pending, None]) -> None:
-        """Returns when it is time for the next try, with what is still to be tried in `unsettled`."""
+        """It returns when it is time for the next try, with what is still to be tried in `unsettled`."""
         busy_retries = _BUSY_RETRIES_WHEN_LEAVING if self._leaving else _BUSY_RETRIES
         if failures <= (busy_retries if isinstance(trouble, Locked) else _RETRIES):
             if isinstance(trouble, Full):

@@ -40,7 +40,7 @@ def back_up(
 
 
 def check(connection: sqlite3.Connection) -> None:
-    """Raises `Damaged` unless every page, checksum and journal is as it should be."""
+    """It raises `Damaged` unless every page, checksum and journal is as it should be."""
     if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
         raise Damaged("SQLite finds it malformed")
     for table in ("events", "texts", "drafts"):

@@ -22,7 +22,7 @@ _DISCUSSIONS_AT_ONCE = 100
 
 
 def repair(home: Home, cause: str, in_hand: Collection[str]) -> str:
-    """Returns what to tell the user."""
+    """It returns what to tell the user."""
     folder, final = home.repairing, _free_name(home)
     damaged = folder / home.database.name
     if not (home.database.exists() and (damaged.exists() or (folder / _REPORT).exists())):
@@ -61,7 +61,7 @@ def _notice(folder: Path) -> str:
 
 
 def _rebuild(rebuilt: sqlite3.Connection, home: Home, damaged: Path, in_hand: Collection[str]) -> str:
-    """Returns what came of it, with a line for each discussion that lacks something."""
+    """It returns what came of it, with a line for each discussion that lacks something."""
     with closing(sqlite3.connect("", isolation_level=None)) as scratch, transaction(rebuilt):
         salvage = Salvage(scratch)
         whole = salvage.read(damaged)

@@ -48,7 +48,7 @@ class Loss(NamedTuple):
 
 
 def refuse_newer(path: Path) -> None:
-    """Raises `Newer` if a rebuild from this file would drop a row whose checksum holds."""
+    """It raises `Newer` if a rebuild from this file would drop a row whose checksum holds."""
     with Pages(path) as pages:
         for _, row in pages.rows():
             _event_in(row)

@@ -18,7 +18,7 @@ def open_home() -> int:
 
 
 async def see_in_dashboard(engine: Engine, name: str, preflight: Preflight | None = None) -> int:
-    """Returns the exit code of the verdict, or 130 if the user left before there was one."""
+    """It returns the exit code of the verdict, or 130 if the user left before there was one."""
     return await _conclude(engine, name, await _open(engine, discussion=name, preflight=preflight))
 
 
@@ -38,7 +38,7 @@ async def see_after_first_start(engine: Engine, brief: Brief) -> int:
 
 
 async def _open(engine: Engine, **opening: Any) -> list[str]:
-    """Until the user quits. Returns the discussions that this interrupted."""
+    """The dashboard runs until the user quits. It returns the discussions that this interrupted."""
     from allheard.tui.dashboard.launch import run_dashboard
 
     await run_dashboard(engine, **opening)
