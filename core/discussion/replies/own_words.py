@@ -27,7 +27,7 @@ _TYPESETTING = re.compile(r"\\[a-z]+|<\|\w+\|>|</?(?:b|i|p|br|em|strong|h\d|answ
 _SENTENCE_END = re.compile(r"(?:(?<!\.\w)[.!?][*_)]*+\s|[。！？])(?!.*[.!?。！？]\s)")
 _SEPARATOR = re.compile(r"[*_`]*+[\s.,;]*+(?:(?:-{1,2}(?![-\w])|[‐-―−:：|])(?:\*\*(?=\s))?\s*+)?")
 _HYPOTHETICAL = re.compile(
-    r"^(?:#+ )?(?:after|once|if|when|example)\b|\b(?:reads|says|would be)$", re.IGNORECASE
+    r"^(?:#+ )?(?:after|once|if|when|example)(?: \w+){0,4}$|\b(?:reads|says|would be)$", re.IGNORECASE
 )
 _OPENS_A_QUOTATION = re.compile(r"""[>"'“‘„«]|^(?:\+| {4}|\t)""")
 _CLOSES_A_QUOTATION = re.compile(r"(?:</(?:pre|code|blockquote|q|del|think\w*)>|-->)[ \t\r]*$", re.MULTILINE)

@@ -102,6 +102,7 @@ def test_a_model_that_keeps_its_habit_when_asked_again_keeps_its_vote(form):
         ("## Concerns\n\nNo objection or concern.\n\n[POSITION: SUPPORT] - ok", "SUPPORT", "ok"),
         ("`position: absolute` and SUPPORT_EMAIL are right.\n[POSITION: SUPPORT] - ok", "SUPPORT", "ok"),
         ("[POSITION: SUPPORT] - it rejects bad input, actually", "SUPPORT", "it rejects bad input, actually"),
+        ("If any flow does, it is slow\n\n[POSITION: SUPPORT] - ok", "SUPPORT", "ok"),
         ("It holds up. [POSITION: SUPPORT] - ok", "SUPPORT", "ok"),
         ("方案可行。[POSITION：SUPPORT] - 可以", "SUPPORT", "可以"),
         ("<think>[POSITION: OBJECTION]</think>[POSITION: SUPPORT] - ok", "SUPPORT", "ok"),
