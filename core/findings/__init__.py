@@ -1,0 +1,1 @@
+"""What reviewers found: read from their answers, located in the change, and merged. Pure."""

@@ -1,0 +1,185 @@
+"""Reading the findings out of an answer, in whatever form a model gave them."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
+from textwrap import dedent
+from typing import NamedTuple
+
+from allheard.core.fences import code_blocks
+from allheard.core.findings.report import FindingSeverity, Report
+from allheard.core.text import one_line
+
+_TITLE_WIDTH = 300
+_WORDS: dict[FindingSeverity, str] = {
+    "blocker": "blocker|blocking|blocks?|critical|fatal|severe|show-?stopper|must[- ]fix|high|p[01]",
+    "major": "major|medium|moderate|important|significant|serious|warning|should[- ]fix|p2",
+    "minor": r"(?:non-?|not (?:a )?)block\w+|minor|low|nit(?:pick)?|trivial|info\w*|suggestion|style|p[34]",
+}
+_SEVERITY = re.compile(
+    "|".join(rf"(?<![^\W_])(?P<{name}>{words})(?![^\W_]|[./]\w)" for name, words in _WORDS.items()), re.I
+)
+_ANY = rf"(?:{'|'.join(_WORDS.values())})(?![^\W_])"
+_NUMBER = r"(?:[ #]{0,2}F?\d{1,4})?"
+# A marker opens its line, after list and heading marks, or follows the end of a sentence.
+_MARKER = re.compile(
+    r"(?:^(?P<margin>[^\w\n>\"“'\[]{0,16}+(?:F?\d{1,4}[.):][^\w\n>\"“'\[]{0,8}+)?_{0,2})"
+    r"|(?<=[.!?:] )\*{0,2}(?=\[f))"
+    rf"(?:\[[ *_]{{0,3}}finding{_NUMBER}(?![^\W_])(?P<inside>[^\[\]\n]{{0,300}}+)\]"
+    rf"|\[?finding{_NUMBER}[ *_]{{0,3}}[:：(\[-][ *_(\[`]{{0,4}}(?P<named>{_ANY})[)\]]?"
+    rf"|\[(?:severity: ?)?(?P<bracketed>{_ANY})\](?!\()"
+    r"|(?P<bare>blocker|critical|major|minor|nit)(?=[ *_:：(`–—-]{1,8}[\w./-]{1,200}:\d))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_END = re.compile(
+    r"^[^\w\n>]{0,8}_{0,2}(?:(?:my |final ){0,2}position[ *_]{0,3}[:：]|F\d{1,4} ?: ?\w+[ *_]{0,2}\]|need: )"
+    r"|(?<![`\"'])\[position:|^(?:---+|\*\*\*+)[ \t]*$"
+    r"|^(?P<level>#{1,6}) (?!\W*(?:fix|suggest|why|what|how|impact))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NOTHING = re.compile(
+    r"\W*(?:none|nothing|n/?a|no (?:\w+ )?(?:finding|issue|fault|blocker)s?)(?: found)?\W*", re.I
+)
+_LINES = (
+    r"~?(?P<line>\d{1,9})(?:(?:[-–]|\.\.| to | [-–] (?=\d+ [-–—] ))L?(?P<end>\d{1,9})\b|:\d{1,4})?"
+    r"(?:, ?\d{1,9}(?:-\d{1,9})?\b)*"
+)
+_FILE = r"[\w@.~$+/\\][\w@.~$+/\\()\[\]-]{0,300}"
+_PLACES = [
+    re.compile(rf"{form}(?![^\W_])", re.IGNORECASE)
+    for form in (
+        rf"(?:lines? |L|:)(?P<path>){_LINES}(?: (?:of|in) `?(?P<of>[\w./-]+\.\w+))?",
+        rf"(?P<path>{_FILE}?)(?:[`*]{{0,2}}(?::L?|#L|[,:]? \(?(?:at )?(?:lines? |L))){_LINES}",
+        rf"(?P<path>[\w./-]+(?: [\w./-]+){{1,4}}\.\w{{1,8}}):{_LINES}(?=[`*]*(?: [-–—]|:|$))",
+        rf"(?P<path>(?=[^\s(]*?(?:/|\.[a-z]))(?:{_FILE})?\w)(?:::?[\w.]+(?:\(\))?)?(?=[`*)]*(?: [-–—|"
+        r"] |: |:?$))",
+    )
+]
+_IN_PASSING = re.compile(rf"(?<![\w./:-])(?P<path>[\w./-]{{1,200}}\.[a-z]\w{{0,7}}):{_LINES}", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"[\s*`(\[,|–—-]*+(?::(?!\d)[\s*`]*+)?(?:(?:in|at|file|location|place|where)\**:?\** [`*]*+)?", re.I
+)
+_SEPARATOR = re.compile(
+    r"(?:\]\(\S*\))?[*`)\]]*+(?: \([^()]{0,60}\)(?= [-–—] ))?\s*+(?:[-–—:|.,]{1,2}\**(?:\s+|$))?"
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\.\w\.)\s+")
+
+
+class _Place(NamedTuple):
+    path: str = ""
+    line: int | None = None
+    end_line: int | None = None
+
+
+def read_reports(text: str) -> list[Report]:
+    """The reports in the order given, none of them located yet. `text` is an answer without its reasoning."""
+    text = _unwrapped(text.replace("\r\n", "\n"))
+    spoken = _without_code(text)
+    starts = [*_MARKER.finditer(spoken), None]
+    reports = []
+    for marker, following in pairwise(starts):
+        assert marker
+        limit = following.start() if following else len(text)
+        depth = (marker["margin"] or "").count("#") or 6
+        ends = (end for end in _END.finditer(spoken, marker.end(), limit) if len(end["level"] or "") <= depth)
+        end = next((each.start() for each in ends), limit)
+        reports.append(_report(marker, text[marker.end() : end]))
+    return list(dict.fromkeys(filter(None, reports)))
+
+
+def _unwrapped(text: str) -> str:
+    """A block that opens with a finding is the form, copied with its fence. Other code is only quoted."""
+    parts, at = [], 0
+    for block in code_blocks(text):
+        if _MARKER.match(text, block.body_start):
+            parts += [text[at : block.start], text[block.body_start : block.body_end]]
+            at = block.end
+    return "".join([*parts, text[at:]])
+
+
+def _without_code(text: str) -> str:
+    """The text at its old length, so that offsets hold. A fence that is never closed hides nothing."""
+    parts, at = [], 0
+    for block in code_blocks(text):
+        if block.is_closed:
+            parts += [text[at : block.start], ">" * (block.end - block.start - 1), "\n"]
+            at = block.end
+    return re.sub(r"(?m)^[ \t]*>.*", lambda quoted: ">" * len(quoted[0]), "".join([*parts, text[at:]]))
+
+
+def _report(marker: re.Match[str], said: str) -> Report | None:
+    label = marker["inside"] or marker["named"] or marker["bracketed"] or marker["bare"] or ""
+    heading, _, body = said.partition("\n")
+    if not (rated := _SEVERITY.search(label)) and (rated := _SEVERITY.match(heading.lstrip(" *_:-(["))):
+        heading = heading.lstrip(" *_:-([")[rated.end() :]
+    # One that has no severity is neither waved through as minor nor made a blocker on a guess.
+    severity: FindingSeverity = next((name for name in _WORDS if rated and rated[name]), "major")
+    place, title = _place_before(heading)
+    if not any(place) and marker["inside"]:
+        place, rest = _place_before(_SEVERITY.sub("", label, count=1).lstrip(" :"))
+        title = title or (rest if any(place) or rated else label.lstrip(" :"))
+    first, _, below = body.lstrip("\n").partition("\n")
+    if not any(place) and not (found := _place_before(first))[1] and any(found[0]):
+        place, body = found[0], below
+    if not any(place) and (named := _IN_PASSING.search(title)):
+        place = _place(named)
+    if not title and not body.lstrip().startswith((">", "```", "~~~")):
+        title, _, body = body.lstrip().partition("\n")
+    quote, body = _quotation_in(body)
+    if not title:
+        title, _, body = body.partition("\n")
+    if len(title) > _TITLE_WIDTH:
+        sentence, *more = _SENTENCE_END.split(title, maxsplit=1)
+        body = "\n\n".join([title] if len(sentence) > _TITLE_WIDTH else more) + f"\n\n{body}"
+        title = sentence
+    title = one_line(_unstyled(title), _TITLE_WIDTH)
+    if _NOTHING.fullmatch(label) or _NOTHING.fullmatch(title) or not (title or quote or any(place)):
+        return None
+    return Report(severity, title or "No words were given.", body.strip(), *place, quote)
+
+
+def _place_before(words: str) -> tuple[_Place, str]:
+    """The place that these words open with, if any, and the words after it."""
+    start = lead_in.end() if (lead_in := _LEAD_IN.match(words)) else 0
+    found = next(filter(None, (form.match(words, start) for form in _PLACES)), None)
+    separator = _SEPARATOR.match(words, found.end() if found else 0)
+    return _place(found) if found else _Place(), words[separator.end() if separator else 0 :].strip()
+
+
+def _place(found: re.Match[str]) -> _Place:
+    parts = found.groupdict()
+    line, end = (int(parts.get(name) or 0) for name in ("line", "end"))
+    return _Place(parts["path"] or parts.get("of") or "", line or None, end if 0 < line < end else None)
+
+
+def _unstyled(title: str) -> str:
+    title = title.strip()
+    if title.count("**") % 2:
+        return title.removesuffix("**").removeprefix("**")
+    return title[2:-2] if title.count("**") == 2 and title[:2] == title[-2:] == "**" else title
+
+
+def _quotation_in(body: str) -> tuple[str, str]:
+    """This parts the quoted code from the text. Code after some words may be the fix, and so is text."""
+    body = dedent(body).strip("\n")
+    lines = body.split("\n")
+    if (
+        (block := next(code_blocks(body), None))
+        and block.start == 0
+        and ">" not in lines[0]
+        and block.is_closed
+    ):
+        return dedent(body[block.body_start : block.body_end]).strip("\n"), body[block.end :].strip()
+    at = next((at for at, line in enumerate(lines) if line.lstrip().startswith(">")), None)
+    if at is None:
+        return "", body.strip()
+    quoted = list(takewhile(lambda line: line.lstrip().startswith(">"), lines[at:]))
+    text = "\n".join(lines[len(quoted) :]) if at == 0 else body
+    return dedent("\n".join(_code_of(quoted))).strip("\n"), dedent(text).strip()
+
+
+def _code_of(quoted: list[str]) -> Iterator[str]:
+    for line in quoted:
+        code = line.lstrip()[1:].removeprefix(" ").rstrip()
+        if not re.fullmatch(r"\s*(?:```|~~~)\w*", code):
+            yield code[1:-1] if code.count("`") == 2 and code[0] == code[-1] == "`" else code
