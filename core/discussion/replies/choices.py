@@ -1,0 +1,60 @@
+"""Reading which option an expert chose: `[CHOICE: Redis] - reason`. It is never guessed."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from allheard.core.discussion.replies.own_words import Spoken, stands_in, takes_back
+
+NONE = "NONE"
+"""The choice of something better than any option."""
+_MOST = 200
+_LABEL = re.compile(
+    r"(?:(?P<bracket>[\[【])[*_ ]{0,3}+)?(?<![^\W_])choice(?P<label_closed>[*_ \"]{0,3}+\])?"
+    r"[*_ \"]{0,3}+[:：]\s*+",
+    re.IGNORECASE,
+)
+_WRAPPING = "[*_`\"'“” ]{0,6}"
+_CLOSED = rf"{_WRAPPING}[\]】]"
+_SET_OFF = r"[*_`\"'”]{0,4}(?=[ \t\r]*+(?:\n|$|[.:](?:\s|$)|[–—]|- ))"
+_GOES_ON = re.compile(r"[*_` ]*+(?:[?/]|(?:or|and|is|was|would|could|might|seems|if)\b)")
+
+
+class Chosen(NamedTuple):
+    option: str | None
+    """As the user wrote it. None for something better than any of them."""
+    reason: str
+    start: int
+    """Where in the answer it stands."""
+
+
+def read_choice(text: str, options: Sequence[str], material: Iterable[str] = ()) -> Chosen | None:
+    """The one option that the answer's markers name in full, or None where the expert must be asked."""
+    spoken, names = Spoken(text), sorted([*options, NONE], key=len, reverse=True)
+    named, given = set(), None
+    labels = list(islice(_LABEL.finditer(text, spoken.start), _MOST + 1))
+    for label in labels if len(labels) <= _MOST else ():
+        name, end = _option_after(label, names)
+        if name or (label["bracket"] and not re.match(r"\W*X\]", text[label.end() : label.end() + 9])):
+            named.add(name)
+        setting = spoken.setting(label.start())
+        is_quoted = setting.wrapping == "quotation" or bool(setting.wrapping and setting.presented)
+        if name and setting.opens and not is_quoted and not _GOES_ON.match(text, end):
+            given = name, label, end
+    if given is None or len(named) > 1:
+        return None
+    name, label, end = given
+    line = text[label.start() : spoken.line_end(end)]
+    if takes_back(text[end:]) or stands_in(line, "choice", material):
+        return None
+    return Chosen(name if name in options else None, spoken.reason(end)[0], label.start())
+
+
+def _option_after(label: re.Match[str], names: list[str]) -> tuple[str | None, int]:
+    ending = _CLOSED if label["bracket"] and not label["label_closed"] else _SET_OFF
+    for name in names:
+        words = r"\s+".join(map(re.escape, name.split()))
+        if found := re.compile(f"{_WRAPPING}{words}{ending}", re.IGNORECASE).match(label.string, label.end()):
+            return name, found.end()
+    return None, label.end()
