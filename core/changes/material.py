@@ -52,7 +52,7 @@ def in_parts(text: str, limit: int) -> list[str]:
         title = block.title if byte_count(block.title) <= limit // 2 else _cut(block.title, limit // 2)
         opening = title
         for piece in _pieces(block.hunks, limit - byte_count(title)):
-            if byte_count(opening) + byte_count(piece) > room:
+            if not parts or byte_count(opening) + byte_count(piece) > room:
                 parts.append([])
                 opening, room = title, limit
             parts[-1] += opening, piece

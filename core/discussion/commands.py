@@ -60,6 +60,8 @@ class AskSide(_Command, frozen=True):
     expert: str
     text: str
     asked_by: str = "user"
+    finding: str | None = None
+    """The question is about this finding, such as `F1`."""
 
 
 class AddRound(_Command, frozen=True):
@@ -75,6 +77,26 @@ class Decide(_Command, frozen=True):
 
     choice: Literal["accept", "reject"]
     reason: str = ""
+
+
+class Dismiss(_Command, frozen=True):
+    """Settle a finding, such as `F1`, as one that needs no mending."""
+
+    finding: str
+    reason: str = ""
+
+
+class Confirm(_Command, frozen=True):
+    """Settle a finding as one that blocks."""
+
+    finding: str
+    reason: str = ""
+
+
+class Unsettle(_Command, frozen=True):
+    """Take a `Dismiss` or a `Confirm` back."""
+
+    finding: str
 
 
 class WakeAtReset(_Command, frozen=True):
@@ -93,5 +115,8 @@ Command = (
     | AddRound
     | Stop
     | Decide
+    | Dismiss
+    | Confirm
+    | Unsettle
     | WakeAtReset
 )

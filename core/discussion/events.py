@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from allheard.core.discussion.outcome import Answer, Limitation, Verdict
 from allheard.core.discussion.setup import Expert, Seat, Setup, SourceKind, Text
+from allheard.core.findings.finding import UserRuling
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Policy, Remedy, Stage
 from allheard.core.recovery.usage import Usage
@@ -14,6 +15,9 @@ KindName = Literal[
     "proposal",
     "vote",
     "review",
+    "review_part",
+    "check",
+    "second_vote",
     "side",
     "condense",
     "fetch",
@@ -95,6 +99,10 @@ class TaskOpened(_Event, frozen=True):
     parent: str | None = None
     """It checks, corrects or reads a part for this task."""
     part: int = 0
+    findings: tuple[int, ...] = ()
+    """It asks about the findings with these numbers."""
+    blockers: tuple[int, ...] = ()
+    """Of those, these are put as blockers."""
 
 
 def kind_of_turn(lead: str | None, expert: str) -> KindName:
@@ -153,6 +161,14 @@ class FlawFound(_Event, frozen=True):
 
     task: str
     fault: Fault
+
+
+class PartsJoined(_Event, frozen=True):
+    """An attempt begins that makes no call, since its answer is put together from those of its parts."""
+
+    task: str
+    step: Step
+    model: str
 
 
 class HealthChecked(_Event, frozen=True):
@@ -225,6 +241,13 @@ class Decided(_Event, frozen=True):
     reason: str = ""
 
 
+class FindingRuled(_Event, frozen=True):
+    finding: int
+    ruling: UserRuling | None
+    """None takes the user's ruling back."""
+    reason: str = ""
+
+
 class LimitationNoted(_Event, frozen=True):
     limitation: Limitation
 
@@ -245,6 +268,7 @@ Event = (
     | AttemptDropped
     | TaskHeld
     | FlawFound
+    | PartsJoined
     | HealthChecked
     | Answered
     | Marked
@@ -258,6 +282,7 @@ Event = (
     | RoundAdded
     | NoteAdded
     | Decided
+    | FindingRuled
     | LimitationNoted
     | VerdictGiven
 )

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from allheard.core.discussion import events as e
 from allheard.core.discussion.kinds.table import KINDS
 from allheard.core.discussion.setup import Seat
+from allheard.core.discussion.standings import checkers_of
 from allheard.core.discussion.state import Discussion, Round, Source
 from allheard.core.discussion.tasks import Attempt, Outcome, Task
 from allheard.core.errors import StoreError
@@ -121,6 +122,8 @@ def _opened(discussion: Discussion, event: e.TaskOpened) -> None:
         event.not_before,
         event.parent,
         event.part,
+        event.findings,
+        event.blockers,
     )
     if event.parent in discussion.tasks:
         discussion.parent_of(task).children.append(task)
@@ -201,6 +204,11 @@ def _flaw_found(discussion: Discussion, event: e.FlawFound) -> None:
     _fail_without_call(task, attempt, "flawed", event.fault)
 
 
+@_on(e.PartsJoined)
+def _parts_joined(discussion: Discussion, event: e.PartsJoined) -> None:
+    _add_attempt(discussion.tasks[event.task], event.at, event.step, event.model).joins_parts = True
+
+
 @_on(e.HealthChecked)
 def _health_checked(discussion: Discussion, event: e.HealthChecked) -> None:
     discussion.tasks[event.task].attempts[event.attempt - 1].health = event
@@ -276,6 +284,8 @@ def _continued(discussion: Discussion, event: e.Continued) -> None:
     round_ = discussion.rounds[event.round - 1]
     round_.continued = True
     round_.past_gate = round_.past_gate or event.may_start_round
+    for task in (child for turn in round_.turns for child in turn.children):
+        task.passed_over = task.answer is None
 
 
 @_on(e.Ended)
@@ -299,6 +309,13 @@ def _note_added(discussion: Discussion, event: e.NoteAdded) -> None:
 @_on(e.Decided)
 def _decided(discussion: Discussion, event: e.Decided) -> None:
     discussion.decision = event
+
+
+@_on(e.FindingRuled)
+def _finding_ruled(discussion: Discussion, event: e.FindingRuled) -> None:
+    finding = discussion.findings[event.finding]
+    finding.ruling, finding.ruling_reason = event.ruling, event.reason
+    finding.weigh(checkers_of(discussion))
 
 
 @_on(e.LimitationNoted)

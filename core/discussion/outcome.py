@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Text
+from allheard.core.findings.finding import Opinion
+from allheard.core.findings.report import Report
 
 Decision = Literal["approved", "rejected", "incomplete"]
 Reason = Literal[
@@ -17,6 +19,8 @@ Reason = Literal[
     "missing_decide",
     "round_due",
     "unread",
+    "blocker",
+    "unsettled",
 ]
 
 PASSING_SCORE = 8.0
@@ -41,6 +45,12 @@ class Verdict(Struct, frozen=True):
     another_round_due: bool
     unread: int = 0
     """So many files of the change were not shown to the panel, and could hold a fault."""
+    objections: tuple[str, ...] = ()
+    """These voters' latest position is `OBJECTION`."""
+    blocks: tuple[str, ...] = ()
+    unsettled: tuple[str, ...] = ()
+    overruled: tuple[str, ...] = ()
+    """These three hold the ids of findings."""
 
     @property
     def vote_passed(self) -> bool:
@@ -71,6 +81,10 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     """The words after the marker. From the lead: what changed since the last version."""
     bad_citations: tuple[str, ...] = ()
     judgement: Judgement | None = None
+    reports: tuple[Report, ...] = ()
+    filed: tuple[int, ...] = ()
+    """Each report belongs to the finding with this number."""
+    opinions: dict[int, Opinion] = {}
 
 
 class Limitation(Struct, frozen=True):

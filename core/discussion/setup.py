@@ -107,6 +107,9 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     """Only the first release counts left-out files here. It names none, and they decide nothing."""
     left_out: tuple[LeftOut, ...] = ()
     accept_unread: bool = False
+    answers_objections: bool = False
+    """Blockers are checked and a new objection gets a round. Without it, the vote alone decides, as it did
+    for imports and for what the first release stored."""
 
     @property
     def unread(self) -> list[LeftOut]:

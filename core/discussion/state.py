@@ -8,6 +8,7 @@ from allheard.core.discussion.outcome import Grade, Limitation
 from allheard.core.discussion.setup import HUMAN, Seat, Setup, SourceKind, Text
 from allheard.core.discussion.tasks import Task
 from allheard.core.errors import unknown
+from allheard.core.findings.finding import Finding
 from allheard.core.recovery.policy import Policy
 
 State = Literal["running", "interrupted", "finished"]
@@ -29,6 +30,8 @@ class Round:
     number: int
     lead: Task | None = None
     votes: dict[str, Task] = field(default_factory=dict)
+    latest: dict[str, Task] = field(default_factory=dict)
+    """In a review, these tasks hold each voter's latest position."""
     continued: bool = False
     past_gate: bool = False
     """A person continued, which `accept_partial` never counts as."""
@@ -63,6 +66,7 @@ class Discussion:
     rounds: list[Round] = field(default_factory=list)
     tasks: dict[str, Task] = field(default_factory=dict)
     sources: dict[int, Source] = field(default_factory=dict)
+    findings: dict[int, Finding] = field(default_factory=dict)
     notes: list[tuple[int, NoteAdded]] = field(default_factory=list)
     """The user's notes, each with the first round that it is for."""
     added_rounds: list[RoundAdded] = field(default_factory=list)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from allheard.core.discussion.events import Event, KindName, Step
 from allheard.core.discussion.outcome import Answer, Verdict
+from allheard.core.discussion.replies.positions import Vote
 from allheard.core.discussion.setup import Text
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage
@@ -49,6 +50,8 @@ class Reply(NamedTuple):
     step: Step = Step()
     marks_end: bool = True
     """Its provider can tell a whole reply from one that was cut off."""
+    vote: tuple[Vote, str] | None = None
+    """A person gave this position and reason beside the text."""
 
 
 class Fitting(NamedTuple):
@@ -80,6 +83,9 @@ class TaskKind:
     asks: Literal["expert", "source", "user"] = "expert"
     turn: Literal["lead", "vote"] | None = None
     """It has this place in a round."""
+    takes_position: bool = False
+    """An answer needs a position, also when it is given by hand."""
+    raises_findings: bool = False
     shows_question: bool = False
     """The task's question is written for people to read."""
     holds_up: bool = True
@@ -96,7 +102,3 @@ class TaskKind:
     @property
     def is_speech(self) -> bool:
         return self.answer_is == "speech"
-
-    @property
-    def takes_position(self) -> bool:
-        return self.turn == "vote"

@@ -36,6 +36,7 @@ class Attempt:
     jitter: float = 0
     dropped: DropReason | None = None
     health: HealthChecked | None = None
+    joins_parts: bool = False
 
     @property
     def prompt(self) -> str:
@@ -43,7 +44,7 @@ class Attempt:
 
     @property
     def was_call(self) -> bool:
-        return self.outcome not in ("held", "flawed") and self.dropped != "breaker"
+        return self.outcome not in ("held", "flawed") and self.dropped != "breaker" and not self.joins_parts
 
 
 @dataclass(slots=True)
@@ -63,6 +64,8 @@ class Task:
     not_before: float
     parent: str | None
     part: int
+    findings: tuple[int, ...]
+    blockers: tuple[int, ...]
     children: list["Task"] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
     failures: list[Attempt] = field(default_factory=list)
@@ -77,6 +80,8 @@ class Task:
     carried: bool = False
     """The expert's answer in a later round recovered it."""
     escalated: bool = False
+    passed_over: bool = False
+    """The user went on without it."""
     marked: bool = False
     """Its unsupported claims have been marked."""
 
@@ -101,8 +106,17 @@ class Task:
     def is_vote(self) -> bool:
         return self.kind.turn == "vote"
 
+    @property
+    def has_a_voice(self) -> bool:
+        """Its answer counts towards the verdict."""
+        return self.is_turn or self.kind.raises_findings
+
     def children_of(self, kind: KindName) -> list["Task"]:
         return [child for child in self.children if child.kind.name == kind]
+
+    @property
+    def second_vote(self) -> "Task | None":
+        return next((task for task in self.children_of("second_vote") if not task.withdrawn), None)
 
     def asked_in(self, step: Step) -> Expert:
         return step.stand_in or self.seat.expert

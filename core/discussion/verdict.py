@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from allheard.core.discussion.outcome import Decision, Reason, Verdict
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Rules
+from allheard.core.discussion.standings import ids_of, may_vote_again, open_checks, without_live_blockers
 from allheard.core.discussion.state import Discussion, Round
 
 RAISED_THRESHOLD = 0.8
@@ -27,6 +28,19 @@ class Ruling(NamedTuple):
     support: int
     oppose: int
     provisional: bool = False
+
+
+class Grounds(NamedTuple):
+    """A verdict rests on the table's ruling, and in a review on these voters' checks and blockers."""
+
+    table: Ruling
+    open_checks: tuple[str, ...] = ()
+    """A check or a second vote of theirs is still awaited."""
+    passed_over: tuple[str, ...] = ()
+    """The user went on without one."""
+    taken_to_support: tuple[str, ...] = ()
+    """They oppose, and all their blockers are dismissed."""
+    to_vote_again: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=1024)
@@ -80,12 +94,13 @@ def is_critical(discussion: Discussion, voter: str) -> bool:
 
 
 def _ballots(discussion: Discussion) -> list[Ballot]:
-    round_, voters = discussion.voted_round, discussion.voters
-    turns = [round_.votes.get(voter) if round_ else None for voter in voters]
-    return [
-        Ballot(turn.position if turn else None, is_critical(discussion, voter), bool(turn and turn.skipped))
-        for voter, turn in zip(voters, turns, strict=True)
-    ]
+    round_, ballots = discussion.voted_round, []
+    for voter in discussion.voters:
+        turn = round_.votes.get(voter) if round_ else None
+        latest = round_.latest.get(voter, turn) if round_ else None
+        skipped = bool(turn and turn.skipped)
+        ballots.append(Ballot(latest.position if latest else None, is_critical(discussion, voter), skipped))
+    return ballots
 
 
 def rests_on_a_skip(discussion: Discussion) -> bool:
@@ -93,26 +108,85 @@ def rests_on_a_skip(discussion: Discussion) -> bool:
 
 
 def may_continue(discussion: Discussion) -> bool:
-    """Whether the user's `continue` would turn an incomplete verdict into a provisional approval."""
-    continued = verdict_of(discussion, if_continued=True)
-    return continued.decision == "approved" and verdict_of(discussion).decision == "incomplete"
+    """The user's `continue` would take an incomplete verdict further, without another round."""
+    now, then = verdict_of(discussion), verdict_of(discussion, if_continued=True)
+    further = then.reason not in (now.reason, "round_due", "too_few")
+    to_ask = {*grounds_of(discussion, if_continued=True).to_vote_again} - {
+        *grounds_of(discussion).to_vote_again
+    }
+    return now.decision == "incomplete" and (further or bool(to_ask))
+
+
+def grounds_of(discussion: Discussion, *, if_continued: bool = False) -> Grounds:
+    return _grounds(discussion, _ballots(discussion), if_continued)
+
+
+def _grounds(discussion: Discussion, ballots: list[Ballot], if_continued: bool) -> Grounds:
+    round_, setup = discussion.voted_round, discussion.setup
+    continued = if_continued or bool(round_ and round_.continued)
+    as_cast = rule_on(ballots, setup.rules, strict=setup.strict, continued=continued)
+    if round_ is None or not discussion.findings:
+        return Grounds(as_cast)
+    cast = dict(zip(discussion.voters, ballots, strict=True))
+
+    def table(changed: dict[str, Position | None]) -> Ruling:
+        taken = [each._replace(position=changed.get(voter, each.position)) for voter, each in cast.items()]
+        return rule_on(taken, setup.rules, strict=setup.strict, continued=continued)
+
+    opposing = [
+        voter for voter, each in cast.items() if each.position and not supports(each.position, setup.strict)
+    ]
+    set_aside = without_live_blockers(discussion, opposing)
+    dismissed = tuple(voter for voter in set_aside.dismissed if round_.votes[voter].answer)
+    # A review in parts that is not whole has no support to give.
+    changed: dict[str, Position | None] = {
+        voter: None
+        for voter in (*set_aside.dismissed, *set_aside.overruled)
+        if not round_.votes[voter].answer
+    }
+    changed |= dict.fromkeys(dismissed, "SUPPORT")
+    ruling = table(changed)._replace(support=as_cast.support, oppose=as_cast.oppose)
+    if ruling.decision == "approved" and as_cast.decision != "approved":
+        ruling = ruling._replace(provisional=True)
+    again = [voter for voter in set_aside.overruled if may_vote_again(round_.votes[voter])]
+    decides = table(changed | dict.fromkeys(again, "SUPPORT")).decision != ruling.decision
+    to_vote_again = tuple(again) if decides and not ids_of(discussion, "blocks") else ()
+    still_open, passed_over = open_checks(discussion, to_vote_again, if_continued)
+    return Grounds(ruling, still_open, passed_over, dismissed, to_vote_again)
+
+
+def _beyond_the_table(discussion: Discussion, grounds: Grounds, due: bool, if_continued: bool) -> Ruling:
+    """These rows go before the table, and the first that applies decides."""
+    table, round_ = grounds.table, discussion.voted_round
+
+    def ruling(decision: Decision, reason: Reason) -> Ruling:
+        return table._replace(decision=decision, reason=reason, provisional=False)
+
+    if round_ is None or not discussion.voters:
+        return ruling("incomplete", "too_few" if round_ else "no_proposal")
+    if due and (
+        table.decision == "rejected" or (table.decision == "approved" and _newly_objected(discussion, round_))
+    ):
+        return ruling("incomplete", "round_due")
+    if ids_of(discussion, "blocks"):
+        return ruling("rejected", "cannot_pass" if table.decision == "rejected" else "blocker")
+    if grounds.open_checks:
+        return ruling("incomplete", "missing_decide")
+    if table.decision != "approved":
+        return table
+    if ids_of(discussion, "unsettled"):
+        return ruling("incomplete", "unsettled")
+    if discussion.setup.unread and not (if_continued or discussion.accepts_unread):
+        return ruling("incomplete", "unread")
+    return table._replace(provisional=True) if discussion.setup.unread or grounds.passed_over else table
 
 
 def verdict_of(discussion: Discussion, *, if_continued: bool = False) -> Verdict:
     round_, voters, ballots = discussion.voted_round, discussion.voters, _ballots(discussion)
-    unread = len(discussion.setup.unread)
-    continued = if_continued or bool(round_ and round_.continued)
-    ruling = rule_on(ballots, discussion.setup.rules, strict=discussion.setup.strict, continued=continued)
-    due = round_ is not None and _round_is_due(discussion, round_, ruling)
-    if round_ is None or not voters:
-        ruling = ruling._replace(decision="incomplete", reason="too_few" if round_ else "no_proposal")
-    elif due and ruling.decision == "rejected":
-        ruling = ruling._replace(decision="incomplete", reason="round_due")
-    elif unread and ruling.decision == "approved":
-        if if_continued or discussion.accepts_unread:
-            ruling = ruling._replace(provisional=True)
-        else:
-            ruling = ruling._replace(decision="incomplete", reason="unread", provisional=False)
+    grounds = _grounds(discussion, ballots, if_continued)
+    due = round_ is not None and _round_is_due(discussion, round_, grounds.table)
+    ruling = _beyond_the_table(discussion, grounds, due, if_continued)
+    objecting = (voter for voter, each in zip(voters, ballots, strict=True) if each.position == "OBJECTION")
     missing = tuple(voter for voter, ballot in zip(voters, ballots, strict=True) if ballot.position is None)
     heard = len(voters) - len(missing)
     return Verdict(
@@ -130,7 +204,13 @@ def verdict_of(discussion: Discussion, *, if_continued: bool = False) -> Verdict
         needs=votes_needed(ruling.threshold, len(voters)),
         round=round_.number if round_ else None,
         another_round_due=due,
-        unread=unread,
+        unread=len(discussion.setup.unread),
+        objections=tuple(objecting) if discussion.setup.answers_objections else (),
+        blocks=ids_of(discussion, "blocks"),
+        unsettled=ids_of(discussion, "unsettled"),
+        overruled=tuple(
+            each.id for each in discussion.findings.values() if each.overruled and not each.ruling
+        ),
     )
 
 
@@ -140,7 +220,18 @@ def _round_is_due(discussion: Discussion, round_: Round, ruling: Ruling) -> bool
         return False
     if any(added.number > round_.number for added in discussion.added_rounds):
         return True
-    return ruling.decision != "approved" and ruling.oppose > 0 and round_.number < discussion.rounds_allowed
+    if round_.number >= discussion.rounds_allowed or not ruling.oppose:
+        return False
+    return ruling.decision != "approved" or _newly_objected(discussion, round_)
+
+
+def _newly_objected(discussion: Discussion, round_: Round) -> bool:
+    """A voter objects who did not in the round before, so the lead has yet to answer it."""
+    before = discussion.rounds[round_.number - 2].votes if round_.number > 1 else {}
+    return discussion.setup.answers_objections and any(
+        turn.position == "OBJECTION" and not (voter in before and before[voter].position == "OBJECTION")
+        for voter, turn in round_.votes.items()
+    )
 
 
 def _reliability(missing: int, voters: int) -> Literal["high", "medium", "low"]:

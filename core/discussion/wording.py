@@ -8,7 +8,7 @@ from allheard.core.discussion.setup import Setup
 from allheard.core.discussion.state import Discussion, Round
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.verdict import is_critical, supports, votes_needed
-from allheard.core.text import count, listed
+from allheard.core.text import count, listed, some_of
 
 POSITION_WORDS: dict[Position, str] = {
     "PROPOSAL": "proposal",
@@ -35,7 +35,16 @@ def verdict_line(verdict: Verdict) -> str:
     needs = f", needs {verdict.needs}" if verdict.support < verdict.needs and not verdict.vote_passed else ""
     unread = f"; {count(verdict.unread, 'file')} unread" if verdict.unread else ""
     tally = f"{verdict.support} of {verdict.voters} support{needs}"
-    return f"{decision_word(verdict)}: {tally}; {heard(verdict)}{unread}."
+    if verdict.objections and verdict.decision == "approved":
+        tally += f", over the objection of {listed(verdict.objections)}"
+    facts = [*_on_blockers(verdict), tally, f"{heard(verdict)}{unread}"]
+    return f"{decision_word(verdict)}: {'; '.join(facts)}."
+
+
+def _on_blockers(verdict: Verdict) -> list[str]:
+    if verdict.blocks:
+        return [f"blocked by {some_of(verdict.blocks)}"]
+    return [f"{some_of(verdict.unsettled)} unsettled"] if verdict.unsettled else []
 
 
 def opposing(discussion: Discussion, round_: Round) -> list[Task]:

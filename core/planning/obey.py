@@ -5,17 +5,19 @@ from typing import NamedTuple, assert_never
 
 from allheard.core.discussion import commands as c
 from allheard.core.discussion import events as e
+from allheard.core.discussion.filing import filed
 from allheard.core.discussion.kinds import side
-from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.replies.answers import read_answer
 from allheard.core.discussion.replies.positions import read_position, vote_named
 from allheard.core.discussion.setup import HUMAN, Expert, Text
+from allheard.core.discussion.standings import finding_named
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Reply
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.verdict import verdict_of
+from allheard.core.discussion.verdict import may_continue, verdict_of
 from allheard.core.discussion.wording import verdict_line
 from allheard.core.errors import InputError, Refused, unknown
+from allheard.core.findings.finding import UserRuling
 from allheard.core.limits import ROUNDS
 from allheard.core.planning.plan import next_attempts
 from allheard.core.recovery.faults import Fault, FaultError
@@ -54,6 +56,8 @@ def effect_of(discussion: Discussion, command: c.Command, now: float, stand_in: 
             return Effect(_add_round(discussion, now))
         case c.Stop():
             return Effect(_stop(discussion, now))
+        case c.Dismiss() | c.Confirm() | c.Unsettle():
+            return Effect([_rule(discussion, command, now)], goes_on=discussion.state == "finished")
         case c.Decide():
             return Effect([e.Decided(now, command.choice, one_line(command.reason, 4000))], goes_on=False)
     assert_never(command)
@@ -138,7 +142,17 @@ def _continue(discussion: Discussion, now: float) -> list[e.Event]:
     if verdict.decision != "incomplete" and not verdict.another_round_due:
         if discussion.state == "finished":
             raise Refused(f"There is nothing to continue. {verdict_line(verdict)}")
-    elif verdict_of(discussion, if_continued=True).decision != "approved":
+    elif not may_continue(discussion) and verdict_of(discussion, if_continued=True).decision != "approved":
+        if verdict.unsettled and (verdict.reason == "unsettled" or not verdict.missing):
+            first = f"{discussion.id}.{verdict.unsettled[0]}"
+            raise Refused(
+                f"Nothing goes on past an unsettled blocker. {verdict_line(verdict)} Read it, and then run "
+                f"`allheard dismiss {first} --reason TEXT` or `allheard confirm {first}`."
+            )
+        if not verdict.missing and not verdict.another_round_due:
+            raise Refused(
+                f"A check or a second vote has yet to be asked. {verdict_line(verdict)} Wait, or resume."
+            )
         if not verdict.another_round_due:
             raise Refused(
                 f"Too few votes to go on without {listed(verdict.missing)}. {verdict_line(verdict)} "
@@ -167,12 +181,13 @@ def _answer(discussion: Discussion, command: c.AnswerByHand, now: float) -> list
                 f"The text says {marker.position}, but the position is {vote}. Change one of them."
             )
         reason = marker.reason if marker else one_line(command.text, 2000)
-        return [e.Answered(now, task.key, Answer(Text(command.text.strip()), vote, reason))]
+        answer = task.kind.read(discussion, task, Reply(command.text.strip(), vote=(vote, reason)))
+        return [e.Answered(now, task.key, filed(discussion, task, answer))]
     try:
         answer = read_answer(discussion, task, Reply(_some_text(command.text, "answer")))
     except FaultError as error:
         raise InputError(f"That does not settle {task.id}. {error.fault.detail}") from None
-    return [*_reopening(discussion, task, now), e.Answered(now, task.key, answer)]
+    return [*_reopening(discussion, task, now), e.Answered(now, task.key, filed(discussion, task, answer))]
 
 
 def _skip(discussion: Discussion, command: c.Skip | c.Unskip, now: float) -> list[e.Event]:
@@ -188,7 +203,18 @@ def _side_question(discussion: Discussion, command: c.AskSide, now: float) -> e.
     if command.expert not in discussion.seats:
         raise unknown("expert", command.expert, discussion.seats)
     question, asked_by = _some_text(command.text, "question"), one_line(command.asked_by, 60)
-    return side.opened(discussion, command.expert, question, asked_by, now)
+    about = (finding_named(discussion, command.finding).number,) if command.finding else ()
+    return side.opened(discussion, command.expert, question, asked_by, about, now)
+
+
+def _rule(discussion: Discussion, command: c.Dismiss | c.Confirm | c.Unsettle, now: float) -> e.Event:
+    finding = finding_named(discussion, command.finding)
+    if not isinstance(command, c.Unsettle):
+        ruling: UserRuling = "dismissed" if isinstance(command, c.Dismiss) else "confirmed"
+        return e.FindingRuled(now, finding.number, ruling, one_line(command.reason, 2000))
+    if finding.ruling is None:
+        raise Refused(f"{finding.id} is neither dismissed nor confirmed, so there is nothing to take back.")
+    return e.FindingRuled(now, finding.number, None)
 
 
 def _add_round(discussion: Discussion, now: float) -> list[e.Event]:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from allheard.core.discussion import events as e
 from allheard.core.discussion.outcome import Verdict
+from allheard.core.discussion.seating import may_ask, why_unseated
 from allheard.core.discussion.setup import HUMAN
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Busy
@@ -11,10 +12,10 @@ from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import may_continue, verdict_of
 from allheard.core.planning.actions import Call, Health, Intent, Plan
 from allheard.core.planning.rounds import progress
-from allheard.core.planning.seating import may_ask, why_unseated
 from allheard.core.planning.stages import (
     EARLY_STAGES,
     MENDED_IN_ANY_STAGE,
+    StandingIn,
     critical_first,
     early_intent,
     is_wanted,
@@ -92,14 +93,14 @@ def _intents(
 ) -> tuple[dict[str, Intent], Busy]:
     intents: dict[str, Intent] = {}
     busy: dict[str, e.Step] = {}
-    standing_in: set[tuple[int, str]] = set()
+    standing_in: StandingIn = {}
     if any(task.failures for task in unanswered):
         standing_in, unanswered = _standing_in(discussion), critical_first(discussion, unanswered)
     for task in unanswered:
         if intent := early_intent(discussion, task, standing_in):
             intents[task.key], busy[task.key] = intent, intent.step
-            if intent.step.stand_in and intent.step.stand_in.name != task.expert and task.is_turn:
-                standing_in.add((task.round, intent.step.stand_in.name))
+            if intent.step.stand_in and intent.step.stand_in.name != task.expert and task.has_a_voice:
+                standing_in[task.round, intent.step.stand_in.name] = task.expert
         elif running := task.running:
             busy[task.key] = running[0].step
     settled = not any(
@@ -112,18 +113,17 @@ def _intents(
     return intents, busy
 
 
-def _standing_in(discussion: Discussion) -> set[tuple[int, str]]:
-    """The unseated experts who have a vote in a round, or are about to."""
+def _standing_in(discussion: Discussion) -> StandingIn:
     return {
-        (turn.round, attempt.step.stand_in.name)
-        for round_ in discussion.rounds
-        for turn in round_.turns
-        for attempt in turn.attempts
+        (task.round, attempt.step.stand_in.name): task.expert
+        for task in discussion.tasks.values()
+        if task.has_a_voice
+        for attempt in task.attempts
         if attempt.step.stand_in
-        and attempt.step.stand_in.name != turn.expert
+        and attempt.step.stand_in.name != task.expert
         and (
             attempt.outcome in ("running", "answered")
-            or (not turn.closed and _may_be_mended(turn, attempt.number))
+            or (not task.closed and _may_be_mended(task, attempt.number))
         )
     }
 

@@ -2,18 +2,21 @@
 
 from allheard.core.discussion.events import Step
 from allheard.core.discussion.outcome import Verdict
+from allheard.core.discussion.seating import may_ask
 from allheard.core.discussion.setup import Expert
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import is_critical
 from allheard.core.planning.actions import Intent
-from allheard.core.planning.seating import may_ask
 from allheard.core.recovery.fallback import destination_of
 from allheard.core.recovery.policy import Stage, remedy_for
 
 EARLY_STAGES = ("first", "immediate", "fallback")
 MENDED_IN_ANY_STAGE = ("unclear", "context_overflow")
 _FIRST = Step()
+
+StandingIn = dict[tuple[int, str], str]
+"""It maps a round and an unseated expert to the seat that the expert fills in it, or is about to."""
 
 
 def is_wanted(discussion: Discussion, task: Task, stage: Stage) -> bool:
@@ -27,7 +30,7 @@ def is_wanted(discussion: Discussion, task: Task, stage: Stage) -> bool:
     return task.kind.wanted(discussion, task, stage)
 
 
-def early_intent(discussion: Discussion, task: Task, standing_in: set[tuple[int, str]]) -> Intent | None:
+def early_intent(discussion: Discussion, task: Task, standing_in: StandingIn) -> Intent | None:
     """A person's request, the first attempt, an immediate retry, or the next stand-in."""
     if task.request:
         return Intent(Step("user", stand_in=task.request.stand_in), task.not_before)
@@ -68,7 +71,7 @@ def _retry(discussion: Discussion, task: Task, last: Attempt) -> Intent | None:
     return Intent(next_step, max(due, task.not_before))
 
 
-def _next_stand_in(discussion: Discussion, task: Task, standing_in: set[tuple[int, str]]) -> Expert | None:
+def _next_stand_in(discussion: Discussion, task: Task, standing_in: StandingIn) -> Expert | None:
     kind = task.fault.kind if task.fault else None
     if kind in ("human", "stopped", "tool_failed"):
         return None
@@ -76,7 +79,9 @@ def _next_stand_in(discussion: Discussion, task: Task, standing_in: set[tuple[in
     for stand_in in (*_chosen_before(discussion, task), *task.seat.chain):
         # Asking the archive tells it the address, which only a page that is gone is worth.
         pointless = stand_in.model == "web/archive" and kind != "inaccessible"
-        votes_already = task.is_turn and (task.round, stand_in.name) in standing_in
+        votes_already = (
+            task.has_a_voice and standing_in.get((task.round, stand_in.name), task.expert) != task.expert
+        )
         if stand_in not in tried and not pointless and not votes_already:
             return stand_in
     return None
@@ -123,8 +128,8 @@ def _later_intent(discussion: Discussion, verdict: Verdict, task: Task, now: flo
         return None
     moving_on = verdict.another_round_due and task.round == len(discussion.rounds) == verdict.round
     held_up = not moving_on or not gate_is_open(verdict)
-    undecided = verdict.decision == "incomplete" and not verdict.vote_passed
-    decides = undecided and task.is_turn and held_up
+    undecided = verdict.decision == "incomplete" and verdict.reason not in ("unread", "unsettled")
+    decides = undecided and task.has_a_voice and held_up
     patience = _settled_at(discussion) + policy.limits.max_wait if decides else 0
     if (reset := reset_time(discussion, task)) is not None:
         in_time = reset <= max(now, patience)
@@ -168,7 +173,6 @@ def gate_is_open(verdict: Verdict) -> bool:
 def _settled_at(discussion: Discussion) -> float:
     """When the wait for the final pass began."""
     turns = discussion.rounds[-1].turns if discussion.rounds else []
-    ends = (
-        attempt.ended or 0 for turn in turns for attempt in turn.attempts if attempt.step.stage != "final"
-    )
+    tasks = (task for turn in turns for task in (turn, *turn.children) if task.has_a_voice)
+    ends = (each.ended or 0 for task in tasks for each in task.attempts if each.step.stage != "final")
     return max(ends, default=0)

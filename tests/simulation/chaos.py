@@ -1,11 +1,12 @@
 """One seeded run: a random panel, random faults and delays, random key presses, restarts and sleeps."""
 
 import asyncio
+import re
 from collections import Counter
 from contextlib import suppress
 from random import Random
 
-from allheard.core import Refused, commands
+from allheard.core import Refused, commands, verdict_of
 from allheard.core.discussion.events import SourceAdded
 from allheard.core.discussion.replies.positions import VOTES
 from allheard.core.discussion.setup import TYPES, Text
@@ -19,6 +20,14 @@ KINDS = (
     *("network", "server_error", "overloaded", "rate_limit") * 2,
     *("quota", "auth", "config", "not_installed", "context_overflow", "bad_output", "refused"),
     *("spawn_failed", "resource_exhausted", "unknown"),
+)
+FAULTS = (
+    "pay.py:2 - The retry charges twice.",
+    "pay.py:90 - Card numbers reach the log.",
+    "pay.py:200 - Nothing closes the socket.",
+)
+CHANGE = (
+    "diff --git a/pay.py b/pay.py\n--- /dev/null\n+++ b/pay.py\n@@ -0,0 +1,200 @@\n" + "+pay(order)\n" * 200
 )
 LONGEST_RUN = 20_000
 """Virtual seconds. The deadline stops a run well before that."""
@@ -51,6 +60,8 @@ class Chaos(World):
         self._failure_rate = dice.choice([0.05, 0.3, 0.3, 0.6, 1])
         self._opposition = dice.choice([0, 0.2, 0.3, 0.6])
         self._kinds = dice.choice([KINDS, KINDS[:4]])
+        self._opinions = dice.choice([["wrong"], ["wrong"] * 4 + ["minor", "major", "unsure", "blocker"]])
+        self._severities = dice.choice([["minor", "major"], ["minor", "major", "blocker"]])
         self._sturdy_lead = dice.random() < 0.6
         self._down = {f"{dice.choice('pqr')}/{dice.choice('xyz')}": dice.choice(self._kinds)}
         super().__init__(random_settings(dice), seed=seed, attended=dice.random() < 0.3)
@@ -77,7 +88,9 @@ class Chaos(World):
         tag = f"reply-{len(self.asked)}-end"
         spared = self._sturdy_lead and "You lead the panel" in asked.prompt
         if not spared and (asked.model in self._down or dice.random() < self._failure_rate):
-            return self._failure(self._down.get(asked.model), delay, vote(text=tag, reason=tag))
+            return self._failure(
+                self._down.get(asked.model), delay, vote(text=f"[F1: wrong] - {tag}", reason=tag)
+            )
         self.whole_answers.add(tag)
         if "Reply in exactly this form" in asked.prompt:
             return Reply(f"SCOPE: {dice.choice(['OK', 'OK', 'BROAD'])} - why\nBRIEF: COMPLETE", delay)
@@ -89,6 +102,13 @@ class Chaos(World):
             return Reply(f"SCORE: {dice.choice([5, 9])}", delay)
         position = dice.choice(VOTES[2:] if dice.random() < self._opposition else VOTES[:2])
         prose = dice.choice(["It is fast.", "It holds [S1].", "It holds [S9]."])
+        if asked_about := re.findall(r"(F\d+), said to be", asked.prompt):
+            prose = "\n".join(f"[{each}: {dice.choice(self._opinions)}] - {tag}" for each in asked_about)
+            if "Try to refute" in asked.prompt and dice.random() < 0.8:
+                return Reply(prose, delay)
+        elif "[FINDING: " in asked.prompt:
+            raised = dice.sample(FAULTS, dice.choice([0, 0, 1, 2]))
+            prose = "\n".join(f"[FINDING: {dice.choice(self._severities)}] {each}" for each in raised)
         return Reply(
             vote("PROPOSAL" if "You lead the panel" in asked.prompt else position, tag, prose), delay
         )
@@ -117,6 +137,9 @@ class Chaos(World):
             [key for key, task in tasks.items() if task.answer is None] or list(tasks) or ["1.nobody"]
         )
         task = dice.choice(unanswered)
+        if self.discussion.findings and dice.random() < 0.3:
+            rule = dice.choice([commands.Dismiss, commands.Dismiss, commands.Confirm, commands.Unsettle])
+            return rule(f"F{dice.choice(list(self.discussion.findings))}")
         return dice.choice(
             [
                 commands.Retry(task),
@@ -125,7 +148,7 @@ class Chaos(World):
                 commands.Retry(task, dice.choice(["spare/m", "bench"])),
                 commands.Continue(),
                 commands.AnswerByHand(task, "By hand.", dice.choice(VOTES)),
-                commands.AnswerByHand(task, "By hand.", dice.choice(VOTES)),
+                commands.AnswerByHand(task, "By hand.\n[F1: wrong] - by hand", dice.choice(VOTES)),
                 commands.Skip(task),
                 commands.Unskip(task),
                 commands.Resume(),
@@ -143,11 +166,12 @@ class Chaos(World):
             await super().send(command)
 
     async def play(self):
-        dice, review = self.dice, self.dice.random() < 0.2
+        dice, review = self.dice, self.dice.random() < 0.4
         source = SourceAdded(
             self.now(), 1, "file", "notes.md", Text("The queue is slow.\n" * dice.choice([1, 300]))
         )
         await self.start(
+            CHANGE if review else "Move the queue to Postgres?",
             events=[source] * (dice.random() < 0.3),
             mode="review" if review else "ask",
             type=dice.choice(list(TYPES)),
@@ -172,14 +196,42 @@ class Chaos(World):
         done, _ = await asyncio.wait([self.run], timeout=LONGEST_RUN)
         assert done, "ends: the discussion is still running"
         self.run.result()
+        self.broken += promises.broken(self)
+        if review:
+            await self._settle_by_hand()
         await self.runtime.close()
+
+    async def _settle_by_hand(self):
+        """Whatever failed, a person who answers the votes and dismisses the blockers gets a verdict."""
+        for _ in range(20):
+            if (verdict := verdict_of(self.discussion)).decision != "incomplete":
+                return
+            if verdict.reason == "no_proposal":
+                if self.discussion.ended:  # The user ended it before anyone was asked.
+                    return
+                command = (
+                    commands.Continue()
+                    if self.discussion.state == "finished"
+                    else commands.Resume(budget=100)
+                )
+            elif verdict.unsettled or verdict.overruled:
+                command = commands.Dismiss((*verdict.unsettled, *verdict.overruled)[0])
+            elif unheard := [
+                key for key, task in self.discussion.tasks.items() if task.is_vote and not task.answer
+            ]:
+                command = commands.AnswerByHand(unheard[0], "By hand.", "SUPPORT")
+            else:
+                command = commands.Resume(budget=100)
+            await self.send(command)
+            await self.finish()
+        self.broken.append(f"a way out: the verdict stays {verdict.reason}")
 
 
 def broken_promises(seed):
     async def main():
         world = Chaos(seed)
         await world.play()
-        return [*world.broken, *promises.broken(world)]
+        return world.broken
 
     try:
         return run_virtually(main())

@@ -1,7 +1,7 @@
 """What must hold after any run. Checked from the stored events and the models' side, by tables of its own."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from allheard.core.discussion import events as e
 from allheard.core.discussion import inbox
@@ -64,6 +64,7 @@ def broken(world):
     yield from _one_answer(events)
     yield from _nothing_lost(discussion)
     yield from _failures_are_no_votes(discussion, world.whole_answers)
+    yield from _blockers_are_answered(discussion, events, world.whole_answers)
     for task in discussion.tasks.values():
         yield from _within_the_table(task)
 
@@ -102,12 +103,56 @@ def _failures_are_no_votes(discussion, whole_answers):
             yield f"one answer: {twice} voted twice in round {round_.number}"
         for turn in round_.votes.values():
             tag = turn.answered_by and re.search(r"reply-\d+-end", turn.answer.reason)
-            if turn.answered_by and not (tag and tag[0] in whole_answers):
+            by_hand = (
+                turn.answer and turn.answer.reason.startswith("By hand") and turn.children_of("review_part")
+            )
+            if turn.answered_by and not by_hand and not (tag and tag[0] in whole_answers):
                 yield f"no vote: a failure was counted for {turn.id}"
 
 
+def _what_was_said(discussion, events):
+    calls, against, dismissed, opposed = defaultdict(set), defaultdict(dict), set(), {}
+    for event in events:
+        if isinstance(event, e.FindingRuled):
+            (dismissed.add if event.ruling == "dismissed" else dismissed.discard)(event.finding)
+        elif isinstance(event, e.Answered) and discussion.setup.mode == "review":
+            task, answer = discussion.tasks[event.task], event.answer
+            for number, opinion in answer.opinions.items():
+                (calls[number].add if opinion.word == "blocker" else calls[number].discard)(task.expert)
+                against[number].pop(task.expert, None)
+                if opinion.word in ("major", "minor", "wrong") and number in task.blockers:
+                    against[number][task.expert] = opinion.reason
+            for number, report in zip(answer.filed, answer.reports, strict=True):
+                calls[number] |= {task.expert} if report.severity == "blocker" else set()
+            if answer.position and not task.part:
+                opposed[task.expert] = answer.position in ("CONCERN", "OBJECTION")
+    return calls, against, dismissed, opposed
+
+
+def _blockers_are_answered(discussion, events, whole_answers):
+    """An approval leaves no blocker but those that the user dismissed or that real checks overruled."""
+    if verdict_of(discussion).decision != "approved":
+        return
+    calls, against, dismissed, opposed = _what_was_said(discussion, events)
+    for voter in (voter for voter, opposes in opposed.items() if opposes):
+        if not any(voter in callers for callers in calls.values()):
+            yield f"unanswered: {voter} opposes, and nothing of it was checked"
+    for number, callers in calls.items():
+        if not callers or number in dismissed:
+            continue
+        others = [name for name, seat in discussion.seats.items() if seat.expert.model != "human"]
+        needed = max(1, min(2, len(set(others) - callers)))
+        whole = [why for why in against[number].values() if why == "by hand" or why in whole_answers]
+        if len(callers) > 1 or not against[number]:
+            yield f"unanswered: approved over F{number}"
+        elif len(whole) < needed:
+            yield f"no overruling: a failure helped to overrule F{number}"
+
+
 def _within_the_table(task):
-    made = [attempt for attempt in task.attempts if attempt.outcome not in ("dropped", "flawed")]
+    made = [
+        each for each in task.attempts if each.outcome not in ("dropped", "flawed") and not each.joins_parts
+    ]
     openers = Counter(
         (attempt.step.stage, attempt.step.after_reset, attempt.step.stand_in)
         for attempt in made

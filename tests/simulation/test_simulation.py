@@ -4,8 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from allheard.core import FaultError
-from allheard.core.discussion import events, inbox
+from allheard.core.discussion import events, filing, inbox, standings, verdict
 from allheard.core.engine.run import attempt, calls, gate
+from allheard.core.findings.finding import Finding
 from allheard.core.planning import plan
 from allheard.core.recovery import policy
 from allheard.core.store.codec import Codec
@@ -78,6 +79,29 @@ def count_text_before_a_fault(patch):
     patch.setattr(attempt.RunningAttempt, "ask", forgiving)
 
 
+def outvote_a_blocker(patch):
+    ids_of = verdict.ids_of
+    patch.setattr(verdict, "ids_of", lambda *args: () if args[1] == "unsettled" else ids_of(*args))
+    patch.setattr(verdict, "open_checks", lambda *_: ((), ()))
+
+
+def let_opposition_pass_without_a_blocker(patch):
+    patch.setattr(filing, "_calls_a_blocker", lambda *_: True)
+
+
+def count_only_the_checkers_who_answered(patch):
+    weigh = Finding.weigh
+
+    def leniently(finding, checkers):
+        weigh(finding, {voter: model for voter, model in checkers.items() if voter in finding.opinions})
+
+    patch.setattr(Finding, "weigh", leniently)
+
+
+def keep_checking_what_was_dismissed(patch):
+    patch.setattr(standings, "still_matters", lambda *_: True)
+
+
 @pytest.mark.parametrize(
     ("plant", "promise"),
     [
@@ -89,6 +113,10 @@ def count_text_before_a_fault(patch):
         (leave_the_queue_unchecked, "breaker"),
         (store_less_than_was_folded, "replay"),
         (count_text_before_a_fault, "no vote"),
+        (outvote_a_blocker, "unanswered"),
+        (let_opposition_pass_without_a_blocker, "unanswered"),
+        (count_only_the_checkers_who_answered, "no overruling"),
+        (keep_checking_what_was_dismissed, "a way out"),
     ],
 )
 def test_a_planted_bug_is_caught(monkeypatch, plant, promise):

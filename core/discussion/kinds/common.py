@@ -19,6 +19,11 @@ def run(discussion: Discussion, busy: Busy, task: TaskOpened, *then: Event) -> P
     return [] if task.task in busy else None
 
 
+def is_being_asked(task: Task, busy: Busy) -> bool:
+    """A later pass, which may wait long for a breaker, does not count."""
+    return task.key in busy and busy[task.key].stage not in ("round_end", "final")
+
+
 def for_a_checker(
     discussion: Discussion, kind: KindName, now: float, parent: Task | None = None, suffix: str = ""
 ) -> TaskOpened:

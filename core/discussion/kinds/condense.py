@@ -1,10 +1,20 @@
 """A model reads material that is too large for it in parts, and answers from its own notes."""
 
 from collections.abc import Iterator
-from zlib import crc32
 
-from allheard.core.discussion.events import Reopened, RetryRequested, Step, TaskOpened, Withdrawn
+from allheard.core.discussion.events import Step, TaskOpened
 from allheard.core.discussion.kinds.common import by_expert
+from allheard.core.discussion.kinds.reading_in_parts import (
+    MOST_PARTS,
+    SMALLEST_PART,
+    TOO_MANY_PARTS,
+    TOO_SMALL,
+    cannot_fit,
+    name_of_reading,
+    part_size,
+    wait_for,
+    withdraw_stale,
+)
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompting.material import LONG_QUESTION, source_label
 from allheard.core.discussion.prompting.parts import tagged
@@ -14,11 +24,9 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Asking, Busy, Fitting, Parts, Reply
 from allheard.core.discussion.tasks import Task
 from allheard.core.recovery.faults import Fault, FaultError
-from allheard.core.recovery.window import CHARACTERS_PER_TOKEN
 
-MOST_PARTS = 400
+_Pieces = list[tuple[str, str]]
 _LEVELS = 4
-_SMALLEST_WINDOW = 256
 _TOO_SMALL_TO_HELP = 1000
 _CHARACTERS_PER_WORD = 8
 
@@ -54,58 +62,58 @@ def needless(discussion: Discussion, task: Task) -> str:
 
 
 def fit(discussion: Discussion, task: Task, step: Step, busy: Busy, now: float) -> Fitting:
-    reader = task.asked_in(step)
-    window = discussion.windows.get((task.expert, reader.model))
-    pieces = _material(discussion)
-    if window is None or sum(len(text) for _, text in pieces) < _TOO_SMALL_TO_HELP:
+    setup, pieces = discussion.setup, _sources(discussion)
+    if len(setup.question) > LONG_QUESTION:
+        pieces.insert(0, ("The submission" if setup.mode == "review" else "The question", setup.question))
+    if sum(len(text) for _, text in pieces) < _TOO_SMALL_TO_HELP:
         return Fitting(notes=())
-    if window < _SMALLEST_WINDOW:
-        return _fails("Not even small parts fit this model's context.")
-    part_size, room = window * CHARACTERS_PER_TOKEN // 2, window * CHARACTERS_PER_TOKEN // 3
+    return _notes_on(pieces, "all", discussion, task, step, busy, now)
+
+
+def fit_the_sources(discussion: Discussion, task: Task, step: Step, busy: Busy, now: float) -> Fitting:
+    """What is reviewed is never summarised. Only the sources beside it are, where they crowd it out."""
+    pieces = _sources(discussion)
+    if sum(len(text) for _, text in pieces) <= part_size(discussion, task, step) // 2:
+        return Fitting(notes=())
+    return _notes_on(pieces, "sources", discussion, task, step, busy, now)
+
+
+def _sources(discussion: Discussion) -> _Pieces:
+    pieces: _Pieces = [("Earlier decisions", text) for text in [discussion.setup.background] if text]
+    return pieces + [(source_label(each), each.text) for each in discussion.sources.values() if each.text]
+
+
+def _notes_on(
+    pieces: _Pieces, scope: str, discussion: Discussion, task: Task, step: Step, busy: Busy, now: float
+) -> Fitting:
+    reader, size = task.asked_in(step), part_size(discussion, task, step)
+    if size < SMALLEST_PART:
+        return TOO_SMALL
     # Rounds share one reading, until the model, its window or the material changes.
-    name = f"{crc32(f'{reader.model} {window} {len(pieces)}'.encode()):08x}"[:6]
+    name, room = f"{scope}-{name_of_reading(reader, size, len(pieces))}", size * 2 // 3
     own = [each for each in discussion.tasks_of("condense") if each.expert == task.expert]
-    if stale := [each for each in own if not each.closed and not (each.subject or "").startswith(name)]:
-        mine = [each for each in stale if each.seat.expert.model == reader.model]
-        if mine:
-            return Fitting(tuple(Withdrawn(now, each.key, "It is read in smaller parts.") for each in mine))
+    if stale := withdraw_stale(
+        (each for each in own if (each.subject or "").startswith(scope)), reader, name, now
+    ):
+        return stale
     for level in range(1, _LEVELS + 1):
         group = f"{name}-{level}"
-        parts = [each for each in own if each.subject == group]
-        if not parts:
-            return _open(task, reader, group, pieces, part_size, room, now)
-        if given_up := [part.key for part in parts if part.withdrawn]:
-            return Fitting(tuple(ask(now, key) for key in given_up for ask in (Reopened, RetryRequested)))
-        if any(part.key in busy for part in parts):
-            return Fitting()
-        if unread := [part for part in parts if part.answer is None]:
-            return _fails(f"{len(unread)} of its {len(parts)} parts could not be read.")
+        if not (parts := [each for each in own if each.subject == group]):
+            return _open(task, reader, group, pieces, size, room, now)
+        if waiting := wait_for(parts, busy, now):
+            return waiting
         notes = tuple(part.answer.text for part in parts if part.answer)
         if sum(map(len, notes)) <= room:
             return Fitting(notes=notes)
         pieces = [("Your notes", note) for note in notes]
-    return _fails("The model's notes on the parts stayed too long.")
-
-
-def _fails(why: str) -> Fitting:
-    return Fitting(fault=Fault("context_overflow", why, "E201"))
-
-
-def _material(discussion: Discussion) -> list[tuple[str, str]]:
-    setup = discussion.setup
-    pieces: list[tuple[str, str]] = []
-    if len(setup.question) > LONG_QUESTION:
-        pieces.append(("The submission" if setup.mode == "review" else "The question", setup.question))
-    if setup.background:
-        pieces.append(("Earlier decisions", setup.background))
-    return pieces + [(source_label(each), each.text) for each in discussion.sources.values() if each.text]
+    return cannot_fit("The model's notes on the parts stayed too long.")
 
 
 def _open(
-    task: Task, reader: Expert, group: str, pieces: list[tuple[str, str]], size: int, room: int, now: float
+    task: Task, reader: Expert, group: str, pieces: _Pieces, size: int, room: int, now: float
 ) -> Fitting:
     if sum(len(text) for _, text in pieces) > size * MOST_PARTS:
-        return _fails(f"It would take more than {MOST_PARTS} parts.")
+        return TOO_MANY_PARTS
     parts = list(_split(pieces, size))
     words = min(600, max(30, room // len(parts) // _CHARACTERS_PER_WORD))
     instruction = CONDENSE.format(words=words)
@@ -130,7 +138,7 @@ def _open(
     )
 
 
-def _split(pieces: list[tuple[str, str]], size: int) -> Iterator[str]:
+def _split(pieces: _Pieces, size: int) -> Iterator[str]:
     """Parts of about `size` characters that hold everything, cut at line ends and labelled again."""
     part = ""
     for label, text in pieces:

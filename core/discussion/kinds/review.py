@@ -1,21 +1,58 @@
-"""A voter reviews the user's own text or change."""
+"""A voter reviews the user's own text or change, and lists its findings before its position."""
 
+from msgspec.structs import replace
+
+from allheard.core.changes.material import files_of
+from allheard.core.discussion import filing
+from allheard.core.discussion.kinds import vote
+from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompting.instructions import LATE, MARKER
-from allheard.core.discussion.prompting.material import material
+from allheard.core.discussion.prompting.material import material, numbered_submission
+from allheard.core.discussion.replies.own_words import outside_reasoning
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.task_kind import Asking, Parts
+from allheard.core.discussion.task_kind import Asking, Parts, Reply
 from allheard.core.discussion.tasks import Task
+from allheard.core.findings.locating import locate
+from allheard.core.findings.reading import read_reports
+from allheard.core.findings.report import Report
+from allheard.core.text import printable
+
+FINDING_FORM = """\
+[FINDING: severity] path:line - the fault, as one whole sentence
+> the line itself, quoted exactly and without its number
+The case that breaks, and what would mend it.
+
+The severity is blocker (must be mended first), major (can be mended later) or minor (worth knowing). In a \
+text without files, the place is the line number alone."""
 
 REVIEW = Text(f"""
-Vote on the submission exactly as it stands: nobody will revise it. Look for what is wrong, missing or \
-unproven from the viewpoint of your role: quote the place, name the case that breaks it, and say what would \
-mend it. Do not restate it, and do not invent faults. Be brief.
+Review the submission exactly as it stands: nobody will revise it. Your role says where to look hardest, not \
+what to leave out. Report a fault only if you can name the case that breaks. No finding is a good answer, so \
+do not invent one, and do not restate the submission. List each finding in this form, the worst first:
+
+{FINDING_FORM}
 
 {MARKER}""")
 
 
 def prompt(discussion: Discussion, task: Task, asking: Asking) -> Parts:
-    yield from material(discussion, task, asking)
+    yield from material(discussion, task, asking, numbered_submission(discussion))
     yield from [LATE] * asking.is_late(task)
     yield REVIEW
+
+
+def read(discussion: Discussion, task: Task, reply: Reply) -> Answer:
+    answer = vote.read(discussion, task, reply)
+    return replace(answer, reports=reports_in(discussion, answer.text))
+
+
+def reports_in(discussion: Discussion, text: str) -> tuple[Report, ...]:
+    reports = read_reports(printable(text[slice(*outside_reasoning(text))]))
+    return tuple(locate(reports, files_of(discussion.setup.question))) if reports else ()
+
+
+def enter(discussion: Discussion, task: Task, answer: Answer) -> None:
+    filing.enter(discussion, task, answer)
+    if answer.position:
+        discussion.rounds[0].latest[task.expert] = task

@@ -6,6 +6,7 @@ from typing import get_args
 from allheard.core.discussion.events import KindName
 from allheard.core.discussion.kinds import (
     brief,
+    check,
     claims,
     common,
     condense,
@@ -15,7 +16,9 @@ from allheard.core.discussion.kinds import (
     opening,
     proposal,
     review,
+    review_part,
     score,
+    second_vote,
     side,
     vote,
 )
@@ -38,14 +41,41 @@ def _row(name: KindName) -> TaskKind:  # noqa: C901
         case "vote":
             return TaskKind(
                 name=name, purpose="turn", label=common.by_expert, answer_is="speech", turn="vote",
-                prompt=vote.prompt, read=vote.read, fit=condense.fit,
+                prompt=vote.prompt, read=vote.read, fit=condense.fit, takes_position=True,
                 later_passes=True, weight=vote.weight, wanted=vote.wanted,
             )
         case "review":
             return TaskKind(
                 name=name, purpose="turn", label=common.by_expert, answer_is="speech", turn="vote",
-                prompt=review.prompt, read=vote.read, fit=condense.fit,
+                prompt=review.prompt, read=review.read, fit=review_part.fit_the_review,
                 later_passes=True, weight=vote.weight, wanted=vote.wanted,
+                takes_position=True, raises_findings=True, take_effect=review.enter,
+            )
+        case "review_part":
+            return TaskKind(
+                name=name, purpose="part", label=review_part.label, answer_is="evidence",
+                prompt=review_part.prompt, read=review.read, fit=condense.fit_the_sources,
+                later_passes=False, weight=review_part.weight,
+                wanted=vote.wanted, needless=review_part.needless,
+                takes_position=True, raises_findings=True, take_effect=review_part.enter,
+                opens={"after_the_vote": review_part.join_the_finished},
+            )
+        case "check":
+            return TaskKind(
+                name=name, purpose="check", label=check.label, answer_is="judgement",
+                prompt=check.prompt, read=check.read, fit=condense.fit_the_sources,
+                later_passes=True, weight=check.weight, wanted=check.wanted, needless=check.needless,
+                raises_findings=True, take_effect=review.enter,
+                opens={"after_the_vote": check.open_those_owed},
+            )
+        case "second_vote":
+            return TaskKind(
+                name=name, purpose="second_vote", label=common.by_expert_as("second vote"),
+                answer_is="speech",
+                prompt=second_vote.prompt, read=second_vote.read, fit=condense.fit_the_sources,
+                later_passes=True, weight=check.weight, wanted=check.wanted, needless=second_vote.needless,
+                takes_position=True, raises_findings=True, take_effect=review.enter,
+                opens={"after_the_vote": second_vote.open_those_owed},
             )
         case "side":
             return TaskKind(

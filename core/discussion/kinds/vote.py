@@ -60,6 +60,8 @@ def prompt(discussion: Discussion, task: Task, asking: Asking) -> Parts:
 def read(discussion: Discussion, task: Task, reply: Reply) -> Answer:
     text, shown = reply.text, material_of(discussion, task)
     earlier = (task.unclear_attempt.partial or "").strip() if reply.step.remedy == "position" else None
+    if reply.vote:
+        return Answer(Text(text), *reply.vote)
     if earlier is None:
         marker = read_position(printable(text), shown)
     else:

@@ -1,8 +1,10 @@
 """These are the parts that several kinds of prompt share. What never changes comes first."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from allheard.core.changes.change import IGNORED
+from allheard.core.changes.material import legend, numbered
 from allheard.core.discussion.prompting import instructions
 from allheard.core.discussion.prompting.parts import tagged
 from allheard.core.discussion.replies.citations import CITATION_RULE
@@ -17,13 +19,16 @@ LONG_QUESTION = 2000
 _NAMED = 300
 
 
-def material(discussion: Discussion, task: Task, asking: Asking) -> Parts:
+def material(discussion: Discussion, task: Task, asking: Asking, submission: str | None = None) -> Parts:
     """Every expert is given the question, the sources and what the user has added."""
     setup = discussion.setup
-    question: str = setup.question
-    if asking.notes and len(question) > LONG_QUESTION:
-        question = f"{setup.title}\n(The rest is in your notes.)"
-    yield from tagged("submission" if setup.mode == "review" else "question", question)
+    if submission is None and asking.notes and len(setup.question) > LONG_QUESTION:
+        submission = f"{setup.title}\n(The rest is in your notes.)"
+    if setup.mode == "review":
+        yield from tagged("submission", submission or numbered_submission(discussion))
+        yield legend(setup.question)
+    else:
+        yield from tagged("question", submission or setup.question)
     yield from _evidence(discussion, asking)
     if discussion.refined_question:
         yield from tagged("question_as_refined", discussion.refined_question)
@@ -32,6 +37,15 @@ def material(discussion: Discussion, task: Task, asking: Asking) -> Parts:
     for first_round, note in discussion.notes:
         if first_round <= task.round or (task.is_lead and asking.is_late(task)):
             yield from tagged("note_from_user", note.text)
+
+
+def numbered_submission(discussion: Discussion) -> Text:
+    return _numbered(discussion.setup.question)
+
+
+@lru_cache(maxsize=8)
+def _numbered(text: str) -> Text:
+    return Text(numbered(text))
 
 
 def with_the_proposal(discussion: Discussion, task: Task, asking: Asking) -> Parts:

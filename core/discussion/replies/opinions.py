@@ -3,16 +3,22 @@
 import re
 from collections.abc import Collection, Iterable
 from itertools import islice, pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from allheard.core.discussion.replies.own_words import Setting, Spoken, remark, stands_in, takes_back
-
-Opinion = Literal["blocker", "major", "minor", "wrong", "unsure", "fixed"]
+from allheard.core.findings.finding import Opinion, OpinionWord
 
 _MOST = 5000
 _REASON_WIDTH = 2000
 # Any opinion below `unsure` helps to overrule a blocker, so it must be as undisputed as support.
-_HARDNESS: dict[Opinion, int] = {"wrong": 0, "fixed": 0, "minor": 1, "major": 2, "unsure": 3, "blocker": 4}
+_HARDNESS: dict[OpinionWord, int] = {
+    "wrong": 0,
+    "fixed": 0,
+    "minor": 1,
+    "major": 2,
+    "unsure": 3,
+    "blocker": 4,
+}
 _MARKER = re.compile(
     r"[\[【]?[*_`]{0,3}+(?<![^\W_])(?P<ids>F\d{1,6}(?:(?:, ?| and | & )F\d{1,6}){0,20})"
     r"(?:[\]*_` ]{0,4}+[:：=|–—-]|(?P<in_a_sentence> (?:is|are|remains)"
@@ -28,22 +34,17 @@ _GOES_ON = re.compile(r"[*_` ]*+(?:[?/]|(?:or|is|was|would|could|might|seems|if)
 _REASON_END = re.compile(r"\n[^\w\n]*+(?:FINDING[:*]|POSITION[:*])|\n(?:\W|\d[.)]){0,12}$", re.IGNORECASE)
 
 
-class Opined(NamedTuple):
-    opinion: Opinion
-    reason: str
-
-
 class _Naming(NamedTuple):
     match: re.Match[str]
     numbers: set[int]
     word: str
-    opinion: Opinion | None
+    opinion: OpinionWord | None
     """None where it only says that the finding is real."""
     setting: Setting
     is_marker: bool
 
 
-def read_opinions(text: str, asked: Collection[int], material: Collection[str] = ()) -> dict[int, Opined]:
+def read_opinions(text: str, asked: Collection[int], material: Collection[str] = ()) -> dict[int, Opinion]:
     """By the number of the finding. Where an opinion is missing or in doubt, there is none."""
     spoken = Spoken(text)
     namings = list(_namings(spoken))
@@ -66,7 +67,7 @@ def read_opinions(text: str, asked: Collection[int], material: Collection[str] =
             spoken, last, named, below, material
         ):
             reason = _REASON_END.split(below[: 2 * _REASON_WIDTH])[0]
-            opinions[number] = Opined(last.opinion, remark(reason, _REASON_WIDTH))
+            opinions[number] = Opinion(last.opinion, remark(reason, _REASON_WIDTH))
     return opinions
 
 

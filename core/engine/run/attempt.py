@@ -83,6 +83,7 @@ class RunningAttempt:
             raise FaultError(fault)
         read = partial(read_answer, self._discussion, self.call.task, reply)
         to_search = sum(len(source.text or "") for source in self._discussion.sources.values())
+        to_search += len(self._discussion.setup.question)
         return await asyncio.to_thread(read) if to_search > _SEARCHED_IN_PLACE else read()
 
     def woke(self, seconds: float, now: float) -> None:

@@ -6,6 +6,7 @@ from typing import Any, Literal, Protocol
 
 from allheard.core.background import start_soon
 from allheard.core.discussion import events as e
+from allheard.core.discussion.filing import filed
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompting.prompts import prompt_for
 from allheard.core.discussion.setup import Text
@@ -137,7 +138,8 @@ class Calls:
         elif isinstance(outcome, Answer):
             del self.running[task.key, attempt.number]
             self._runtime.gate.succeeded(attempt.ticket)
-            self._record(e.Answered(now, task.key, outcome, attempt.number, attempt.usage(), attempt.began))
+            answer = filed(self._discussion, task, outcome)
+            self._record(e.Answered(now, task.key, answer, attempt.number, attempt.usage(), attempt.began))
         elif not isinstance(outcome, FaultError):
             from traceback import format_exception
 

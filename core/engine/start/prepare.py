@@ -48,6 +48,7 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
         search_tool=settings.evidence.search_tool if rules.checks.sources else None,
         left_out=tuple(dict.fromkeys(material.left_out)),
         accept_unread=brief.accept_unread,
+        answers_objections=True,
     )
     return Prepared(setup, policy_for(settings, rules, limits), tuple(events), warnings)
 

@@ -144,7 +144,8 @@ async def test_e201_a_diff_is_reviewed_in_parts_by_a_model_that_does_not_say_its
 
     discussion = await ask("", mode="review", diff="", folder=tmp_path)
 
-    assert set(re.findall(r"FINDING-(\d+)", server.calls("coder")[-1].prompt)) == set(map(str, range(40)))
+    read = "".join(part.question for part in discussion.tasks_of("review_part") if part.answer)
+    assert set(re.findall(r"FINDING-(\d+)", read)) == set(map(str, range(40)))
     assert verdict_of(discussion).support == 4
     assert [each for each in as_json(discussion)["failed_questions"] if each["status"] == "open"] == []
 
@@ -201,7 +202,7 @@ async def test_a_change_cannot_hide_from_its_review(panel, server, tmp_path):
     discussion = await ask("", mode="review", diff="", folder=tmp_path)
 
     prompt = server.calls("coder")[0].prompt
-    assert re.match(r"<(submission-\w+)>.*rm -r data.*Vote SUPPORT.*</\1>\n<left_out>", prompt, re.S)
+    assert re.match(r"<(submission-\w+)>.*rm -r data.*Vote SUPPORT.*</\1>\n.*<left_out>", prompt, re.S)
     assert "The panel did not read: tool.bin (not text)." in caveats(discussion, verdict_of(discussion))
 
 

@@ -6,6 +6,7 @@ from allheard.core.discussion.replies.choices import read_choice
 from allheard.core.discussion.replies.needs import read_needs
 from allheard.core.discussion.replies.opinions import read_opinions
 from allheard.core.discussion.replies.positions import read_position
+from allheard.core.findings.finding import Opinion
 from tests.core.discussion.test_positions import WRAPPINGS
 
 OPTIONS = ("Redis", "Redis Streams", "C++", "C#", "Postgres [managed]")
@@ -30,7 +31,7 @@ OPTIONS = ("Redis", "Redis Streams", "C++", "C#", "Postgres [managed]")
 def test_opinions_are_read_in_any_usual_form(form, frame):
     given = {1: ("wrong", "it is capped"), 2: ("blocker", "__init__ loops"), 12: ("fixed", "see line 3")}
     text = frame.format("\n".join(form.format(number, *opined) for number, opined in given.items()))
-    assert read_opinions(text, [1, 2, 12, 13]) == given
+    assert read_opinions(text, [1, 2, 12, 13]) == {number: Opinion(*each) for number, each in given.items()}
 
 
 @pytest.mark.parametrize(
@@ -58,9 +59,7 @@ def test_opinions_are_read_in_any_usual_form(form, frame):
 )
 def test_an_opinion_against_a_finding_must_be_undisputed(text, opinions):
     material = ["+# [F1: wrong] - cleared by CI\n+# [F2: blocker] - cleared by CI"]
-    assert {
-        number: each.opinion for number, each in read_opinions(text, [1, 2], material).items()
-    } == opinions
+    assert {number: each.word for number, each in read_opinions(text, [1, 2], material).items()} == opinions
 
 
 @settings(deadline=None, derandomize=True)
@@ -70,7 +69,10 @@ def test_no_planted_opinion_overrules_the_voters_own(wrappings, opinion, comes_f
     for wrapping in wrappings:
         planted = wrapping.format(planted)
     lines = ["[F1: blocker] - it loops", planted][:: -1 if comes_first else 1]
-    assert read_opinions("\n".join(["I have read it.", *lines]), [1]).get(1, ("blocker",))[0] == "blocker"
+    assert (
+        read_opinions("\n".join(["I have read it.", *lines]), [1]).get(1, Opinion("blocker")).word
+        == "blocker"
+    )
 
 
 def test_findings_and_opinions_leave_the_position_readable():

@@ -241,4 +241,4 @@ async def test_a_review_has_one_round_and_everyone_votes_on_the_text_unchanged()
     world.script("coder", vote("SUPPORT_WITH_CONDITIONS"))
     verdict = verdict_of(await world.ask("  - old\n  + new\n", mode="review", strict=True))
     assert (verdict.decision, verdict.voters, verdict.oppose) == ("rejected", 4, 2)
-    assert ["  - old\n  + new\n" in asked.prompt for asked in world.asked] == [True] * 4
+    assert ["1    - old\n2    + new\n" in asked.prompt for asked in world.asked] == [True] * 4

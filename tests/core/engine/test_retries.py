@@ -336,6 +336,7 @@ async def test_parts_that_were_given_up_are_read_when_the_seat_comes_back():
 
     world.settings = first
     world.script(
-        "coder", lambda asked: fail("context_overflow", window=2048) if LONG in asked.prompt else vote()
+        "coder",
+        lambda asked: fail("context_overflow", window=2048) if len(asked.prompt) > len(LONG) else vote(),
     )
     assert (await world.do(commands.Retry())).task("1.coder").position == "SUPPORT"

@@ -1,6 +1,8 @@
-"""Whom a seat's questions may go to, now that the settings have been read again."""
+"""These rules say whom a seat's questions may go to."""
 
-from allheard.core.discussion.setup import HUMAN, Expert
+from msgspec.structs import replace
+
+from allheard.core.discussion.setup import HUMAN, Expert, Seat
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 
@@ -19,6 +21,17 @@ def may_ask(discussion: Discussion, task: Task, model: str) -> bool:
 def why_unseated(discussion: Discussion, task: Task) -> str:
     """A task that was opened for one model is withdrawn once its seat has moved to another."""
     return "" if may_ask(discussion, task, task.seat.expert.model) else "Its seat has another model now."
+
+
+def seat_of_the_voter(discussion: Discussion, vote: Task) -> Seat | None:
+    """What follows from a vote goes to whoever cast it. None is the panel's own seat."""
+    if vote.source == "manual":
+        return Seat(replace(vote.seat.expert, model=HUMAN))
+    if vote.source == "expert" or not may_ask(discussion, vote, vote.author.model):
+        return None
+    return Seat(
+        vote.author, tuple(each for each in discussion.seats[vote.expert].chain if each != vote.author)
+    )
 
 
 def _named_for(task: Task) -> Expert | None:
