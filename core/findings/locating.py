@@ -15,7 +15,7 @@ from allheard.core.findings.report import Report
 _TELLING = 8
 """A shorter piece of a quotation, such as `return`, could stand anywhere."""
 _PIECES_TRIED = 8
-_MARGIN = re.compile(r"^\s*(?:[+-]?\s*\d{1,9}(?:\s+\d{1,9})?(?:\s*[|:│]|\s|$))?\s*[+-]?")
+_MARGIN = re.compile(r"^\s*(?:[+-]?\s*\d{1,9}(?:\s*[|:│]|(?![^\s+-])))?\s*[+-]?")
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 _IGNORED = str.maketrans("", "", "\"'“”‘’`*")
 
@@ -71,12 +71,10 @@ class _File:
         return _Span(self, side.numbers[found[0]], side.numbers[found[1]], False)
 
     def at(self, first: int, last: int) -> _Span | None:
-        """The part of this range that the change shows."""
-        for removed, side in enumerate(self.sides):
-            shown = range(bisect_left(side.numbers, first), bisect_right(side.numbers, last))
-            if shown and (not removed or side.lines[shown[0]].sign == "-"):
-                return _Span(self, side.numbers[shown[0]], side.numbers[shown[-1]], bool(removed))
-        return None
+        """The part of this range that the change shows. The panel sees no numbers on removed lines."""
+        numbers = self.sides[0].numbers
+        shown = numbers[bisect_left(numbers, first) : bisect_right(numbers, last)]
+        return _Span(self, shown[0], shown[-1], False) if shown else None
 
 
 def locate(reports: Sequence[Report], material: Sequence[FileDiff]) -> list[Report]:

@@ -145,7 +145,7 @@ def test_any_text_can_be_read_located_and_merged(pieces):
         ("src/pay.py", 99, "except  Timeout:", ("src/pay.py", 7, None, True)),
         ("pay.py", 1, "try: return charge(order, key='k')", ("src/pay.py", 5, 6, True)),
         ("b/src/pay.py", 40, 'return charge(order, key="k")', ("src/pay.py", 44, None, True)),
-        ("/ci/src/pay.py", 0, " 4 +    for attempt in range(3):\n 5 +  try:", ("src/pay.py", 4, 5, True)),
+        ("/ci/src/pay.py", 0, "4+     for attempt in range(3):\n5+   try:", ("src/pay.py", 4, 5, True)),
         ("src/pay.py", 3, "for attempt in range(3):\n  ...\nexcept Timeout:", ("src/pay.py", 4, 7, True)),
         ("src/pay.py", 6, "a paraphrase of the code", ("src/pay.py", 6, None, True)),
         ("", None, "except Timeout:", ("src/pay.py", 7, None, True)),
