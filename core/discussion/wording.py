@@ -47,12 +47,15 @@ def _on_blockers(verdict: Verdict) -> list[str]:
     return [f"{some_of(verdict.unsettled)} unsettled"] if verdict.unsettled else []
 
 
+def latest_votes(round_: Round) -> list[Task]:
+    """In a review, a check or a second vote may hold a voter's position."""
+    return [round_.latest.get(voter, turn) for voter, turn in round_.votes.items()]
+
+
 def opposing(discussion: Discussion, round_: Round) -> list[Task]:
     """The votes against, the strongest first."""
     strict = discussion.setup.strict
-    against = [
-        turn for turn in round_.votes.values() if turn.position and not supports(turn.position, strict)
-    ]
+    against = [turn for turn in latest_votes(round_) if turn.position and not supports(turn.position, strict)]
     return sorted(
         against, key=lambda turn: (turn.position != "OBJECTION", not is_critical(discussion, turn.expert))
     )

@@ -9,6 +9,7 @@ from allheard.core.discussion.inbox import FailedQuestion, failed_questions
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
+from allheard.core.findings.finding import Finding
 from allheard.core.result.points import Point
 from allheard.core.result.result import Result
 
@@ -74,7 +75,7 @@ def _in_full(result: Result) -> dict[str, Any]:
     discussion, setup = result.discussion, result.discussion.setup
     return {
         "recommendation": result.recommendation or None,
-        "findings": [_point_json(number, point, result.verdict.round) for number, point in _numbered(result)],
+        "findings": findings_json(result),
         "duration": round(discussion.elapsed(discussion.updated), 3),
         "background": setup.background and str(setup.background),
         "notes": [{"round": number, "text": str(note.text)} for number, note in discussion.notes],
@@ -115,6 +116,40 @@ def _in_full(result: Result) -> dict[str, Any]:
             {"purpose": task.kind.purpose, "round": task.round, "asked_by": task.asked_by, **_task_json(task)}
             for task in discussion.tasks.values()
             if not task.is_turn and task.kind.answer_is != "evidence"
+        ],
+    }
+
+
+def findings_json(result: Result) -> list[dict[str, Any]]:
+    """Conditions and concerns take the place of findings where there are none."""
+    points = (_point_json(number, point, result.verdict.round) for number, point in _numbered(result))
+    return [*map(finding_json, result.findings)] or [*points]
+
+
+def finding_json(finding: Finding) -> dict[str, Any]:
+    best = finding.best
+    return {
+        "id": finding.id,
+        "standing": finding.standing,
+        "severity": finding.severity,
+        "title": best.title,
+        "text": best.text,
+        "path": best.path or None,
+        "line": best.line,
+        "located": best.located,
+        "since": finding.since,
+        "end_line": best.end_line,
+        "removed": best.removed,
+        "quote": best.quote,
+        "overruled": finding.overruled,
+        "user_ruling": finding.ruling and {"choice": finding.ruling, "reason": finding.ruling_reason},
+        "reports": [
+            {"expert": expert, "severity": report.severity, "title": report.title, "text": report.text}
+            for expert, _, report in finding.reports
+        ],
+        "opinions": [
+            {"expert": expert, "opinion": held.opinion, "reason": held.reason, "checked": held.checked}
+            for expert, held in finding.opinions.items()
         ],
     }
 

@@ -68,6 +68,8 @@ def attempt_history(discussion: Discussion, task: Task) -> list[AttemptRecord]:
 
 def impact_of(task: Task, failed: FailedQuestion) -> str:
     """Only votes can be counted out. What a source or a check would have changed, nobody can know."""
+    if task.kind.raises_findings and failed.severity in ("critical", "normal"):
+        return "Its vote would not change the verdict, but it might find what the others missed."
     if not task.kind.holds_up:
         return "None on the verdict: a side question is no vote."
     if not task.is_turn and failed.severity == "normal":

@@ -2,9 +2,17 @@
 
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.state import Discussion, Round
-from allheard.core.discussion.verdict import is_critical, rests_on_a_skip, votes_needed
+from allheard.core.discussion.verdict import (
+    Grounds,
+    Ruling,
+    grounds_of,
+    is_critical,
+    rests_on_a_skip,
+    votes_needed,
+)
 from allheard.core.discussion.wording import opposing, source_note
-from allheard.core.text import count, listed, some_of
+from allheard.core.result.findings import progress_of
+from allheard.core.text import count, listed, one_line, some_of
 
 _INTERRUPTIONS = {
     "quit": "It was interrupted",
@@ -23,15 +31,19 @@ def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
         reason = f": {decided.reason}" if decided.reason else "."
         sentences.append(f"{decided.choice.capitalize()}ed by the user{reason}")
     if round_:
-        sentences += _on_the_missing(discussion, round_, verdict)
+        grounds = grounds_of(discussion)
+        sentences += _on_the_findings(discussion, verdict, grounds)
+        sentences += _on_the_missing(discussion, round_, verdict, grounds.table)
         against = [turn.expert for turn in opposing(discussion, round_)]
         if against and not verdict.vote_passed:
             sentences.append(f"Opposed by {listed(against)}.")
         usual = votes_needed(setup.rules.threshold, verdict.voters)
-        if not verdict.vote_passed and usual < verdict.needs > verdict.support:
+        if not verdict.vote_passed and not verdict.blocks and usual < verdict.needs > verdict.support:
             why = "a critical voter objects or is missing"
             sentences.append(f"It needs {verdict.needs} votes, not {usual}, while {why}.")
         sentences += [f"{turn.expert}: {note}." for turn in round_.turns if (note := source_note(turn))]
+        later = (task for vote in round_.votes.values() for task in vote.children if task.has_a_voice)
+        sentences += [f"{task.label}: {note}." for task in later if (note := source_note(task))]
     if unread := setup.unread:
         names = some_of([f"{each.path} ({each.why})" for each in unread])
         opening = "Accepted unread" if verdict.decision == "approved" else "The panel did not read"
@@ -60,20 +72,41 @@ def _on_the_evidence(discussion: Discussion) -> list[str]:
     return [f"{count(number, noun)} {fate}." for number, noun, fate in counted if number]
 
 
-def _on_the_missing(discussion: Discussion, round_: Round, verdict: Verdict) -> list[str]:
+def _on_the_findings(discussion: Discussion, verdict: Verdict, grounds: Grounds) -> list[str]:
+    sentences = []
+    if progress := progress_of([*discussion.findings.values()]):
+        sentences.append(f"Since {listed(discussion.setup.follows)}: {progress}.")
+    overruled = [each for each in discussion.findings.values() if each.id in verdict.overruled]
+    if overruled := [each for each in overruled if each.since != "fixed"]:
+        named = [f"{each.id} ({one_line(each.best.title, 100).rstrip('.')})" for each in overruled]
+        sentences.append(f"Called a blocker, and overruled in the checks: {some_of(named)}.")
+    for voters, sentence in (
+        (grounds.open_checks, "A check or second vote is still missing from {}."),
+        (grounds.passed_over, "It goes without the check or second vote of {}."),
+        (grounds.taken_to_support, "Taken to support, since the user dismissed their blockers: {}."),
+    ):
+        sentences += [sentence.format(listed(voters))] if voters else []
+    return sentences
+
+
+def _on_the_missing(discussion: Discussion, round_: Round, verdict: Verdict, table: Ruling) -> list[str]:
     if not verdict.missing:
         return []
     names = listed(verdict.missing)
-    if verdict.reason == "continued" or (verdict.reason == "unread" and verdict.support < verdict.needs):
+    if verdict.blocks:
+        return [f"Not heard: {names}."]
+    if table.reason == "continued":
         return [f"Accepted without {names}, who could change it."]
-    if verdict.vote_passed and rests_on_a_skip(discussion):
+    if table.decision == "approved" and rests_on_a_skip(discussion):
         skipped = [name for name, turn in round_.votes.items() if turn.skipped]
         return [
             f"It holds only because {listed([n for n in skipped if is_critical(discussion, n)])} was skipped."
         ]
-    if verdict.reason in ("threshold_met", "cannot_pass", "round_due", "unread"):
+    if table.decision == "approved" and any(turn.kind.raises_findings for turn in round_.turns):
+        return [f"Not heard: {names}, who could not outvote it, but might find what the others missed."]
+    if table.reason in ("threshold_met", "cannot_pass"):
         return [f"Not heard: {names}, who could not change it."]
-    if verdict.reason == "too_few" and verdict.support >= verdict.needs:
+    if table.reason == "too_few" and verdict.support >= verdict.needs:
         return [f"Too few voters, or too few critical ones, were heard to decide. Missing: {names}."]
     if verdict.support + len(verdict.missing) == verdict.needs or len(verdict.missing) == 1:
         return [f"It cannot pass without {names}."]

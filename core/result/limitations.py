@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from allheard.core.changes.change import IGNORED
 from allheard.core.discussion.outcome import PASSING_SCORE, Limitation, Verdict
+from allheard.core.discussion.prompting.instructions import CONDENSED
 from allheard.core.discussion.replies.claims import UNSUPPORTED_MARK
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
@@ -22,6 +23,8 @@ def limitations_of(discussion: Discussion, verdict: Verdict) -> list[Limitation]
 
 def ended_in_conflict(discussion: Discussion, verdict: Verdict) -> bool:
     if discussion.state == "running" or verdict.another_round_due or verdict.vote_passed:
+        return False
+    if verdict.blocks or verdict.unsettled:  # The findings say who holds what.
         return False
     return bool(verdict.oppose and (verdict.support or discussion.setup.mode == "ask"))
 
@@ -81,6 +84,9 @@ def _of_the_task(discussion: Discussion, task: Task, verdict: Verdict) -> Iterat
         yield Limitation(
             "E201", f"{label} read a condensed version, since the whole did not fit its context."
         )
+    if parts := [each for each in task.children_of("review_part") if each.answer]:
+        in_parts = f"{label} reviewed the change in {count(max(each.part for each in parts), 'part')}"
+        yield Limitation(None, f"{in_parts}, so it may have missed a fault that spans them.")
     if task.kind.asks == "source" and task.source == "stand_in":
         yield Limitation(task.fault.code if task.fault else None, f"{label} came from {task.model} instead.")
     if bad := task.answer.bad_citations:
@@ -103,7 +109,7 @@ def _read_condensed(task: Task) -> bool:
     wrote_it = task.answered_by
     if wrote_it and wrote_it.step.remedy == "position":
         wrote_it = task.unclear_attempt
-    return wrote_it is not None and wrote_it.step.remedy == "condensed"
+    return wrote_it is not None and CONDENSED in wrote_it.prompt_parts
 
 
 def _of_the_judgement(task: Task, verdict: Verdict) -> Iterator[Limitation]:

@@ -7,16 +7,20 @@ from allheard.core.discussion.cost import Cost, cost_of
 from allheard.core.discussion.inbox import FailedQuestion, by_cause, inbox_of
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.replies.positions import without_marker
+from allheard.core.discussion.standings import findings_of
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.verdict import may_continue, verdict_of
 from allheard.core.discussion.wording import verdict_line
+from allheard.core.findings.finding import Finding
 from allheard.core.result.caveats import caveats
+from allheard.core.result.findings import progress_of
 from allheard.core.result.limitations import limitations_of
 from allheard.core.result.offers import Offer, OfferName, offer
 from allheard.core.result.points import Point, merged_points, points_of
 from allheard.core.result.proposal import ProposalChange, changes, recommendation
-from allheard.core.result.sections import ResultSection, ResultTone, sections_of
+from allheard.core.result.sections import ResultSection, findings_in_sections, sections_of
+from allheard.core.result.tones import ResultTone
 from allheard.core.result.voices import Votes, votes_of
 
 
@@ -76,8 +80,24 @@ class Result:
         return votes_of(self.discussion, self.verdict)
 
     @cached_property
+    def findings(self) -> list[Finding]:
+        """Only a review has them. What blocks comes first."""
+        return findings_of(self.discussion)
+
+    @property
+    def progress(self) -> str:
+        """It reads like "2 fixed, 1 still open, 1 new", where a review follows another."""
+        return progress_of(self.findings)
+
+    @cached_property
     def points(self) -> list[Point]:
-        return points_of(self.discussion, self.votes.all)
+        """In a review they are only the reasons of voters whose words no finding holds."""
+        votes = self.votes.all
+        if self.discussion.setup.mode == "review":
+            raisers = {raised.expert for finding in self.findings for raised in finding.reports}
+            raisers |= {voter for finding in self.findings for voter in finding.blocking_voters}
+            votes = [each for each in self.votes.in_favour + self.votes.against if each.expert not in raisers]
+        return points_of(self.discussion, votes)
 
     @cached_property
     def dissent(self) -> Point | None:
@@ -113,7 +133,7 @@ class Result:
     def sections(self) -> list[ResultSection]:
         """What follows the verdict and its caveats, in order. No section is empty."""
         approved = self.verdict.decision == "approved"
-        return sections_of(
+        return findings_in_sections(self.findings) + sections_of(
             approved, self.recommendation, self.changes, self.dissent, self.points, self.limitations
         )
 

@@ -3,17 +3,11 @@
 from typing import Literal, NamedTuple
 
 from allheard.core.discussion.outcome import Limitation
+from allheard.core.findings.finding import Finding
+from allheard.core.result import findings as words
 from allheard.core.result.points import Point
 from allheard.core.result.proposal import ProposalChange
-
-ResultTone = Literal["good", "fair", "warn", "bad", "plain"]
-TONES: dict[str, ResultTone] = {
-    "support": "good",
-    "conditions": "fair",
-    "condition": "fair",
-    "concern": "warn",
-    "objection": "bad",
-}
+from allheard.core.result.tones import TONES, ResultTone
 
 
 class Remark(NamedTuple):
@@ -23,13 +17,15 @@ class Remark(NamedTuple):
     tone: ResultTone = "plain"
     quoted: bool = False
     """The text is an expert's own words, and so may hold Markdown."""
+    detail: str = ""
+    """These lines go below the text."""
 
     def __str__(self) -> str:
         return f"{self.label}: {self.text}" if self.label else self.text
 
 
 class ResultSection(NamedTuple):
-    key: Literal["recommendation", "changes", "dissent", "points", "limitations"]
+    key: Literal["findings", "recommendation", "changes", "dissent", "points", "limitations"]
     title: str
     items: list[Remark]
 
@@ -38,6 +34,26 @@ def remark_on(point: Point) -> Remark:
     standing = "" if point.standing == "still stands" else f" ({point.standing})"
     label = f"{point.kind.capitalize()} from {point.raised_by}{standing}"
     return Remark(point.text, label, TONES[point.kind], quoted=True)
+
+
+def findings_in_sections(findings: list[Finding]) -> list[ResultSection]:
+    return [
+        ResultSection("findings", words.GROUP_TITLES[group], [*map(_remark_on_a_finding, members)])
+        for group, members in words.grouped(findings).items()
+    ]
+
+
+def _remark_on_a_finding(finding: Finding) -> Remark:
+    """The place comes first, where editors and terminals look for it."""
+    name = ", ".join([f"{finding.id} {finding.severity}", *words.remarks_on(finding)])
+    matters = words.is_open(finding) and not words.is_slight(finding)
+    return Remark(
+        finding.best.title,
+        ": ".join(filter(None, [words.place_of(finding), name])),
+        words.tone_of(finding),
+        quoted=True,
+        detail=f"{finding.best.text if matters else ''}\n({words.held_by(finding)})".strip(),
+    )
 
 
 def sections_of(

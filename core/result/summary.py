@@ -24,7 +24,7 @@ class Summary(Struct, frozen=True):
     rounds_allowed: int
     open_questions: int
     needs_you: bool
-    """An open question is past automatic recovery."""
+    """An open question is past automatic recovery, or a finding is unsettled."""
     cost: float
     started: float
     updated: float
@@ -32,6 +32,8 @@ class Summary(Struct, frozen=True):
     """The user's own decision."""
     substitutes: int = 0
     """How many turns of the last vote a stand-in or the user answered."""
+    unsettled: int = 0
+    """So many findings wait for the user to dismiss or confirm them."""
 
     @property
     def word(self) -> str:
@@ -44,6 +46,7 @@ class Summary(Struct, frozen=True):
 
 def summary_of(discussion: Discussion, verdict: Verdict) -> Summary:
     still_open = [task for task in discussion.tasks.values() if task.standing == "open"]
+    unsettled = 0 if discussion.state == "running" or discussion.decision else len(verdict.unsettled)
     return Summary(
         discussion.id,
         discussion.setup.title,
@@ -55,10 +58,11 @@ def summary_of(discussion: Discussion, verdict: Verdict) -> Summary:
         len(discussion.rounds),
         discussion.rounds_allowed,
         len(still_open),
-        any(task.escalated for task in still_open),
+        bool(unsettled) or any(task.escalated for task in still_open),
         discussion.spent,
         discussion.started,
         discussion.updated,
         discussion.decision.choice if discussion.decision else None,
         sum(turn.source != "expert" for turn in voted.turns) if (voted := discussion.voted_round) else 0,
+        unsettled,
     )

@@ -9,7 +9,7 @@ from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.state import Discussion, Source
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.verdict import supports
-from allheard.core.discussion.wording import opposing, source_note
+from allheard.core.discussion.wording import latest_votes, opposing, source_note
 from allheard.core.result.limitations import ended_in_conflict
 from allheard.core.result.proposal import recommendation
 from allheard.core.result.prose import reason_of, whole_sentences
@@ -89,7 +89,8 @@ def votes_of(discussion: Discussion, verdict: Verdict) -> Votes:
     turns = (turn for round_ in discussion.rounds for turn in round_.votes.values())
     voices = voices_of([each for each in turns if is_vote(discussion, each)])
     round_, strict = discussion.voted_round, discussion.setup.strict
-    last = [*round_.votes.values()] if round_ else []
+    last = latest_votes(round_) if round_ else []
+    voices += voices_of([task for task in last if not task.is_turn])
     in_favour = [turn for turn in last if supports(turn.position, strict)]
     against = opposing(discussion, round_) if round_ else []
     conflict = None

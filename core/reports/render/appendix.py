@@ -32,7 +32,7 @@ def _recovery_status(discussion: Discussion, verdict: Verdict) -> d.Chapter:
     for standing in get_args(Standing):
         lines = [_recovery_line(discussion.task(each.id), each) for each in failed if each.status == standing]
         blocks += d.bullets(f"{_STANDINGS[standing]} ({len(lines)} of {len(failed)})", lines)
-    return d.Chapter("Expert Recovery Status", blocks or [d.Paragraph("No question failed.")])
+    return d.Chapter("Expert Recovery Status", blocks)
 
 
 def _recovery_line(task: Task, failed: FailedQuestion) -> str:
@@ -66,7 +66,7 @@ def _error_log(result: Result) -> d.Chapter:
             rows = [("Detail", message), ("Resolution", "Noted in limitations.")]
             dated.append((at, d.Facts(rows, _log_title(at, code, CODES[code].title))))
     entries: list[d.Element] = [entry for _, entry in sorted(dated, key=lambda pair: pair[0])]
-    return d.Chapter("Error Log", entries or [d.Paragraph("No errors.")])
+    return d.Chapter("Error Log", entries)
 
 
 def _log_title(at: float, name: str, title: str) -> str:
@@ -110,7 +110,7 @@ def _transcript(discussion: Discussion) -> d.Chapter:
             title = f"{name} ({task.model})" if task.model else name
             rounds.setdefault(task.round, []).append(d.Chapter(title, [*_said(discussion, task)], minor=True))
     blocks = [d.Chapter(f"Round {n}" if n else "Before the first round", rounds[n]) for n in sorted(rounds)]
-    return d.Chapter("Transcript", blocks or [d.Paragraph("Nothing has been said yet.")])
+    return d.Chapter("Transcript", blocks)
 
 
 def _said(discussion: Discussion, task: Task) -> Iterator[d.Element]:

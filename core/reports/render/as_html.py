@@ -8,6 +8,7 @@ from typing import assert_never
 
 from markdown_it import MarkdownIt
 
+from allheard.core.changes.diff import Line
 from allheard.core.reports.render import document as d
 from allheard.core.text import printable
 
@@ -42,6 +43,18 @@ def as_html(document: d.ReportDocument) -> str:
 def _blocks(blocks: Sequence[d.Element], level: int) -> Iterator[str]:
     for block in blocks:
         match block:
+            case d.Chapter(folded=True):
+                yield f"<details{'' if block.minor else ' class=chapter'}><summary>{_text(block.title)}</summary>"
+                yield from _blocks(block.blocks, level + 1)
+                yield "</details>"
+            case d.Card():
+                yield f'<article class="{block.tone}">{_each("header", [block.heading])}'
+                yield from _blocks(block.blocks, level + 1)
+                yield "</article>"
+            case d.Aside():
+                yield f'<p class="aside">{_text(block.text)}</p>'
+            case d.Excerpt():
+                yield f'<pre class="excerpt">{"".join(map(_row, block.lines, block.marked))}</pre>'
             case d.Chapter():
                 tag, kind = ("p", ' class="label"') if block.minor else (f"h{level}", "")
                 yield f"<section>\n<{tag}{kind}>{_text(block.title)}</{tag}>"
@@ -68,6 +81,11 @@ def _blocks(blocks: Sequence[d.Element], level: int) -> Iterator[str]:
                 yield f"<pre>{_text(block.text)}</pre>"
             case _:
                 assert_never(block)
+
+
+def _row(line: Line, marked: bool) -> str:
+    kinds = {"+": "added", "-": "removed", " ": "same"}[line.sign] + " marked" * marked
+    return f'<span class="{kinds}"><i>{line.new or ""}</i><i>{line.sign}</i>{_text(line.text)}\n</span>'
 
 
 def _each(tag: str, lines: Sequence[d.Phrase]) -> str:

@@ -1,6 +1,7 @@
-"""A document as GitHub-flavoured Markdown, without any HTML."""
+"""A document as GitHub-flavoured Markdown. Its only HTML is what folds a section."""
 
 from collections.abc import Iterator, Sequence
+from html import escape
 from typing import assert_never
 
 from allheard.core.reports.render import document as d
@@ -8,12 +9,27 @@ from allheard.core.reports.render import escaping
 
 
 def as_markdown(document: d.ReportDocument) -> str:
-    return "\n\n".join([f"# {escaping.plain(document.title)}", *_blocks(document.blocks, 2)]) + "\n"
+    return f"# {escaping.plain(document.title)}\n\n{markdown_of(document.blocks)}\n"
+
+
+def markdown_of(blocks: Sequence[d.Element]) -> str:
+    return "\n\n".join(_blocks(blocks, 2))
 
 
 def _blocks(blocks: Sequence[d.Element], level: int) -> Iterator[str]:
     for block in blocks:
         match block:
+            case d.Chapter(folded=True):
+                yield f"<details><summary>{escape(escaping.flat(block.title), quote=False)}</summary>"
+                yield from _blocks(block.blocks, level + 1)
+                yield "</details>"
+            case d.Card():
+                yield _line(block.heading)
+                yield from _blocks(block.blocks, level + 1)
+            case d.Aside():
+                yield f"*{escaping.plain(block.text).strip()}*"
+            case d.Excerpt():
+                yield _excerpt(block)
             case d.Chapter():
                 yield _strong(block.title) if block.minor else f"{'#' * level} {escaping.plain(block.title)}"
                 yield from _blocks(block.blocks, level + 1)
@@ -34,6 +50,12 @@ def _blocks(blocks: Sequence[d.Element], level: int) -> Iterator[str]:
                 yield "\n".join(f"> {line}" for line in escaping.fenced(block.text).split("\n"))
             case _:
                 assert_never(block)
+
+
+def _excerpt(excerpt: d.Excerpt) -> str:
+    width = max(len(str(line.new or "")) for line in excerpt.lines)
+    rows = (f"{line.sign} {line.new or '':>{width}}  {line.text}".rstrip() for line in excerpt.lines)
+    return escaping.fenced("\n".join(rows), "diff")
 
 
 def _facts(facts: d.Facts) -> str:

@@ -1,9 +1,11 @@
 """The form between a discussion and its report. Every text in it is raw, and each writer escapes it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from allheard.core.result.sections import Remark, ResultTone
+from allheard.core.changes.diff import Line
+from allheard.core.result.sections import Remark
+from allheard.core.result.tones import ResultTone
 
 
 class Strong(str):
@@ -36,6 +38,25 @@ Phrase = str | tuple[str, ...]
 @dataclass
 class Paragraph:
     line: Phrase
+
+
+@dataclass
+class Aside:
+    text: str
+    """It is shown in small print."""
+
+
+@dataclass
+class Excerpt:
+    lines: Sequence[Line]
+    marked: Sequence[bool]
+
+
+@dataclass
+class Card:
+    heading: Phrase
+    tone: ResultTone
+    blocks: Sequence["Element"]
 
 
 @dataclass
@@ -79,15 +100,27 @@ class Chapter:
     blocks: Sequence["Element"]
     minor: bool = False
     """Its title is a label, not a heading."""
+    folded: bool = False
 
 
-Element = Paragraph | Bullets | Facts | Table | Quote | Verbatim | Callout | Chapter
+Element = Paragraph | Aside | Excerpt | Card | Bullets | Facts | Table | Quote | Verbatim | Callout | Chapter
 
 
 @dataclass
 class ReportDocument:
     title: str
     blocks: Sequence[Element]
+
+    def __post_init__(self) -> None:
+        self.blocks = _without_empty_chapters(self.blocks)
+
+
+def _without_empty_chapters(blocks: Sequence[Element]) -> list[Element]:
+    pruned = (
+        replace(each, blocks=_without_empty_chapters(each.blocks)) if isinstance(each, Chapter) else each
+        for each in blocks
+    )
+    return [each for each in pruned if not isinstance(each, Chapter) or each.blocks]
 
 
 def parts_of(line: Phrase) -> tuple[str, ...]:

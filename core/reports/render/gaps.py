@@ -14,14 +14,14 @@ _SOURCES_LISTED = 30
 
 def open_questions(result: Result) -> d.Chapter:
     blocks: list[d.Element] = [_open_question(result.discussion, failed) for failed in result.inbox]
-    return d.Chapter("Open Questions", blocks or [d.Paragraph("None.")])
+    return d.Chapter("Open Questions", blocks)
 
 
 def limitations(result: Result) -> d.Chapter:
     lines = [
         d.phrase_of(item) for each in result.sections if each.key == "limitations" for item in each.items
     ]
-    return d.Chapter("Limitations", [d.Bullets(lines) if lines else d.Paragraph("None.")])
+    return d.Chapter("Limitations", [d.Bullets(lines)] if lines else [])
 
 
 def sources(discussion: Discussion) -> list[d.Element]:

@@ -1,11 +1,15 @@
 """Which sections each kind of report has, in which order."""
 
-from allheard.core.reports.render import appendix, gaps, top, votes
+from collections.abc import Collection
+
+from allheard.core.reports.render import appendix, findings, gaps, top, votes
 from allheard.core.reports.render import document as d
 from allheard.core.result.result import Result
 
 
 def report(result: Result, full: bool) -> d.ReportDocument:
+    if result.discussion.setup.mode == "review":
+        return _document(result, review(result), full)
     blocks: list[d.Element] = [
         *top.opening(result),
         top.facts(result),
@@ -13,12 +17,30 @@ def report(result: Result, full: bool) -> d.ReportDocument:
         top.subject(result),
         votes.positions(result),
         votes.conditions(result),
-        votes.confidence(result),
+        votes.tally(result),
         gaps.open_questions(result),
         gaps.limitations(result),
         *gaps.sources(result.discussion),
     ]
     return _document(result, blocks, full)
+
+
+def review(result: Result, in_brief: Collection[str] = ()) -> list[d.Element]:
+    """What to mend comes first, and how the panel got there is folded away."""
+    panel = [
+        votes.positions(result),
+        votes.tally(result),
+        top.subject(result),
+        *gaps.sources(result.discussion),
+    ]
+    return [
+        *top.opening(result),
+        *findings.sections(result, in_brief),
+        votes.conditions(result),
+        gaps.open_questions(result),
+        gaps.limitations(result),
+        d.Chapter("The panel, and what it read", [top.facts(result), *panel], folded=True),
+    ]
 
 
 def decision_record(result: Result, full: bool) -> d.ReportDocument:
@@ -33,9 +55,7 @@ def decision_record(result: Result, full: bool) -> d.ReportDocument:
         d.Chapter("Context", [*top.question(discussion, full, always=True), top.facts(result)]),
         d.Chapter("Decision", [*top.opening(result), top.subject(result)]),
         d.Chapter("Consequences", consequences),
-        d.Chapter(
-            "The Panel", [votes.positions(result), votes.confidence(result), *gaps.sources(discussion)]
-        ),
+        d.Chapter("The Panel", [votes.positions(result), votes.tally(result), *gaps.sources(discussion)]),
     ]
     return _document(result, blocks, full)
 

@@ -1,8 +1,8 @@
 """The top of a report: the verdict, the recommendation, the facts, and what was voted on."""
 
-import re
 from datetime import datetime
 
+from allheard.core.changes.material import files_of
 from allheard.core.discussion.setup import IMPORTED
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.wording import source_note
@@ -53,7 +53,8 @@ def facts(result: Result) -> d.Chapter:
         [
             ("Date", moment(discussion.started)),
             ("Participants", ", ".join(participants)),
-            ("Rounds", f"{len(discussion.rounds)} of at most {discussion.rounds_allowed}"),
+            *[("Rounds", f"{len(discussion.rounds)} of at most {discussion.rounds_allowed}")]
+            * (setup.mode == "ask"),
             ("Duration", duration(discussion.elapsed(discussion.updated))),
             ("Cost", f"{cost}{tokens}".removeprefix("cost ")),
             ("Discussion", (d.Code(discussion.id), f" in allheard ({', '.join(kind)}){follows}")),
@@ -90,7 +91,7 @@ def subject(result: Result) -> d.Chapter:
 def _outline(text: str) -> list[d.Element]:
     """Its reader has the text already, and a diff would bury the result."""
     lines = count(text.rstrip("\n").count("\n") + 1, "line")
-    if files := re.findall(r"^diff --git [^\n]{1,1000}? \"?b/([^\n\"]{1,300})", text, re.MULTILINE):
+    if files := [file.path for file in files_of(text) if file.header]:
         more = [f"and {len(files) - _FILES_NAMED:,} more"] if len(files) > _FILES_NAMED else []
         named: list[d.Phrase] = [*map(d.Code, files[:_FILES_NAMED]), *more]
         return [d.Paragraph(f"A diff of {count(len(files), 'file')}, {lines}:"), d.Bullets(named)]

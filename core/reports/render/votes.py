@@ -1,20 +1,23 @@
-"""The sections about the vote: positions, conditions and confidence."""
+"""The sections about the vote: positions, conditions, and who was heard."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 from allheard.core.discussion.replies.positions import Position
+from allheard.core.discussion.setup import IMPORTED
 from allheard.core.discussion.state import Discussion, Round, Source
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import POSITION_WORDS, heard, source_note, verdict_line
+from allheard.core.discussion.wording import POSITION_WORDS, heard, latest_votes, source_note, verdict_line
 from allheard.core.recovery.catalog import explain
 from allheard.core.reports.render import document as d
+from allheard.core.result.prose import reason_of
 from allheard.core.result.result import Result
-from allheard.core.result.sections import TONES, remark_on
+from allheard.core.result.sections import remark_on
+from allheard.core.result.tones import TONES
 from allheard.core.result.voices import Conflict, Voice, VoteChange, is_vote
 from allheard.core.text import listed
 
 _COMPLETENESS = {
-    "complete": "complete, every turn was answered",
     "partial": "partial, some turns have no answer",
     "degraded": "degraded, over half of the turns have no answer",
 }
@@ -44,7 +47,9 @@ def positions(result: Result) -> d.Chapter:
     discussion, votes = result.discussion, result.votes
     rounds = [round_ for round_ in discussion.rounds if round_.turns]
     if not rounds:
-        return d.Chapter("Expert Positions", [d.Paragraph("Nobody has been asked yet.")])
+        return d.Chapter("Expert Positions", [])
+    if discussion.setup.mode == "review":
+        return d.Chapter("Expert Positions", [d.Bullets([*_reviewers(result)])])
     head = ["Expert", *(f"Round {round_.number}" for round_ in rounds)]
     rows = [
         [_seat(discussion, name), *(_cell(discussion, each, name) for each in rounds)]
@@ -64,14 +69,27 @@ def positions(result: Result) -> d.Chapter:
     return d.Chapter("Expert Positions", blocks)
 
 
+def _reviewers(result: Result) -> Iterator[d.Phrase]:
+    """A review has one round, in which a check or a second vote may have changed a position."""
+    round_ = result.discussion.rounds[0]
+    for first, latest in zip(round_.votes.values(), latest_votes(round_), strict=True):
+        who = f"{first.expert} ({first.model.removeprefix(f'{IMPORTED}/')})" if first.model else first.expert
+        was = first.position if first.position != latest.position else None
+        reason = (": ", d.Prose(said)) if (said := reason_of(latest)) else ()
+        yield (
+            f"{who}, ",
+            *standing_of(result.discussion, latest),
+            f", at first {badge(was)}" if was else "",
+            *reason,
+        )
+
+
 def conditions(result: Result) -> d.Chapter:
     lines = [d.phrase_of(remark_on(point)) for point in result.points]
-    return d.Chapter(
-        "Conditions & Concerns", [d.Bullets(lines) if lines else d.Paragraph("None were raised.")]
-    )
+    return d.Chapter("Conditions & Concerns", [d.Bullets(lines)] if lines else [])
 
 
-def confidence(result: Result) -> d.Chapter:
+def tally(result: Result) -> d.Chapter:
     discussion, verdict = result.discussion, result.verdict
     rules = discussion.setup.rules
     threshold = f"{verdict.needs} of {verdict.voters} ({verdict.threshold:.0%}"
@@ -79,12 +97,12 @@ def confidence(result: Result) -> d.Chapter:
         threshold += f", raised from {rules.threshold:.0%} since a critical voter objects or is missing"
     strict = "; conditions count against" if discussion.setup.strict else ""
     rows: list[tuple[str, d.Phrase]] = [
-        ("Confidence", f"{verdict.confidence:.0%}, {heard(verdict)}"),
+        ("Heard", heard(verdict).removeprefix("heard ")),
         ("Votes", f"{verdict.support} for, {verdict.oppose} against, {len(verdict.missing)} missing{strict}"),
         ("Needed to pass", f"{threshold})"),
-        ("Reliability", verdict.reliability),
-        ("Completeness", _COMPLETENESS[verdict.completeness]),
     ]
+    if verdict.completeness in _COMPLETENESS:
+        rows.append(("Completeness", _COMPLETENESS[verdict.completeness]))
     for task, score in result.scores:
         if task.round == verdict.round:
             judge = f"a model's judgement ({task.model})" if task.model else "given by hand"
@@ -93,7 +111,7 @@ def confidence(result: Result) -> d.Chapter:
     while given and given[-1][1] == verdict_line(verdict):
         given.pop()
     earlier = [(f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}", f": {line}") for at, line in given]
-    return d.Chapter("Consensus Confidence", [d.Facts(rows), *d.bullets("Earlier verdicts", earlier)])
+    return d.Chapter("Who Was Heard", [d.Facts(rows), *d.bullets("Earlier verdicts", earlier)])
 
 
 def _seat(discussion: Discussion, name: str) -> d.Phrase:

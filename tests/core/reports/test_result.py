@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from allheard.core import Refused, as_json, commands
-from allheard.core.result.attempts import attempt_history, impact_of
+from allheard.core import Refused, as_json, commands, render
+from allheard.core.result.attempts import attempt_history
 from allheard.core.result.points import merged_points
 from allheard.core.result.proposal import recommendation
 from allheard.core.result.result import Result
@@ -142,8 +142,7 @@ async def test_each_offer_is_what_its_command_would_do(engine, contested):
 async def test_nobody_knows_what_a_missing_page_would_have_changed(engine):
     with WebServer() as site:
         discussion = await engine.ask("Move it?", urls=[site.serve("/gone", Page(status=404))])
-    (failed,) = Result(discussion).inbox
-    assert impact_of(discussion.task(failed.id), failed) == "Unknown: the panel went on without it."
+    assert "Impact:** Unknown: the panel went on without it." in render(discussion, "md")
 
 
 async def test_a_mark_that_the_lead_wrote_itself_is_no_finding_of_a_check(engine, server):
