@@ -27,6 +27,7 @@ SUITES = (
     "evidence",
     "transcripts",
     "parsers",
+    "quality",
 )
 
 

@@ -8,6 +8,7 @@ from random import Random
 
 from allheard.core import FaultError
 from allheard.core.discussion.replies import citations, claims, judgements, positions
+from allheard.core.findings.reading import read_reports
 from allheard.core.recovery import classify, waits
 from allheard.core.redact import Redactor
 from allheard.core.reports.render.escaping import quoted
@@ -17,6 +18,7 @@ _REDACTOR = Redactor(["sk-abcdefghijklmnop123"])
 _PARSERS = {
     "position": positions.read_position,
     "position alone": lambda text: positions.position_asked_again(text, text, [text]),
+    "findings": read_reports,
     "brief check": judgements.read_brief,
     "source grades": lambda text: judgements.read_grades(text, [1]),
     "claims check": judgements.read_claims,
@@ -47,7 +49,7 @@ _PIECES = (
         "UNSUPPORTED: a\n",
     ),
     *("none ", "SCORE:", "\x1b[", "\x1b]", '[S1: "', "[S1]", "try again in 1", ". ", "sk-", "://"),
-    "-----BEGIN PRIVATE KEY-----",
+    *("-----BEGIN PRIVATE KEY-----", "[FINDING: major] ", "[FINDING: minor] a.py:1 - b\n> c\n"),
 )
 _MIXTURES = 40
 _TRIED_LARGER = 3

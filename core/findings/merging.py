@@ -75,16 +75,20 @@ def match(
 
 
 def best(reports: Sequence[Report]) -> Report:
-    """The report that states the fault best: located, gravest, and with the most that the others say too."""
-    if len(reports) == 1:
-        return reports[0]
-    said = Counter(chain.from_iterable(map(_words, reports)))
+    """The report that states the fault best: located, gravest, and closest to what the others say."""
+    return reports[0] if len(reports) == 1 else reports[_best_of(tuple(reports))]
 
-    def merit(report: Report) -> tuple[bool, int, int, int]:
-        shared = sum(said[word] - 1 for word in _words(report))
-        return report.located, -SEVERITIES.index(report.severity), shared, len(_words(report))
 
-    return max(reports, key=merit)
+@lru_cache(maxsize=2048)
+def _best_of(reports: tuple[Report, ...]) -> int:
+    vector = _weighing(list(reports))
+
+    def merit(at: int) -> tuple[bool, int, float, int]:
+        report = reports[at]
+        closeness = round(sum(_cosine(vector(report), vector(other)) for other in reports), 6)
+        return report.located, -SEVERITIES.index(report.severity), closeness, len(report.title + report.text)
+
+    return max(range(len(reports)), key=merit)
 
 
 def _by_rare_words(report: Report, having: dict[str, list[int]]) -> list[int]:

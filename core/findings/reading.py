@@ -49,7 +49,9 @@ _PLACES = [
     re.compile(rf"{form}(?![^\W_])", re.IGNORECASE)
     for form in (
         rf"(?:lines? |L|:)(?P<path>){_LINES}(?: (?:of|in) `?(?P<of>[\w./-]+\.\w+))?",
-        rf"(?P<path>{_FILE}?)(?:[`*]{{0,2}}(?::L?|#L|[,:]? \(?(?:at )?(?:lines? |L))){_LINES}",
+        rf"(?P<path>){_LINES}(?=[`*]*(?: [-–—] |: |$))",
+        rf"(?P<path>{_FILE}?)[`*]{{0,2}}(?::L?|#L){_LINES}",
+        rf"(?P<path>(?=\S*?[./]\w){_FILE}?)[`*]{{0,2}}[,:]? \(?(?:at )?(?:lines? |L){_LINES}",
         rf"(?P<path>[\w./-]+(?: [\w./-]+){{1,4}}\.\w{{1,8}}):{_LINES}(?=[`*]*(?: [-–—]|:|$))",
         rf"(?P<path>(?=[^\s(]*?(?:/|\.[a-z]))(?:{_FILE})?\w)(?:::?[\w.]+(?:\(\))?)?"
         r"(?=[`*)]*(?: [-–—|] |: |:?$))",
@@ -143,7 +145,10 @@ def _place_before(words: str) -> tuple[_Place, str]:
     start = lead_in.end() if (lead_in := _LEAD_IN.match(words)) else 0
     found = next(filter(None, (form.match(words, start) for form in _PLACES)), None)
     separator = _SEPARATOR.match(words, found.end() if found else 0)
-    return _place(found) if found else _Place(), words[separator.end() if separator else 0 :].strip()
+    rest = words[separator.end() if separator else 0 :].strip()
+    if found and separator and not separator[0].strip(" *`)]") and rest[:1].islower():
+        rest = words.lstrip(" -–—:")  # The place is the subject of the sentence.
+    return _place(found) if found else _Place(), rest
 
 
 def _place(found: re.Match[str]) -> _Place:

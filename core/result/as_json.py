@@ -174,6 +174,11 @@ def _point_json(number: int, point: Point, last_round: int | None) -> dict[str, 
         "line": None,
         "located": False,
         "since": "fixed" if point.standing == "not raised again" else since,
+        "end_line": None,
+        "removed": False,
+        "quote": "",
+        "overruled": False,
+        "user_ruling": None,
         "kind": point.kind,
         "reports": [
             {

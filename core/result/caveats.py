@@ -78,7 +78,9 @@ def _on_the_findings(discussion: Discussion, verdict: Verdict, grounds: Grounds)
         sentences.append(f"Since {listed(discussion.setup.follows)}: {progress}.")
     overruled = [each for each in discussion.findings.values() if each.id in verdict.overruled]
     if overruled := [each for each in overruled if each.since != "fixed"]:
-        named = [f"{each.id} ({one_line(each.best.title, 100).rstrip('.')})" for each in overruled]
+        named = [
+            f"{each.id} ({one_line(each.best.title.replace('`', ''), 100).rstrip('.')})" for each in overruled
+        ]
         sentences.append(f"Called a blocker, and overruled in the checks: {some_of(named)}.")
     for voters, sentence in (
         (grounds.open_checks, "A check or second vote is still missing from {}."),

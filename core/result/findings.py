@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from textwrap import dedent, indent
 from typing import Literal
 
 from allheard.core.changes.diff import FileDiff, Line
@@ -76,7 +77,8 @@ def remarks_on(finding: Finding) -> list[str]:
 def held_by(finding: Finding) -> str:
     """It reads like "coder and tester: blocker; security: wrong"."""
     names = {
-        word: [who for who, held in finding.opinions.items() if held.opinion == word] for word in _OPINIONS
+        word: sorted(who for who, held in finding.opinions.items() if held.opinion == word)
+        for word in _OPINIONS
     }
     said = [f"{listed(whos)}: {word}" for word, whos in names.items() if whos]
     if finding.ruling:
@@ -128,14 +130,14 @@ def as_task(discussion: Discussion, finding: Finding) -> str:
     notes = "".join(f" ({each})" for each in remarks_on(finding))
     parts = [f"A review found a fault{where}{notes}: {report.title}"]
     if code := "\n".join(line.text for line in code_of(discussion, report, 0)) or report.quote:
-        parts.append("\n".join(f"    {line}" for line in code.split("\n")))
+        parts.append(indent(dedent(code), "    "))
     parts += [report.text] if report.text else []
     doubts = (
         held for held in finding.opinions.values() if held.opinion in ("wrong", "unsure") and held.reason
     )
     parts += [f"Another reviewer doubts it: {held.reason}" for held in doubts]
     parts.append(
-        f"It is {discussion.id}.{finding.id}, rated {finding.severity}. Check that it is real. If so, mend it "
-        "and change nothing else. If not, say why."
+        f"It is {discussion.id}.{finding.id}, rated {finding.severity}. Check that it is real. If so, "
+        "mend it and change nothing else. If not, say why."
     )
     return printable("\n\n".join(parts))

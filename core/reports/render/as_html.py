@@ -44,7 +44,8 @@ def _blocks(blocks: Sequence[d.Element], level: int) -> Iterator[str]:
     for block in blocks:
         match block:
             case d.Chapter(folded=True):
-                yield f"<details{'' if block.minor else ' class=chapter'}><summary>{_text(block.title)}</summary>"
+                kind = "" if block.minor else ' class="chapter"'
+                yield f"<details{kind}><summary>{_text(block.title)}</summary>"
                 yield from _blocks(block.blocks, level + 1)
                 yield "</details>"
             case d.Card():

@@ -1,4 +1,4 @@
-"""The sections of a review's report that hold its findings: what blocks first, and the refuted folded away."""
+"""A review's findings in a report: what blocks first, and the refuted folded away."""
 
 from collections.abc import Collection, Iterator
 
@@ -7,6 +7,8 @@ from allheard.core.findings.finding import Finding
 from allheard.core.reports.render import document as d
 from allheard.core.result import findings as words
 from allheard.core.result.result import Result
+
+_WIDEST = 400
 
 
 def sections(result: Result, in_brief: Collection[str] = ()) -> Iterator[d.Element]:
@@ -42,7 +44,7 @@ def card(discussion: Discussion, finding: Finding, *, with_code: bool = True) ->
     blocks: list[d.Element] = []
     if with_code and (code := words.code_of(discussion, report)):
         marked = [words.is_about(report, line) for line in code]
-        blocks.append(d.Excerpt(code, marked))
+        blocks.append(d.Excerpt([line._replace(text=line.text[:_WIDEST]) for line in code], marked))
     elif with_code and report.quote:
         blocks.append(d.Verbatim(report.quote))
     if report.text:
@@ -63,7 +65,9 @@ def card(discussion: Discussion, finding: Finding, *, with_code: bool = True) ->
         for each in others
     ]
     # A doubt stays in sight. More of the same is folded.
-    doubted = any(held.opinion in ("wrong", "unsure") for held in finding.opinions.values())
+    doubted = finding.standing == "unsettled" or any(
+        held.opinion == "wrong" for held in finding.opinions.values()
+    )
     held_by = words.held_by(finding)
     if checks or said:
         blocks.append(d.Chapter(held_by, [d.Bullets([*checks, *said])], minor=True, folded=not doubted))

@@ -82,6 +82,9 @@ def test_a_finding_is_read_in_any_usual_form(form):
         ("[FINDING: major] docs/my plan.md:4 - Vague.", ("major", "docs/my plan.md", 4, None, "Vague.")),
         ("[FINDING: major] app/[id]/page.tsx:4 - Leaks.", ("major", "app/[id]/page.tsx", 4, None, "Leaks.")),
         ("[FINDING: major] lines 4-5 - Vague.", ("major", "", 4, 5, "Vague.")),
+        ("[FINDING: major] 12 - Vague.", ("major", "", 12, None, "Vague.")),
+        ("[FINDING: major] - Line 4 calls it twice.", ("major", "", 4, None, "Line 4 calls it twice.")),
+        ("[FINDING: major] Method at line 4 leaks.", ("major", "", None, None, "Method at line 4 leaks.")),
         ("[FINDING: major] README.md - Stale.", ("major", "README.md", None, None, "Stale.")),
         ("[FINDING: major] a.py:0 - Empty.", ("major", "a.py", None, None, "Empty.")),
         (

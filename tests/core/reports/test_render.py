@@ -189,7 +189,7 @@ def check_is_contained(text):
         d.Table(["a", "b"], [[text, "last"]]),
         d.Facts([("name", d.Prose(text))], text),
         d.Verbatim(text),
-        d.Chapter("End", [d.Aside(text), d.Card((d.Code(text), d.Prose(text)), "bad", [])]),
+        d.Chapter("End", [d.Aside(text), d.Card((d.Code(text), ": ", d.Prose(text)), "bad", [])]),
     ]
     found = {}
     tokens = _GITHUB.parse(as_markdown(d.ReportDocument(text, blocks)), found)
