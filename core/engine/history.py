@@ -68,6 +68,10 @@ class History:
         """The open failed questions of all discussions, the ones that matter most first."""
         return await queries.inbox(self._store, limit)
 
+    async def unsettled(self, limit: int | None = None) -> list[Summary]:
+        """These reviews have a finding that waits for the user. The latest comes first."""
+        return [each.summary for each in await queries.unsettled(self._store, limit)]
+
     def outlines(self, since: float = 0) -> AsyncIterator[Discussion]:
         """Statistics get every discussion that changed since then, with "…" in place of each text."""
         return queries.outlines(self._store, since)

@@ -50,6 +50,10 @@ async def recent(store: Store, limit: int | None) -> list[Listed]:
     return await store.query(partial(_list, condition, (limit or -1,)))
 
 
+async def unsettled(store: Store, limit: int | None) -> list[Listed]:
+    return await store.query(partial(_list, "unsettled ORDER BY updated DESC LIMIT ?", (limit or -1,)))
+
+
 async def named(store: Store, names: Collection[str]) -> list[Listed]:
     return await store.query(partial(_list, f"id {AMONG}", (array(names),))) if names else []
 

@@ -22,8 +22,8 @@ _ADD_EVENT = Statement(2, "INSERT INTO events VALUES (?, ?, ?, ?)")
 _ADD_TO_INBOX = Statement(2, "INSERT INTO inbox VALUES (?, ?, ?, ?)")
 _SET_SUMMARY = Statement(
     2,
-    """INSERT INTO discussions (id, key, events, updated, summary) VALUES (?1, ?2, ?3, ?4, ?5)
-    ON CONFLICT (id) DO UPDATE SET (events, updated, summary) = (?3, ?4, ?5)""",
+    """INSERT INTO discussions (id, key, events, updated, summary, unsettled) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+    ON CONFLICT (id) DO UPDATE SET (events, updated, summary, unsettled) = (?3, ?4, ?5, ?6)""",
 )
 
 
@@ -58,8 +58,10 @@ class StoredDiscussion:
         name, verdict = discussion.id, verdict_of(discussion)
         if words := [_storable(text) for _, searchable, text in self.texts[after_text:] if searchable]:
             batch.words.append((name, "\n".join(words)))
-        summary = encode(summary_of(discussion, verdict))
-        rows[_SET_SUMMARY].append((name, self.key, len(self.bodies), discussion.updated, summary))
+        summary = summary_of(discussion, verdict)
+        rows[_SET_SUMMARY].append(
+            (name, self.key, len(self.bodies), discussion.updated, encode(summary), summary.unsettled)
+        )
         if any(task.failures for task in discussion.tasks.values()):
             rows[_CLEAR_INBOX].append((name,))
             rows[_ADD_TO_INBOX] += [

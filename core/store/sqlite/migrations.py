@@ -76,11 +76,12 @@ def _tables_2(connection: sqlite3.Connection) -> None:
         # This drops the column `listing`, which SQLite before 3.35 cannot do in one statement.
         "ALTER TABLE discussions RENAME TO earlier",
         """CREATE TABLE discussions (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, key TEXT UNIQUE,
-        events INTEGER NOT NULL, updated REAL NOT NULL, summary BLOB NOT NULL)""",
-        "INSERT INTO discussions SELECT number, id, key, events, updated, summary FROM earlier",
+        events INTEGER NOT NULL, updated REAL NOT NULL, summary BLOB NOT NULL, unsettled INTEGER NOT NULL)""",
+        "INSERT INTO discussions SELECT number, id, key, events, updated, summary, 0 FROM earlier",
         "DROP TABLE earlier",
         "DROP TABLE words",
         "CREATE INDEX discussions_by_time ON discussions (updated)",
+        "CREATE INDEX discussions_unsettled ON discussions (updated) WHERE unsettled",
         # A provider's words can quote a discussion, and would outlive its deletion here.
         "UPDATE breakers SET body = json_remove(CAST(body AS TEXT), '$.fault.detail')",
     ):
