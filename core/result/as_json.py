@@ -68,7 +68,10 @@ def failed_question_json(failed: FailedQuestion) -> dict[str, Any]:
 
 
 def _verdict_json(verdict: Verdict) -> dict[str, Any]:
-    return {**to_builtins(verdict), "missing": list(verdict.missing)}
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in to_builtins(verdict).items()
+    }
 
 
 def _in_full(result: Result) -> dict[str, Any]:

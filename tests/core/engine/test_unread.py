@@ -66,7 +66,9 @@ async def test_a_missing_vote_that_decides_nothing_is_not_blamed(engine, server)
     server.script("coder", case("openai-insufficient-quota"))
     discussion = await discussed(engine, accept_unread=True)
 
-    assert caveats(discussion, verdict_of(discussion))[0].startswith("Not heard: coder, who could not outvote it")
+    assert caveats(discussion, verdict_of(discussion))[0].startswith(
+        "Not heard: coder, who could not outvote it"
+    )
     assert [failed.severity for failed in inbox_of(discussion)] == ["normal"]
 
 

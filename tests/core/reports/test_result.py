@@ -142,7 +142,7 @@ async def test_each_offer_is_what_its_command_would_do(engine, contested):
 async def test_nobody_knows_what_a_missing_page_would_have_changed(engine):
     with WebServer() as site:
         discussion = await engine.ask("Move it?", urls=[site.serve("/gone", Page(status=404))])
-    assert "Impact:** Unknown: the panel went on without it." in render(discussion, "md")
+    assert "Impact: Unknown: the panel went on without it." in render(discussion, "md")
 
 
 async def test_a_mark_that_the_lead_wrote_itself_is_no_finding_of_a_check(engine, server):
