@@ -6,7 +6,7 @@ of them talk about counts for little.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from math import hypot, log
@@ -15,10 +15,13 @@ from allheard.core.findings.report import SEVERITIES, Report
 
 _ALIKE = 0.2
 """The mean cosine from which two wordings are one fault."""
-_SAME_PLACE = 3
+_ALIKE_ON_ONE_LINE = 0.25
+"""Any two reports on one piece of code share its words, so they need more."""
+_ALIKE_NEARBY = 0.4
 _NEARBY = 12
-_ALIKE_NEARBY = 0.3
 """Voters point at different lines of one fault, such as a check and the use that it guards."""
+_MORE_ACROSS_SEVERITIES = 0.1
+"""A blocker and a minor are seldom one fault, and a false merge would hide one of them."""
 _CHARACTERS_READ = 1500
 _POSTINGS_READ = 150
 _CANDIDATES = 6
@@ -103,12 +106,14 @@ def _by_rare_words(report: Report, having: dict[str, list[int]]) -> list[int]:
     return sorted(shared, key=shared.__getitem__, reverse=True)
 
 
-def _least_likeness(report: Report, others: Iterable[Report]) -> float | None:
+def _least_likeness(report: Report, others: Sequence[Report]) -> float | None:
     """How alike their words must be, given their places. None where they are about different places."""
     gaps = [gap for other in others if (gap := _gap(report, other)) is not None]
     if gaps and min(gaps) > _NEARBY:
         return None
-    return _ALIKE_NEARBY if gaps and min(gaps) > _SAME_PLACE else _ALIKE
+    least = _ALIKE if not gaps else _ALIKE_NEARBY if min(gaps) else _ALIKE_ON_ONE_LINE
+    far_apart = all({report.severity, other.severity} == {"blocker", "minor"} for other in others)
+    return least + _MORE_ACROSS_SEVERITIES * far_apart
 
 
 def _gap(one: Report, other: Report) -> float | None:

@@ -202,8 +202,9 @@ LOGGED = at(6, "The card number is written to the log.")
     [
         (at(7, "Retrying on Timeout can double charge customers."), 0),
         (at(None, "Retrying on Timeout can double charge customers.", ""), 0),
-        (at(5, "Logging leaks card numbers."), 1),
+        (at(6, "Logging leaks card numbers."), 1),
         (at(6, "The loop has no back-off."), None),
+        (at(9, "The last retry sleeps for nothing, and the customer waits."), None),
         (at(90, CHARGE.title), None),
         (at(6, CHARGE.title, "src/refund.py"), None),
     ],
@@ -213,7 +214,7 @@ def test_one_fault_has_the_same_words_and_the_same_place(new, joins):
 
 
 def test_of_one_voters_reports_only_the_closest_joins_and_only_where_it_may():
-    new = [at(6, "The retry charges again, with no limit on attempts."), CHARGE]
+    new = [at(6, "The retry charges the customer again, with no limit on attempts."), CHARGE]
     assert match([[CHARGE]], new, lambda *_: True) == [None, 0]
     assert match([[CHARGE]], new, lambda finding, report: report == 0) == [0, None]
 
