@@ -230,6 +230,7 @@ def _answered(discussion: Discussion, event: e.Answered) -> None:
         task.answered_by.began = event.began
         _end_attempt(discussion, task.answered_by, "answered", event.at, event.usage)
     task.answer, task.answered_at, task.request = event.answer, event.at, None
+    task.answered_seq = discussion.seq
     task.skipped = task.withdrawn = False
     for missed in (discussion.tasks[key] for key in task.carries):
         missed.carried = missed.carried or not missed.closed

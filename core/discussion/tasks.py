@@ -72,6 +72,8 @@ class Task:
     """The attempts with a fault, in the order in which they ended."""
     answer: Answer | None = None
     answered_at: float | None = None
+    answered_seq: int = 0
+    """The answer's place in the journal orders answers that came at one instant."""
     answered_by: Attempt | None = None
     request: RetryRequested | None = None
     skipped: bool = False

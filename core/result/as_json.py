@@ -6,7 +6,8 @@ from msgspec import to_builtins
 
 from allheard.core.discussion.cost import cost_of
 from allheard.core.discussion.inbox import FailedQuestion, failed_questions
-from allheard.core.discussion.outcome import Verdict
+from allheard.core.discussion.outcome import Answer, Verdict
+from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.findings.finding import Finding
@@ -83,6 +84,7 @@ def _in_full(result: Result) -> dict[str, Any]:
         "background": setup.background and str(setup.background),
         "notes": [{"round": number, "text": str(note.text)} for number, note in discussion.notes],
         "unseen": setup.unseen,
+        "answers_objections": setup.answers_objections,
         "strict": setup.strict,
         "unread_accepted": bool(setup.unread) and discussion.accepts_unread,
         "ended": discussion.ended,
@@ -118,7 +120,7 @@ def _in_full(result: Result) -> dict[str, Any]:
         "other_tasks": [
             {"purpose": task.kind.purpose, "round": task.round, "asked_by": task.asked_by, **_task_json(task)}
             for task in discussion.tasks.values()
-            if not task.is_turn and task.kind.answer_is != "evidence"
+            if not task.is_turn and (task.kind.answer_is != "evidence" or task.kind.raises_findings)
         ],
     }
 
@@ -211,4 +213,22 @@ def _task_json(task: Task) -> dict[str, Any]:
         "question": task.question and str(task.question),
         "partial": str(task.partial) if task.partial and not task.answer else None,
         "cost": to_builtins(cost_of([task])),
+        "filing": _filing_json(task) if task.kind.raises_findings else None,
+    }
+
+
+def _filing_json(task: Task) -> dict[str, Any]:
+    """An import works the findings out again from these."""
+    answer = task.answer or Answer(Text())
+    return {
+        "order": task.answered_seq,
+        "withdrawn": task.withdrawn,
+        "subject": task.subject,
+        "part": task.part,
+        "asked": list(task.findings),
+        "asked_as_blockers": list(task.blockers),
+        "reports": [
+            [number, to_builtins(each)] for number, each in zip(answer.filed, answer.reports, strict=True)
+        ],
+        "opinions": to_builtins(answer.opinions, str_keys=True),
     }

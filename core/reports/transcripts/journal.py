@@ -1,6 +1,7 @@
 """A record as the events that the discussion would have had here."""
 
 from collections.abc import Iterator
+from functools import partial
 from hashlib import sha256
 
 from msgspec.structs import replace
@@ -18,7 +19,14 @@ from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Policy
 from allheard.core.redact import Redactor
 from allheard.core.reports.transcripts.judging import judge
-from allheard.core.reports.transcripts.record import BadTranscript, Member, NamedSource, Transcript, Turn
+from allheard.core.reports.transcripts.record import (
+    OF_A_VOTE,
+    BadTranscript,
+    Member,
+    NamedSource,
+    Transcript,
+    Turn,
+)
 from allheard.core.text import count, one_line
 
 _UNRECORDED = Fault("stopped", "The file holds no answer.")
@@ -28,9 +36,16 @@ def events_of(record: Transcript, redactor: Redactor, now: float) -> list[e.Even
     """Every key is masked. The id in `Started` is still empty."""
     _check(record)
     events = _Retelling(record, redactor, now).events()
-    discussion = fold(events)
+    try:
+        verdict = verdict_of(discussion := fold(events))
+        if not all(turn.filing.mentions <= discussion.findings.keys() for turn in record.turns):
+            raise LookupError
+    except LookupError:
+        raise BadTranscript("speaks of a finding that none of its answers raises. Export it again.") from None
+    if discussion.findings and verdict.decision == "approved" and record.claimed not in (None, "approved"):
+        raise BadTranscript("was not approved, but lacks what held the approval back. Export it again.")
     waiting = [task.key for task in discussion.tasks.values() if task.standing == "open"]
-    return [*events, *(e.Escalated(now, key) for key in waiting), e.VerdictGiven(now, verdict_of(discussion))]
+    return [*events, *(e.Escalated(now, key) for key in waiting), e.VerdictGiven(now, verdict)]
 
 
 def fingerprint(record: Transcript, events: list[e.Event]) -> str:
@@ -88,15 +103,24 @@ class _Retelling:
         )
         setup = replace(setup, left_out=tuple(left_out), accept_unread=record.unread_accepted)
         setup = replace(setup, unseen=record.unseen, background=self._text(record.background or "") or None)
+        setup = replace(setup, answers_objections=record.answers_objections)
         events: list[e.Event] = [
             e.Started(at, "", replace(setup, origin="import", claimed=record.claimed), Policy())
         ]
         events += map(self._source, record.sources)
         notes = sorted(record.notes, key=lambda note: note.round)
+        later: list[tuple[int, int, list[e.Event]]] = []
         for serial, turn in enumerate(self._turns(), 1):
             while notes and notes[0].round <= turn.round:
                 events.append(e.NoteAdded(at, self._text(notes.pop(0).text)))
-            events += self._task(turn, serial)
+            opened, *course = self._task(turn, serial)
+            events.append(opened)
+            if record.mode == "review":  # A finding is weighed against the whole panel, as the answers came.
+                later.append((turn.filing.order, serial, course))
+            else:
+                events += course
+        events += (event for *_, course in sorted(later) for event in course)
+        events += (e.FindingRuled(at, r.number, r.choice, self._line(r.reason, 4000)) for r in record.rulings)
         events += (e.NoteAdded(at, self._text(note.text)) for note in notes)
         events += (e.Continued(at, number, may_start_round=False) for number in record.continued)
         events += [e.Ended(at)] * record.ended
@@ -147,14 +171,26 @@ class _Retelling:
             else []
         )
         question = self._text(turn.question or "") or None
-        kind = e.kind_of_turn(self.lead, turn.expert) if turn.purpose == "turn" else turn.purpose
-        yield e.TaskOpened(at, key, kind, turn.round, expert.name, "user", question, carries=tuple(missed))
+        filing, purpose = turn.filing, turn.purpose
+        kind = (
+            e.kind_of_turn(self.lead, turn.expert)
+            if purpose == "turn"
+            else "review_part"
+            if purpose == "part"
+            else purpose
+        )
+        yield e.TaskOpened(
+            at, key, kind, turn.round, expert.name, "user", question,
+            subject=filing.subject and self._line(filing.subject), carries=tuple(missed),
+            parent=f"{turn.round}.{expert.name}" if purpose in OF_A_VOTE else None,
+            part=filing.part, findings=filing.asked, blockers=filing.asked_as_blockers,
+        )  # fmt: skip
         if isinstance(outcome, Answer):
-            yield from self._answered(turn, key, outcome)
+            yield from self._answered(turn, key, filing.added_to(outcome, partial(self._text, strip=False)))
             return
-        partial = text if outcome.kind == "unclear" and text else self._text(turn.partial or "")
+        arrived = text if outcome.kind == "unclear" and text else self._text(turn.partial or "")
         yield e.AttemptStarted(at, key, e.Step(), model, Text(), ())
-        yield e.AttemptFailed(at, key, 1, self._stored(outcome), partial or None, turn.usage)
+        yield e.AttemptFailed(at, key, 1, self._stored(outcome), arrived or None, turn.usage)
         if turn.skip_reason is not None:
             yield e.Skipped(at, key, self._line(turn.skip_reason, 2000))
         elif turn.recovered_in == "next_round":

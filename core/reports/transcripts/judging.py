@@ -9,7 +9,7 @@ from allheard.core.limits import ANSWER_BYTES, MB
 from allheard.core.recovery.classify import classify, error_message_fault
 from allheard.core.recovery.error_text.output import LONGEST
 from allheard.core.recovery.faults import Fault
-from allheard.core.reports.transcripts.record import Turn
+from allheard.core.reports.transcripts.record import OF_A_VOTE, Turn
 from allheard.core.text import one_line, printable
 
 # OpenBotMan's own words around a provider's error. Whatever stands inside them is one.
@@ -24,7 +24,12 @@ def judge(turn: Turn, text: str, is_lead: bool, at: float) -> Answer | Fault:
     """`text` is the turn's, stripped and masked."""
     if len(text) > ANSWER_BYTES // 4 and len(text.encode()) > ANSWER_BYTES:
         return Fault("bad_output", f"The answer is over the limit of {ANSWER_BYTES // MB} MB.")
-    marker, is_vote = closing_marker(text), turn.purpose == "turn" and not is_lead
+    marker = closing_marker(text)
+    is_vote = (
+        turn.position is not None
+        if turn.purpose == "check"
+        else turn.purpose in ("turn", *OF_A_VOTE) and not is_lead
+    )
     reason = marker.reason if marker else ""
     if turn.by_hand and is_vote and turn.position not in (None, "PROPOSAL"):
         return Answer(Text(text), turn.position, reason if marker else one_line(text, 2000))

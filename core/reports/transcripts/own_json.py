@@ -1,7 +1,7 @@
 """allheard's own JSON. A file may have been edited, so it is validated, and its verdict is only a claim."""
 
 from collections import Counter
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,17 +13,21 @@ from allheard.core.discussion.outcome import Decision, Limitation
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Mode, Rules
 from allheard.core.discussion.tasks import AnswerSource, Status
+from allheard.core.findings.finding import UserRuling
 from allheard.core.limits import PANEL_SEATS
 from allheard.core.recovery.faults import Fault, Kind
 from allheard.core.recovery.policy import Stage
 from allheard.core.recovery.usage import Billing, Usage
+from allheard.core.reports.transcripts.filing import Filing, RuledFinding
 from allheard.core.reports.transcripts.record import (
     MOST_ROUNDS,
+    OF_A_VOTE,
     BadTranscript,
     Member,
     NamedSource,
     Transcript,
     Turn,
+    TurnPurpose,
     UserNote,
 )
 from allheard.core.text import one_line
@@ -53,6 +57,7 @@ class _Task(Struct):
     partial: str | None = None
     cost: Cost | None = None
     purpose: str = "turn"
+    filing: Filing | None = None
     round: Annotated[int, Meta(ge=0, le=MOST_ROUNDS)] = 0
 
 
@@ -101,6 +106,16 @@ class _UserDecision(Struct):
     reason: str = ""
 
 
+class _FindingRuling(Struct):
+    choice: UserRuling
+    reason: str = ""
+
+
+class _ExportedFinding(Struct):
+    id: Annotated[str, Meta(pattern=r"^F[0-9]{1,6}\Z")]
+    user_ruling: _FindingRuling | None = None
+
+
 class _Export(Struct):
     question: str
     id: _Name | None = None
@@ -121,6 +136,8 @@ class _Export(Struct):
     left_out: Annotated[list[LeftOut], Meta(max_length=100_000)] = []
     unread_accepted: bool = False
     unseen: Annotated[int, Meta(ge=0, le=10**9)] = 0
+    answers_objections: bool = False
+    findings: list[_ExportedFinding] = []
     background: str | None = None
     notes: Annotated[list[UserNote], Meta(max_length=10_000)] = []
 
@@ -157,9 +174,15 @@ def read_json(raw: msgspec.Raw) -> Transcript:
     if export.mode == "review" and last > 1:
         raise BadTranscript("is a review with more than one round. A review has one.")
     turns += [
-        _turn(task, min(task.round, last), failed, "side" if task.purpose == "side" else "opening")
+        _turn(task, min(task.round, last), failed, cast(TurnPurpose, task.purpose))
         for task in export.other_tasks
         if task.purpose in ("side", "opening")
+        or (
+            export.mode == "review"
+            and task.purpose in OF_A_VOTE
+            and task.filing
+            and not task.filing.withdrawn
+        )
     ]
     members = [Member(each.name, each.role, each.model, each.prompt) for each in export.experts] or list(
         {turn.expert: Member(turn.expert, turn.expert, turn.model) for turn in turns}.values()
@@ -185,14 +208,18 @@ def read_json(raw: msgspec.Raw) -> Transcript:
         left_out=tuple(export.left_out),
         unread_accepted=export.unread_accepted,
         unseen=export.unseen,
+        answers_objections=export.answers_objections,
+        rulings=tuple(
+            RuledFinding(int(each.id[1:]), ruling.choice, ruling.reason)
+            for each in export.findings
+            if (ruling := each.user_ruling)
+        ),
         background=export.background,
         notes=tuple(export.notes),
     )
 
 
-def _turn(
-    task: _Task, number: int, failed: dict[str, _Failed], purpose: Literal["turn", "side", "opening"]
-) -> Turn:
+def _turn(task: _Task, number: int, failed: dict[str, _Failed], purpose: TurnPurpose) -> Turn:
     failure, answered = failed.get(task.id), task.status == "answered"
     return Turn(
         number,
@@ -209,6 +236,7 @@ def _turn(
         recovered_in=failure.stage if failure else None,
         skip_reason=task.reason if task.status == "skipped" else None,
         usage=_usage(task.cost),
+        filing=task.filing or Filing(),
     )
 
 

@@ -12,8 +12,12 @@ from allheard.core.discussion.setup import Mode, Rules, SourceKind
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage
 from allheard.core.recovery.usage import Usage
+from allheard.core.reports.transcripts.filing import Filing, RuledFinding
 
 MOST_ROUNDS = 100
+TurnPurpose = Literal["turn", "side", "opening", "check", "second_vote", "part"]
+OF_A_VOTE = ("check", "second_vote", "part")
+"""These tasks belong to a voter's turn in a review."""
 
 
 class BadTranscript(Exception):
@@ -49,7 +53,7 @@ class Turn(Struct, frozen=True):
     """What stands in the answer's place. None where the file has only a fault, or nothing."""
     is_error: bool = False
     """The file itself says that the text is an error message."""
-    purpose: Literal["turn", "side", "opening"] = "turn"
+    purpose: TurnPurpose = "turn"
     question: str | None = None
     by_hand: bool = False
     position: Position | None = None
@@ -60,6 +64,7 @@ class Turn(Struct, frozen=True):
     recovered_in: Stage | None = None
     skip_reason: str | None = None
     usage: Usage = Usage()
+    filing: Filing = Filing()
 
 
 class Transcript(Struct, frozen=True):
@@ -83,5 +88,7 @@ class Transcript(Struct, frozen=True):
     left_out: tuple[LeftOut, ...] = ()
     unread_accepted: bool = False
     unseen: int = 0
+    answers_objections: bool = False
+    rulings: tuple[RuledFinding, ...] = ()
     background: str | None = None
     notes: tuple[UserNote, ...] = ()
