@@ -9,7 +9,7 @@ from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import POSITION_WORDS, decision_word
 from allheard.core.recovery.breaker import BreakerView
 from allheard.core.recovery.faults import Fault
-from allheard.core.result.sections import TONES, ResultTone
+from allheard.core.result.tones import TONES, ResultTone
 from allheard.core.text import duration
 
 if TYPE_CHECKING:

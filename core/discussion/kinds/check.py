@@ -16,6 +16,7 @@ from allheard.core.discussion.prompting.parts import tagged
 from allheard.core.discussion.replies.answers import material_of
 from allheard.core.discussion.replies.opinions import read_opinions
 from allheard.core.discussion.replies.positions import closing_marker
+from allheard.core.discussion.replies.substance import saw_nothing
 from allheard.core.discussion.seating import seat_of_the_voter
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.standings import blockers_owed, checks_of, contested, latest_vote, still_matters
@@ -74,6 +75,8 @@ def prompt(discussion: Discussion, task: Task, asking: Asking) -> Parts:
 
 def read(discussion: Discussion, task: Task, reply: Reply) -> Answer:
     """A position alone is an answer, and gives no opinion."""
+    if saw_nothing(reply.text):
+        raise FaultError(Fault("bad_output", "It judges what it says that it has not read."))
     if reply.step.remedy == "position" or closing_marker(reply.text):
         answer = vote.read(discussion, task, reply)
     else:
