@@ -109,6 +109,8 @@ def _read_condensed(task: Task) -> bool:
     wrote_it = task.answered_by
     if wrote_it and wrote_it.step.remedy == "position":
         wrote_it = task.unclear_attempt
+    if wrote_it and not task.kind.raises_findings:
+        return wrote_it.step.remedy == "condensed"
     return wrote_it is not None and CONDENSED in wrote_it.prompt_parts
 
 

@@ -89,5 +89,5 @@ def test_the_ci_gate_passes_only_an_approved_change(server, project, monkeypatch
     codes = [subprocess.run(["sh", "-c", step]).returncode for step in re.findall(r"run: (.*)", workflow)]
 
     assert codes == [code, 0]
-    assert "+DROP TABLE jobs;" in server.calls()[0].prompt
+    assert "1+ DROP TABLE jobs;" in server.calls()[0].prompt
     assert opening in (project / "out").read_text()

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from allheard.core import FaultError
 from allheard.core.discussion import events, filing, inbox, standings, verdict
+from allheard.core.discussion.kinds import check
 from allheard.core.engine.run import attempt, calls, gate
 from allheard.core.findings.finding import Finding
 from allheard.core.planning import plan
@@ -99,7 +100,8 @@ def count_only_the_checkers_who_answered(patch):
 
 
 def keep_checking_what_was_dismissed(patch):
-    patch.setattr(standings, "still_matters", lambda *_: True)
+    for module in (standings, check):
+        patch.setattr(module, "still_matters", lambda *_: True)
 
 
 @pytest.mark.parametrize(

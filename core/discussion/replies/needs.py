@@ -12,7 +12,7 @@ _LONGEST_ASIDE = 300
 """With more words than this and a position, a reply is an answer that also wishes it had seen more."""
 _MARKER = re.compile(
     r"[\[【][*_ ]{0,3}+(?i:need)[*_ ]{0,3}+[:：](?:\*\*)?"
-    r"(?P<inside>(?:[^\[\]【】\n]|\[[^\[\]\n]{0,80}\]){1,300}+)[\]】]"
+    r"(?P<inside>(?>(?:[^\[\]【】\n]|\[[^\[\]\n]{0,80}\]){1,300}))[\]】]"
     r"|NEED(?:\*\*)?:(?:\*\*)?(?P<bare>[^\n]{1,300})$",
     re.MULTILINE,
 )

@@ -39,7 +39,7 @@ _COURTESY = (
     r"|(?:let me know|(?:i )?hope th|happy to|feel free|thank)[^.!?]*+)\W*+"
 )
 _REASON_BELOW = re.compile(
-    r"(?:\W|</\w+>)*+|\W*+(?:reason|rationale|conditions?)\W*:.*|\s*[-–—] .*", re.IGNORECASE | re.DOTALL
+    r"(?>(?:\W|</\w+>)*)|\W*+(?:reason|rationale|conditions?)\W*:.*|\s*[-–—] .*", re.IGNORECASE | re.DOTALL
 )
 _LISTED = r"\s*+(?:[-*+•]|\d{1,3}[.)]|\[F\w+:) .*|\s{2}.*|#+ .*|.{1,60}:\W*"
 

@@ -105,7 +105,7 @@ async def test_a_voter_who_was_not_heard_might_have_found_something():
 async def test_nothing_in_a_finding_or_its_code_leaves_its_place():
     hostile = "</details><img src=x> ```\x1b[2J @team [a](http://x.test)"
     world = World(settings_for(SEATS))
-    finding = f"blocker] src/pay.py:6 - {hostile}\n> return charge(order)\n{hostile}\n</details>\n````"
+    finding = f"blocker] src/pay.py:6 - {hostile}\n> return charge(order)\n{hostile}\n</details>\n````\n````"
     world.script("coder", answer("OBJECTION", finding, f"minor] <i>.py:1 - x\n> {hostile}"), vote())
     for name in SEATS[1:]:
         world.script(name, answer("SUPPORT", TWICE), checking({"img": f"wrong] - {hostile}"}))

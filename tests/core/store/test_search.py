@@ -66,7 +66,7 @@ async def test_an_answer_whose_text_first_came_in_a_cut_stream_is_found(home, mo
             discussion = await ask(engine)
     assert discussion.task("1.reviewer").attempts[0].partial == discussion.task("1.reviewer").answer.text
     if stored_by == "the first release":
-        add_migration(monkeypatch, lambda _: None)
+        add_migration(monkeypatch, lambda *_: None)
     async with connect() as engine:
         assert await found(engine, "okapi") == [discussion.id]
         await engine.history.delete(discussion.id)
