@@ -165,8 +165,8 @@ class Chaos(World):
         with suppress(Refused):
             await super().send(command)
 
-    async def play(self):
-        dice, review = self.dice, self.dice.random() < 0.4
+    async def play(self, only_reviews=False):
+        dice, review = self.dice, self.dice.random() < 0.4 or only_reviews
         source = SourceAdded(
             self.now(), 1, "file", "notes.md", Text("The queue is slow.\n" * dice.choice([1, 300]))
         )
@@ -220,17 +220,19 @@ class Chaos(World):
                 key for key, task in self.discussion.tasks.items() if task.is_vote and not task.answer
             ]:
                 command = commands.AnswerByHand(unheard[0], "By hand.", "SUPPORT")
-            else:
+            elif self.discussion.state == "interrupted":
                 command = commands.Resume(budget=100)
+            else:
+                break
             await self.send(command)
             await self.finish()
         self.broken.append(f"a way out: the verdict stays {verdict.reason}")
 
 
-def broken_promises(seed):
+def broken_promises(seed, only_reviews=False):
     async def main():
         world = Chaos(seed)
-        await world.play()
+        await world.play(only_reviews)
         return world.broken
 
     try:

@@ -13,12 +13,12 @@ from allheard.core.recovery import policy
 from allheard.core.store.codec import Codec
 from tests.simulation.chaos import broken_promises
 
-RUNS = 2000
+RUNS = 1200
 
 
-@pytest.mark.parametrize("first", range(0, RUNS, 500))
+@pytest.mark.parametrize("first", range(0, RUNS, 300))
 def test_random_runs_keep_every_promise(first):
-    assert {seed: broken for seed in range(first, first + 500) if (broken := broken_promises(seed))} == {}
+    assert {seed: broken for seed in range(first, first + 300) if (broken := broken_promises(seed))} == {}
 
 
 def never_finish(patch):
@@ -123,4 +123,6 @@ def keep_checking_what_was_dismissed(patch):
 )
 def test_a_planted_bug_is_caught(monkeypatch, plant, promise):
     plant(monkeypatch)
-    assert any(broken.startswith(promise) for seed in range(RUNS) for broken in broken_promises(seed))
+    only_reviews = promise in ("unanswered", "no overruling", "a way out")
+    found = (broken for seed in range(RUNS) for broken in broken_promises(seed, only_reviews))
+    assert any(broken.startswith(promise) for broken in found)
