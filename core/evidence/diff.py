@@ -7,7 +7,7 @@ from pathlib import Path
 
 from allheard.core.changes.diff import FileDiff, parse_diff
 from allheard.core.errors import InputError
-from allheard.core.evidence import attributes, exclusions, patches, worktree
+from allheard.core.evidence import attributes, commits, exclusions, patches, worktree
 from allheard.core.evidence.documents import Allowance, Document, Gathered, NothingToRead, nothing_left
 from allheard.core.evidence.git import GitError, literal
 from allheard.core.evidence.revisions import behind, ends_of, lacking_files, open_repository
@@ -33,6 +33,7 @@ class GitDiff:
             raise InputError(f"The staged changes are not part of {revision}. Leave out one or the other.")
         scope = confine_to if confine_to and confine_to.is_relative_to(git.folder) else git.folder
         self._scope = literal([scope.relative_to(git.folder).as_posix()])
+        self._narrowed = self._scope if scope != git.folder else []
         self._of_work_tree = not staged and self._new is None
         self._touched: set[str] = set()
 
@@ -47,7 +48,9 @@ class GitDiff:
             raise self._empty()
         if not text:
             raise self._undone_error() or nothing_left("the diff", left_out)
-        return Gathered((Document("diff", self._name, text),), tuple(left_out), tuple(warnings))
+        ends = (self._git, self._revision, self._old, self._new)
+        document = Document("diff", self._name, commits.messages(*ends, *self._narrowed) + text)
+        return Gathered((document,), tuple(left_out), tuple(warnings), commits.change_of(*ends))
 
     def differing(self, paths: list[Path]) -> set[Path]:
         """Those of `paths` that are not today what they are at the diff's new end."""

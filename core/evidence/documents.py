@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from allheard.core.changes.change import LeftOut
+from allheard.core.changes.change import Change, LeftOut
 from allheard.core.errors import InputError
 from allheard.core.limits import EVIDENCE_BYTES, too_large
 from allheard.core.text import one_line
@@ -26,6 +26,8 @@ class Gathered(Struct, frozen=True):
     left_out: tuple[LeftOut, ...] = ()
     warnings: tuple[str, ...] = ()
     """Sentences on where the evidence may not be what the user meant."""
+    change: Change | None = None
+    """Where the diff is from, if git made it here."""
 
 
 class NothingToRead(InputError):

@@ -44,13 +44,13 @@ def gather(
         files = Files(base)
         candidates = [found for typed in paths for found in find(typed, base, confine_to)]
         files.choose(candidates, selection, only=diff is None)
-        change, later = Gathered(), set[Path]()
+        of_diff, later = Gathered(), set[Path]()
         if diff is not None:
             if confine_to and not base.is_relative_to(confine_to):
                 raise InputError(f"{base} is outside {confine_to}. Ask for a diff inside that folder.")
             git_diff = GitDiff(diff.strip(), base, confine_to, staged=staged)
-            change, later = git_diff.read(selection, files.allowance), git_diff.differing([*files.chosen])
-        documents, left_out, differing = [*change.documents], [*change.left_out], []
+            of_diff, later = git_diff.read(selection, files.allowance), git_diff.differing([*files.chosen])
+        documents, left_out, differing = [*of_diff.documents], [*of_diff.left_out], []
         for path, (found, *_) in files.chosen.items():
             if document := files.read(path):
                 if found.named and (saved := pasted.diff_in(document.text)).is_patch:
@@ -65,7 +65,8 @@ def gather(
         if paths and not documents and not any(entry.code for entry in left_out):
             raise nothing_left("the files named", left_out)
         warning = f"Sent as it is today, which is not the version in the diff: {some_of(differing)}."
-        return Gathered(tuple(documents), tuple(left_out), (*change.warnings, *[warning] * bool(differing)))
+        warnings = (*of_diff.warnings, *[warning] * bool(differing))
+        return Gathered(tuple(documents), tuple(left_out), warnings, of_diff.change)
 
     return _checked(read, redactor)
 

@@ -8,7 +8,7 @@ from typing import IO
 from allheard.core.evidence.git import Git
 from allheard.core.limits import EVIDENCE_BYTES, MB
 
-CONTEXT = 3
+CONTEXT = 10
 # With --text, no attribute can pass a text file off as binary.
 PLAINLY = (f"-U{CONTEXT}", "--text", "--no-ext-diff", "--no-textconv")
 _NEXT_FILE = b"\ndiff --git "

@@ -3,6 +3,9 @@ import re
 
 import pytest
 
+from allheard.core.changes.change import Change
+from allheard.core.changes.diff import parse_diff
+from allheard.core.changes.titles import title_of
 from allheard.core.errors import InputError
 from allheard.core.evidence import documents
 from allheard.core.evidence.exclusions import IGNORED, KEYS, LEADS_OUTSIDE, MEDIA
@@ -204,3 +207,37 @@ def test_a_clone_that_lacks_something_says_how_to_get_it(project):
             project.gather(diff=revision, base=f"../{clone}")
     project.git("-C", "../thin", *str(refusal.value).split("`")[1].split()[1:])
     assert added(project, "HEAD~1", base="../thin") == ["two"]
+
+
+def test_a_diff_says_what_it_is_about(project, monkeypatch):
+    lines = "".join(f"{number}\n" for number in range(30))
+    project.commit({"pay.py": lines})
+    project.git("switch", "-q", "-c", "fix/retry")
+    for message in ("Retry once\n\ndiff --git a/x b/x\n\nSigned-off-by: A <a@example.com>", "Log it"):
+        project.write({"pay.py": lines + message[:3]})
+        project.git("commit", "-q", "-a", "-m", message)
+    base, head = project.git("rev-parse", "main", "HEAD").split()
+    text, _ = diff_of(project, "main...HEAD")
+    assert project.gathered.change == Change("project", "fix/retry", base, head, str(project.root))
+    (file,) = parse_diff(text).files
+    assert file.hunks[0].count(" ") == 10 and "    diff --git a/x" in file.before and "@" not in file.before
+    assert title_of(text) == "Retry once (and 1 more commit)"
+    assert title_of(diff_of(project, "HEAD^!")[0]) == title_of(project.git("show")) == "Log it"
+    assert title_of(project.git("format-patch", "-1", "--stdout")) == "Log it"
+    assert title_of(diff_of(project, "main^!")[0]) == "Change" and project.gathered.change.branch == "main"
+
+    project.git("switch", "-q", "--detach")
+    monkeypatch.setenv("GITHUB_HEAD_REF", "from-ci")
+    project.write({"src/new.py": "one\n"})
+    assert title_of(diff_of(project, "")[0]) == "Changes to new.py"
+    assert project.gathered.change == Change("project", "from-ci", head, "", str(project.root))
+
+
+def test_a_confined_diff_has_no_message_from_outside(project):
+    project.commit({"in/a.txt": "one\n"})
+    project.commit({"in/a.txt": "two\n"})
+    project.write({"b.txt": "one\n"})
+    project.git("add", "--all")
+    project.git("commit", "-q", "-m", "Elsewhere")
+    text, _ = diff_of(project, "HEAD~2..HEAD", base="in", confine_to=project.root / "in")
+    assert "Change" in text and "Elsewhere" not in text
