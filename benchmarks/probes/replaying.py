@@ -30,7 +30,12 @@ class Replay:
     async def voter(self, request):
         if asked := re.findall(r"(F\d+), said to be", request.prompt):
             return "\n".join(f"[{name}: unsure] - No check was recorded." for name in asked)
-        return self.answers[int(request.model)]
+        answer = self.answers[int(request.model)]
+        return (
+            answer.rpartition("\n")[2].replace("As recorded", "I said so")
+            if request.remedy == "position"
+            else answer
+        )
 
     async def review(self, engine, material, voters):
         """A voter is its records and a position. A result is a standing, the record shown, and all."""

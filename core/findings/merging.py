@@ -43,7 +43,7 @@ _Vector = dict[str, float]
 def match(
     findings: Sequence[Sequence[Report]], new: Sequence[Report], may_join: Callable[[int, int], bool]
 ) -> list[int | None]:
-    """For each of one voter's new reports, the index of the finding that it joins, or None.
+    """Each of one voter's new reports gets the index of the finding that it joins, or None.
 
     No two of them join one finding. `may_join` gets the indexes of a finding and of a new report, and says
     no where that finding has a report of this voter already.

@@ -44,7 +44,7 @@ def line(at: float, text: str, tag: str = "RECOVERY") -> str:
 
 
 def recovery(at: float, subject: str, error: str, action: str, outcome: str | None) -> str:
-    """For a recovery that is about no task of a discussion."""
+    """This recovery is about no task of a discussion."""
     ending = [f"Task {subject} {outcome}"] if outcome else []
     return "".join(
         line(at, text) for text in (f"Task {subject} error: {error}", f"Action: {action}", *ending)

@@ -53,7 +53,7 @@ class AttemptRecord(NamedTuple):
     how: str
     """It reads like "immediate retry 2, with a fresh, compact context"."""
     result: str
-    """The outcome in a few words."""
+    """It gives the outcome in a few words."""
     steps: tuple[ProtocolStep, ...]
     """A fault has all five, and any other outcome none."""
 
@@ -78,7 +78,7 @@ def impact_of(task: Task, failed: FailedQuestion) -> str:
 
 
 def explanation_of(task: Task, keys: Keys | None = None) -> Explanation | None:
-    """Why a task failed and what to do. If another was asked last, it also says how that went."""
+    """It says why a task failed and what to do, and how it went if another was asked last."""
     if not (failure := task.own_failure) or not failure.fault:
         return None
     told = explain(

@@ -40,7 +40,7 @@ def group_of(finding: Finding) -> FindingGroup:
 
 
 def is_open(finding: Finding) -> bool:
-    """Whether there is anything left to mend or settle."""
+    """An open finding leaves something to mend or settle."""
     return group_of(finding) not in ("fixed", "refuted", "dismissed")
 
 
@@ -88,7 +88,7 @@ def held_by(finding: Finding) -> str:
 
 
 def progress_of(findings: Sequence[Finding]) -> str:
-    """How a second review stands against the first. Empty where nothing was carried over."""
+    """It says how a second review stands against the first, and is empty where nothing was carried over."""
     if all(each.since == "new" for each in findings):
         return ""
     counts = Counter(each.since for each in findings if each.since == "fixed" or is_open(each))
@@ -114,7 +114,7 @@ def is_about(report: Report, line: Line) -> bool:
 
 @lru_cache(maxsize=32)
 def lines_by_number(file: FileDiff) -> dict[tuple[bool, int], tuple[list[Line], int]]:
-    """By whether a line is removed and its number: the lines of its hunk, and its index among them."""
+    """A key says whether a line is removed, and its number. A value has its hunk, and its index there."""
     hunks = (list(hunk.lines()) for hunk in file.hunks)
     return {
         (line.sign == "-", line.new or line.old or 0): (lines, at)

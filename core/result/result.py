@@ -139,7 +139,7 @@ class Result:
 
     @property
     def may_continue(self) -> bool:
-        """Whether `continue` would turn this verdict into a provisional approval."""
+        """The user's `continue` would take this verdict further."""
         return may_continue(self.discussion)
 
     def offer(self, name: OfferName, task: Task | None = None) -> Offer:

@@ -20,9 +20,9 @@ class Voice(NamedTuple):
     round: int
     position: Position
     reason: str
-    """Whole sentences on one line. Empty if the expert gave none."""
+    """It has whole sentences on one line, and is empty if the expert gave none."""
     note: str
-    """The label of an answer by hand or by a stand-in, else empty."""
+    """It labels an answer by hand or by a stand-in, and is otherwise empty."""
     task: str
     """The key of its turn."""
 

@@ -32,7 +32,7 @@ def flat(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Letter for letter, on one line."""
+    """The text is shown letter for letter, on one line."""
     return _PLAIN.sub(_escaped, flat(text))
 
 
