@@ -177,7 +177,7 @@ class Chaos(World):
             type=dice.choice(list(TYPES)),
             rounds=None if review else dice.randint(1, 4),
             independent=not review and dice.random() < 0.15,
-            accept_partial=dice.random() < 0.2,
+            accept_partial=dice.random() < 0.2 or only_reviews,
             strict=dice.random() < 0.1,
         )
         for _ in range(dice.choice([0, 1, 3, 8])):
