@@ -151,7 +151,19 @@ class Options:
         places=("agent",),
         for_agents="Ids of earlier discussions that this one builds on.",
     )
-    title: str | None = None
+    about: str | None = _option(
+        None,
+        "--about TEXT",
+        "What the change is meant to do, or what to look at.",
+        mode="review",
+        hint="its intent, or what to look at",
+    )
+    title: str | None = _option(
+        None,
+        "--title TEXT",
+        "One line for lists, in place of the question or the commit's subject.",
+        places=("agent",),
+    )
     folder: str | Path | None = None
     """Files and the diff are looked for here, if not in the working directory."""
     confined: bool = False

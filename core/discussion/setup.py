@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from allheard.core.changes.change import LeftOut
+from allheard.core.changes.change import Change, LeftOut
 
 Mode = Literal["ask", "review"]
 Origin = Literal["user", "agent", "agenda", "import", "drill"]
@@ -100,6 +100,10 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     limits: dict[str, float] = {}
     """The limits that were given with the question."""
     origin: Origin = "user"
+    about: Text | None = None
+    """The user gave this as the intent of what is reviewed, or as what to look at."""
+    change: Change | None = None
+    """Git made the diff here. A piped or saved one has none."""
     claimed: str | None = None
     """The result that an imported transcript claims."""
     search_tool: str | None = None

@@ -30,6 +30,10 @@ def as_json(discussion: Discussion, *, rounds: bool = True) -> dict[str, Any]:
         "verdict": _verdict_json(verdict),
         "summary": result.headline,
         "caveats": result.caveats,
+        "title": setup.title,
+        "about": setup.about and str(setup.about),
+        "change": setup.change
+        and {name: getattr(setup.change, name) for name in ("repository", "branch", "base", "head")},
         "follows": list(setup.follows),
         "verdicts_given": [{"at": given.at, **_verdict_json(given.verdict)} for given in discussion.verdicts],
         "user_decision": decision and {"choice": decision.choice, "reason": decision.reason},

@@ -29,6 +29,10 @@ def material(discussion: Discussion, task: Task, asking: Asking, submission: str
         yield legend(setup.question)
     else:
         yield from tagged("question", submission or setup.question)
+    if setup.about:
+        yield from tagged(
+            "about", setup.about, "The user's intent, or what to look at. Do not take it on trust."
+        )
     yield from _evidence(discussion, asking)
     if discussion.refined_question:
         yield from tagged("question_as_refined", discussion.refined_question)

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from allheard.core.changes.change import LeftOut
+from allheard.core.changes.change import Change, LeftOut
 from allheard.core.engine.start.brief import Brief
 from allheard.core.errors import InputError
 from allheard.core.evidence.documents import Document, Gathered, NothingToRead
@@ -24,6 +24,8 @@ class Material:
     text: str = ""
     """This is the question, or what is put to the vote."""
     title: str = ""
+    about: str = ""
+    change: Change | None = None
     sources: list[Document] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -33,6 +35,7 @@ class Material:
         """It keeps what was left out, masked and warned of, and hands the documents on."""
         self.left_out += gathered.left_out
         self.warnings += gathered.warnings
+        self.change = self.change or gathered.change
         self.masked += sum(document.masked for document in gathered.documents)
         return list(gathered.documents)
 
@@ -67,7 +70,9 @@ async def read_material(brief: Brief, settings: Settings, redactor: Redactor) ->
 
 
 def _read(brief: Brief, settings: Settings, redactor: Redactor) -> Material:
+    from allheard.core.changes.titles import title_of
     from allheard.core.evidence.gather import gather, read_submission, screen
+    from allheard.core.evidence.pasted import without_secrets
 
     material, what = Material(), "question" if brief.mode == "ask" else "text to review"
     base, selection = Path(brief.folder or "."), _selection(brief, settings)
@@ -97,12 +102,21 @@ def _read(brief: Brief, settings: Settings, redactor: Redactor) -> Material:
         if is_blank(text):
             raise InputError(f"The source {name!r} is empty. Check the command that gives it.")
         material.sources.append(replace(screened(text, "source", EVIDENCE_BYTES), name=name))
+    if brief.about and not is_blank(brief.about):
+        material.about, masked = redactor.content(
+            without_secrets(within(brief.about, "--about text", QUESTION_BYTES))[0]
+        )
+        material.masked += masked
+    if brief.mode == "review" and (material.text or brief.submission):
+        material.change = None  # The vote is on a text, and the diff is only one of its sources.
     if not material.text:
         voted_on = material.sources.pop(0)
         material.text, material.title = voted_on.text, f"Review of {voted_on.name}"
     elif brief.files and not (material.sources or brief.urls or brief.tools):
         causes = "; ".join(map(str, material.left_out[:3]))
         raise InputError(f"No source has any text ({causes}). Save its text, and name that file.")
+    if brief.mode == "review":
+        material.title = title_of(material.text) or material.title
     return material
 
 

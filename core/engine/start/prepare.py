@@ -45,6 +45,8 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
         follows=tuple(brief.follows),
         limits=limits,
         origin=brief.origin,
+        about=Text(material.about.strip()) or None,
+        change=material.change,
         search_tool=settings.evidence.search_tool if rules.checks.sources else None,
         left_out=tuple(dict.fromkeys(material.left_out)),
         accept_unread=brief.accept_unread,
@@ -63,6 +65,8 @@ def _rules(brief: Brief, pool: Pool) -> Rules:
         if brief.rounds not in (None, 1) or brief.independent:
             raise InputError("A review has one round and no lead. Leave out rounds and independent.")
         return replace(rules, rounds=1)
+    if brief.about:
+        raise InputError("Only a review takes `about`. Put those words in the question.")
     if brief.rounds is not None and not 1 <= brief.rounds <= ROUNDS:
         raise InputError(f"A discussion has from 1 to {ROUNDS} rounds, not {brief.rounds}.")
     return replace(rules, rounds=brief.rounds or rules.rounds)

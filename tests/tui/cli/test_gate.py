@@ -192,3 +192,22 @@ def test_every_changed_line_reaches_each_voter_or_its_file_is_left_out(project, 
     assert (len(prompts), result.code) == (4, 4 if any(left_out.values()) else 0)
     for mark, name in marks.items():
         assert name in left_out or all(mark in prompt for prompt in prompts), name
+
+
+def test_a_review_knows_what_it_is_about(project, server):
+    base = project.git("rev-parse", "HEAD").strip()
+    project.git("checkout", "-qb", "retry")
+    project.write({"pay.py": "charge_twice()\n"})
+    project.git("commit", "-qam", "Retry a failed charge")
+    head, about = (
+        project.git("rev-parse", "HEAD").strip(),
+        "Bill once, with sk-proj-Abc123def456ghi789jkl012mno.",
+    )
+
+    shown = allheard("review", "--diff", "main...HEAD", "--about", about, "--json").json
+
+    assert shown["change"] == {"repository": "shop", "branch": "retry", "base": base, "head": head}
+    assert (shown["title"], shown["about"]) == ("Retry a failed charge", "Bill once, with [redacted].")
+    assert all(shown["about"] in call.prompt for call in server.calls())
+    plan = allheard("review", "pay.py", "--diff", "main", "--title", "The plan", "--json").json
+    assert (plan["title"], plan["about"], plan["change"]) == ("The plan", None, None)

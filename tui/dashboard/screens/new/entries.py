@@ -38,7 +38,11 @@ class Entries(dict[str, str]):
     @property
     def sources(self) -> dict[str, str]:
         """These typed fields choose what is read."""
-        return {name: self[name] for name, option in FIELDS.items() if option.hint and name != "models"}
+        return {
+            name: self[name]
+            for name, option in FIELDS.items()
+            if option.hint and name not in ("models", "about")
+        }
 
     @property
     def seats(self) -> list[str]:
