@@ -1,13 +1,18 @@
-"""The drill's scripted experts, and the three things that go wrong for them."""
+"""The drill's experts follow a script, in which three things go wrong."""
 
 import asyncio
 import re
 import tomllib
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import cache
 from importlib.resources import files
+from typing import Any
 
+from allheard.core.changes.material import numbered
+from allheard.core.discussion.kinds.check import CHECK
 from allheard.core.discussion.kinds.proposal import PROPOSE, REVISE
+from allheard.core.discussion.kinds.review import REVIEW
 from allheard.core.discussion.kinds.vote import VOTE
 from allheard.core.providers.base import Request
 from allheard.core.recovery.faults import Fault, FaultError
@@ -16,25 +21,42 @@ PROVIDERS = tuple(f"scripted-{letter}" for letter in "abcde")
 
 _LEAD = "architect"
 _WORD_SECONDS = 0.065
+_REVIEW_SECONDS = {"coder": 0.5, "architect": 3, "security": 4.5, "reviewer": 6}
+"""The reviews come one at a time."""
 _PATIENCE = 20
 _CUT_AFTER_WORDS = 30
 _CUT = Fault("network", "Scripted: the connection was reset in the middle of the answer.")
 _QUOTA = Fault("quota", "Scripted: you have reached your usage limit.", wait=41 * 60)
 _FILTER = Fault("refused", 'Scripted: the content filter took "kill a worker" and "poison job" literally.')
-_OFF_SCRIPT = Fault("refused", "The drill's experts know only one question. Quit the drill to ask real ones.")
+_OFF_SCRIPT = Fault("refused", "The drill's experts know only their script. Quit the drill to ask real ones.")
+
+
+@cache
+def script(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text("utf-8"))
+
+
+def _role_in(request: Request) -> str:
+    return str(re.findall(r"You are the scripted (\w+)", request.system + request.prompt)[0])
 
 
 class ScriptedExperts:
     """The role decides what is said, and the model what goes wrong, so that any stand-in makes sense."""
 
     def __init__(self, *, paced: bool) -> None:
-        self._script = tomllib.loads(files(__package__).joinpath("script.toml").read_text("utf-8"))
+        self._script = script("script.toml")
         self.question: str = self._script["question"]
         self._paced = paced
         self._have_failed: set[str] = set()
         self._flaky_answered = asyncio.Event()
 
     async def answer(self, request: Request) -> AsyncIterator[str]:
+        if said := self._on_the_change(request):
+            await self._pause(_REVIEW_SECONDS.get(_role_in(request), 1))
+            for word in re.findall(r"\S+\s*", said):
+                yield word
+                await self._pause(_WORD_SECONDS)
+            return
         if self.question not in request.prompt:
             raise FaultError(_OFF_SCRIPT)
         text, revised = self._text_for(request)
@@ -46,6 +68,22 @@ class ScriptedExperts:
             await self._pause(_WORD_SECONDS)
         if request.model == "flaky":
             self._flaky_answered.set()
+
+    def _on_the_change(self, request: Request) -> str:
+        """Nothing fails in the review. It is empty for any other prompt."""
+        review, prompt = script("review.toml"), request.prompt
+        if numbered(review["change"]) not in prompt:
+            return ""
+        if REVIEW in prompt:
+            return str(review.get(_role_in(request), review["reviewer"])["vote"])
+        if CHECK not in prompt:
+            return str(self._script["side"])
+        return "\n".join(
+            f"[{name}: {opinion['says']}"
+            for name, case in re.findall(r"<finding>\n(F\d+)(.*?)</finding>", prompt, re.DOTALL)
+            for opinion in review["opinions"]
+            if opinion["words"] in case
+        )
 
     async def _before_answering(self, model: str, revised: bool) -> None:
         """The pauses let the faults come one at a time."""
@@ -70,7 +108,7 @@ class ScriptedExperts:
             return proposals["later"], False
         if VOTE not in request.prompt:
             return self._script["side"], False
-        role = re.findall(r"scripted (\w+)", request.system)[0]
+        role = _role_in(request)
         revised = f"<proposal>\n{proposals['first']}" not in request.prompt
         return self._script["tester" if role == _LEAD else role]["later" if revised else "first"], revised
 

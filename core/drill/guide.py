@@ -12,6 +12,8 @@ _RESCUED = {
 
 def hint(discussion: Discussion) -> str:
     """One or two sentences that fit two lines of a small terminal. "{retry}" stands for that key."""
+    if discussion.setup.mode == "review":
+        return _on_the_review(discussion)
     if discussion.voted_round is None:
         return "These experts are scripted: no model is called, and nothing is kept. Three things will fail."
     turn, verdict = discussion.tasks.get("2.reviewer"), verdict_of(discussion)
@@ -19,7 +21,7 @@ def hint(discussion: Discussion) -> str:
         return _before_the_rescue(discussion)
     if turn.answer:
         rescued = f"{_RESCUED[turn.source]} " if turn.failures else ""
-        return f"{rescued}That is the drill: {{quit}} leaves it."
+        return f"{rescued}Next, {{new}} plays a short review. {{quit}} leaves the drill."
     if turn.running:
         return "Only the failed question is asked again."
     if verdict.provisional:
@@ -31,6 +33,21 @@ def hint(discussion: Discussion) -> str:
     return (
         "Your turn: a filter stopped reviewer, whose vote decides. Try {retry} to retry, {another} to ask "
         "another, {manual} to answer yourself, {skip} to skip or {continue} to continue."
+    )
+
+
+def _on_the_review(discussion: Discussion) -> str:
+    if any(finding.ruling for finding in discussion.findings.values()):
+        return (
+            "Your ruling is on record, and the verdict follows it. {undo} takes it back, and {quit} leaves."
+        )
+    if not discussion.tasks_of("check"):
+        return "Four scripted experts review a change, each alone. Their findings fill in beside the code."
+    if discussion.state == "running":
+        return "Two blockers have one voter each. They are not outvoted: the others now try to refute them."
+    return (
+        "Only coder saw the double charge, and the checks confirmed it. They refuted the leak. "
+        "{next} goes to the next finding, {dismiss} dismisses one, and {quit} leaves."
     )
 
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from importlib.resources import files
 from pathlib import Path
 
-from allheard.core.drill.experts import PROVIDERS, ScriptedExperts
+from allheard.core.drill.experts import PROVIDERS, ScriptedExperts, script
 from allheard.core.engine.api import Engine, connect
 from allheard.core.engine.start.brief import Brief
 
@@ -16,7 +16,7 @@ RETRY_SECONDS = 4
 
 
 @asynccontextmanager
-async def drill(*, attended: bool) -> AsyncIterator[tuple[Engine, str]]:
+async def drill(*, attended: bool, review: bool = False) -> AsyncIterator[tuple[Engine, str]]:
     """Its engine, and the id of its discussion, which is already running. Unattended, nothing is paced."""
     experts = ScriptedExperts(paced=attended)
     settings = files(__package__).joinpath("settings.toml").read_text("utf-8")
@@ -25,4 +25,12 @@ async def drill(*, attended: bool) -> AsyncIterator[tuple[Engine, str]]:
         Path(folder, "config.toml").write_text(settings, "utf-8")
         providers = dict.fromkeys(PROVIDERS, experts.answer)
         async with connect(folder, providers=providers, attended=attended) as engine:
-            yield engine, await engine.start(Brief(experts.question, title=TITLE, origin="drill"))
+            question = Brief(experts.question, title=TITLE, origin="drill")
+            yield engine, await (start_review(engine) if review else engine.start(question))
+
+
+async def start_review(engine: Engine) -> str:
+    """The drill's second part is a short review, in which a lone blocker is confirmed and another refuted."""
+    review = script("review.toml")
+    brief = Brief(review["change"], "review", panel="review", title=review["title"], origin="drill")
+    return await engine.start(brief)

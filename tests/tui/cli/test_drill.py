@@ -7,6 +7,7 @@ import pytest
 
 from allheard.core import commands, verdict_of
 from allheard.core.discussion.fold import fold
+from allheard.core.discussion.standings import findings_of
 from allheard.core.drill import run as drill_module
 from allheard.core.drill.experts import ScriptedExperts
 from allheard.core.drill.guide import hint
@@ -94,3 +95,19 @@ async def test_the_scripted_experts_give_no_votes_on_other_questions():
         verdict = verdict_of(await engine.review("Delete the backups."))
 
     assert (verdict.decision, verdict.support) == ("incomplete", 0)
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+async def test_its_review_confirms_one_lone_blocker_and_refutes_another(at_once):
+    async with drill(attended=False, review=at_once) as (engine, name):
+        discussion = await engine.wait(name)
+        if not at_once:
+            discussion = await engine.wait(await drill_module.start_review(engine))
+
+    assert verdict_of(discussion).decision == "rejected"
+    assert [(each.standing, each.best.place, len(each.reports)) for each in findings_of(discussion)] == [
+        ("blocks", "shop/pay.py:13", 1),
+        ("agreed", "shop/pay.py:16", 2),
+        ("refuted", "shop/pay.py:15", 1),
+    ]
+    assert "refuted the leak" in hint(discussion)
