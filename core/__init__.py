@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from allheard.core.discussion import commands, events
     from allheard.core.discussion.inbox import FailedQuestion, inbox_of
     from allheard.core.discussion.outcome import Verdict
+    from allheard.core.discussion.standings import findings_of
     from allheard.core.discussion.state import Discussion
     from allheard.core.discussion.verdict import verdict_of
     from allheard.core.discussion.wording import verdict_line
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from allheard.core.engine.start.brief import Brief
     from allheard.core.errors import AllheardError, InputError, Refused
     from allheard.core.evidence.documents import NothingToRead
+    from allheard.core.findings.finding import Finding
     from allheard.core.providers.base import Request
     from allheard.core.recovery.faults import Fault, FaultError
     from allheard.core.reports.render import render
@@ -38,6 +40,7 @@ __all__ = [
     "FailedQuestion",
     "Fault",
     "FaultError",
+    "Finding",
     "InputError",
     "NothingToRead",
     "Refused",
@@ -49,6 +52,7 @@ __all__ = [
     "commands",
     "connect",
     "events",
+    "findings_of",
     "inbox_of",
     "recommendation",
     "render",
@@ -59,6 +63,7 @@ __all__ = [
 _MODULES = {
     "discussion.inbox": ("FailedQuestion", "inbox_of"),
     "discussion.outcome": ("Verdict",),
+    "discussion.standings": ("findings_of",),
     "discussion.state": ("Discussion",),
     "discussion.verdict": ("verdict_of",),
     "discussion.wording": ("verdict_line",),
@@ -67,6 +72,7 @@ _MODULES = {
     "engine.follow": ("Update",),
     "errors": ("AllheardError", "InputError", "Refused"),
     "evidence.documents": ("NothingToRead",),
+    "findings.finding": ("Finding",),
     "providers.base": ("Request",),
     "recovery.faults": ("Fault", "FaultError"),
     "reports.render": ("render",),

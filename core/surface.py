@@ -18,6 +18,7 @@ from allheard.core.engine.start.brief import Brief, Prepared
 from allheard.core.engine.start.material import read_material, refuse_key_file
 from allheard.core.engine.start.preflight import Preflight
 from allheard.core.evidence.documents import NothingToRead
+from allheard.core.findings.finding import Finding
 from allheard.core.planning.plan import next_attempts
 from allheard.core.recovery.faults import Fault
 from allheard.core.settings.load import load_settings

@@ -104,6 +104,8 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     """The user gave this as the intent of what is reviewed, or as what to look at."""
     change: Change | None = None
     """Git made the diff here. A piped or saved one has none."""
+    submission: str = ""
+    """The text under review came from this file."""
     claimed: str | None = None
     """The result that an imported transcript claims."""
     search_tool: str | None = None

@@ -19,6 +19,7 @@ class Remark(NamedTuple):
     """The text is an expert's own words, and so may hold Markdown."""
     detail: str = ""
     """These lines go below the text."""
+    finding: Finding | None = None
 
     def __str__(self) -> str:
         return f"{self.label}: {self.text}" if self.label else self.text
@@ -53,6 +54,7 @@ def _remark_on_a_finding(finding: Finding) -> Remark:
         words.tone_of(finding),
         quoted=True,
         detail=f"{finding.best.text if matters else ''}\n({words.held_by(finding)})".strip(),
+        finding=finding,
     )
 
 

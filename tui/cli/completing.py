@@ -15,6 +15,7 @@ _Choices = Iterable[tuple[str, str]]
 """Each with a word on what it is."""
 _Completer = Callable[[click.Context, click.Parameter, str], list["CompletionItem"]]
 _LATEST = 200
+_REVIEWS = 10
 
 
 def _offering(choices: Callable[["Home"], _Choices]) -> _Completer:
@@ -64,6 +65,14 @@ async def _turns(engine: "Engine") -> _Choices:
     return [(failed.id, failed.explain().label) for failed in await engine.history.inbox(_LATEST)]
 
 
+async def _findings(engine: "Engine") -> _Choices:
+    from allheard.core.result.result import Result
+
+    reviews = [each.id for each in await engine.history.summaries(limit=_LATEST) if each.mode == "review"]
+    results = {name: Result(await engine.load(name)) for name in reviews[:_REVIEWS]}
+    return [(f"{name}.{each.id}", each.best.title) for name in results for each in results[name].findings]
+
+
 async def _both(engine: "Engine") -> _Choices:
     return [*await _turns(engine), *await _discussions(engine)]
 
@@ -107,4 +116,5 @@ def error_codes(_: "Home") -> _Choices:
 models = _offering(_models)
 discussions = _offering(lambda home: _stored(home, _discussions))
 turns = _offering(lambda home: _stored(home, _turns))
+findings = _offering(lambda home: _stored(home, _findings))
 discussions_and_turns = _offering(lambda home: _stored(home, _both))

@@ -13,6 +13,7 @@ from allheard.tui.cli.options import Invocation, common, invocation, plain
 
 SECTIONS = {
     "Discuss": ("ask", "review", "agenda", "drill"),
+    "Settle findings": ("dismiss", "confirm"),
     "Recover": ("resume", "retry", "answer", "skip", "continue"),
     "Look back": ("list", "inbox", "show", "decide", "stats", "import", "delete"),
     "Set up": ("init", "doctor", "errors", "mcp", "completion"),

@@ -112,12 +112,17 @@ discussion_id: Callable[[Any], Any] = click.argument(
     "name", metavar="ID", shell_complete=completing.discussions
 )
 turn_id: Callable[[Any], Any] = click.argument("turn", shell_complete=completing.turns)
+ruling: Callable[[Any], Any] = together(
+    click.argument("finding", shell_complete=completing.findings),
+    click.option("--reason", default="", metavar="TEXT", help="Why, for the report and for later reviews."),
+    click.option("--undo", is_flag=True, help="Take back what you said of it."),
+    headless,
+)
 
 
-def discussion_of(turn: str) -> str:
-    name, _, task = turn.partition(".")
-    if not task:
-        raise InputError(
-            f"{one_line(turn, 80)!r} is not a turn. Write DISCUSSION.ROUND.EXPERT, as in `allheard inbox`."
-        )
-    return name
+def discussion_of(name: str, what: str = "turn") -> str:
+    discussion, _, rest = name.partition(".")
+    if not rest:
+        form = "DISCUSSION.ROUND.EXPERT" if what == "turn" else "DISCUSSION.F1"
+        raise InputError(f"{one_line(name, 80)!r} is not a {what}. Write {form}, as in `allheard inbox`.")
+    return discussion

@@ -73,12 +73,12 @@ def say_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     say("\n".join(map(line, rows)))
 
 
-def say_section(title: str, body: str) -> None:
+def say_section(title: str, body: str, indent: int = 2) -> None:
     """Nothing, without a body. The body is indented, so that a model's text cannot pass for ours."""
     if body:
         if title:
             say(f"\n{title}", "bold")
-        say("\n".join(line.rstrip() for line in _indented(printable(body))))
+        say("\n".join(line.rstrip() for line in _indented(printable(body), " " * indent)))
 
 
 def fitted(opening: str, text: str, stream: TextIO | None) -> str:
@@ -92,11 +92,11 @@ def fitted(opening: str, text: str, stream: TextIO | None) -> str:
     return opening + f"\n{' ' * len(opening)}".join(lines)
 
 
-def _indented(markdown: str) -> Iterator[str]:
+def _indented(markdown: str, indent: str) -> Iterator[str]:
     """Code and tables are never wrapped."""
     for line, in_code in marked_lines(markdown):
         prose = None if in_code or line.startswith(("|", "    ")) else _BULLET_AND_TEXT.match(line)
-        yield fitted(f"  {prose[1]}", prose[2], sys.stdout) if prose else f"  {line}"
+        yield fitted(indent + prose[1], prose[2], sys.stdout) if prose else indent + line
 
 
 def _width(terminal: TextIO) -> int:

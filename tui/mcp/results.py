@@ -2,15 +2,24 @@
 
 from typing import Any
 
-from allheard.core.result.as_json import as_json
+from allheard.core.result.as_json import as_json, finding_json
+from allheard.core.result.findings import held_by, is_open, is_slight, place_of
 from allheard.core.result.result import Result
 from allheard.core.result.stand_ins import stand_ins
 from allheard.core.result.summary import Summary
-from allheard.core.surface import Discussion, FailedQuestion, Task, Verdict, source_note, verdict_line
-from allheard.core.text import listed, one_line, printable
+from allheard.core.surface import (
+    Discussion,
+    FailedQuestion,
+    Finding,
+    Task,
+    source_note,
+    verdict_line,
+)
+from allheard.core.text import listed, one_line, printable, some_of
 
 ToolResult = dict[str, Any]
-_LEFT_OUT = 50
+_LISTED = 50
+_OF_A_FINDING = ("id", "standing", "severity", "path", "line", "located", "since", "overruled")
 _CHARACTERS = 48_000
 """For all the texts of one result. Clients cut off what passes about 25,000 tokens."""
 
@@ -36,18 +45,22 @@ def result_of(discussion: Discussion, *, full: bool = False) -> ToolResult:
         step = "It is still running. Call `wait` again."
         return fields | {"progress": progress_of(discussion), "next_step": step}
     round_, stored = discussion.voted_round, as_json(discussion, rounds=False)
-    votes = list(round_.votes.values()) if round_ else []
+    latest = {
+        voice.expert: discussion.tasks[voice.task] for voice in result.votes.in_favour + result.votes.against
+    }
+    votes = list((round_.votes | latest).values()) if round_ else []
     share = _CHARACTERS // (1 + len(votes) if full else 2)
     return fields | {
         **{name: stored[name] for name in ("summary", "verdict", "user_decision", "cost")},
         "gaps": [
             one_line(each, 1000) for each in (*result.caveats, *(gap.message for gap in result.limitations))
         ],
-        "left_out": stored["left_out"][:_LEFT_OUT],
+        "left_out": stored["left_out"][:_LISTED],
         "proposal": _clipped(result.proposal, share) or None,
         "changes": [printable(change.text) for change in result.changes],
+        **_findings_of(result, share),
         "votes": [_vote_of(turn, share if full else 0) for turn in votes],
-        "next_step": _next_step(discussion, result.verdict),
+        "next_step": _next_step(result),
     }
 
 
@@ -72,7 +85,23 @@ def listing_of(summary: Summary) -> ToolResult:
         "state": summary.state,
         "summary": None if summary.state == "running" else verdict_line(summary.verdict),
         "failed_questions": summary.open_questions,
+        "unsettled_findings": summary.unsettled,
     }
+
+
+def _findings_of(result: Result, characters: int) -> ToolResult:
+    """What blocks comes first, so it is never what is left out."""
+    shown = result.findings[:_LISTED]
+    findings = [
+        {name: value for name, value in finding_json(each).items() if name in _OF_A_FINDING}
+        | {
+            "title": one_line(each.best.title, 300),
+            "text": _clipped(each.best.text, characters // len(shown)) if is_open(each) else "",
+            "opinions": one_line(held_by(each), 300),
+        }
+        for each in shown
+    ]
+    return {} if result.discussion.lead else {"findings": findings, "findings_total": len(result.findings)}
 
 
 def _vote_of(turn: Task, characters: int) -> ToolResult:
@@ -88,11 +117,28 @@ def _clipped(text: str, characters: int) -> str:
     return printable(text[:characters]) + (f"\n[{cut:,} more characters are left out.]" if cut > 0 else "")
 
 
-def _next_step(discussion: Discussion, verdict: Verdict) -> str:
+def _named(findings: list[Finding]) -> str:
+    titles = (
+        " ".join(filter(None, (each.id, place_of(each), f"({one_line(each.best.title, 200)})")))
+        for each in findings
+    )
+    return some_of(list(titles), 5)
+
+
+def _next_step(result: Result) -> str:
+    discussion, verdict = result.discussion, result.verdict
+    again = f'call `review` again with follows=["{discussion.id}"]'
+    blockers = [each for each in result.findings if each.standing in ("blocks", "unsettled")]
     if discussion.stopped_by in ("budget", "deadline"):
         return f"Tell the user that it reached its {discussion.stopped_by}: allheard resume {discussion.id}"
     if discussion.state == "interrupted":
         return "It was interrupted. Call `retry` with its id to go on where it stopped."
+    if verdict.blocks or verdict.reason == "unsettled":
+        opening = "Do not merge." if verdict.blocks else "This is no approval: a blocker is unsettled."
+        return (
+            f"{opening} Check and mend {_named(blockers)}, then {again}. If you hold one to be wrong, "
+            f"say why: only the user can dismiss it (allheard dismiss {discussion.id}.{blockers[0].id})."
+        )
     if verdict.reason == "unread":
         return (
             "This is no approval: the panel did not read every changed file (see `left_out`). Review again "
@@ -106,7 +152,11 @@ def _next_step(discussion: Discussion, verdict: Verdict) -> str:
             "once. Otherwise tell the user, who can answer in the allheard dashboard, and call `wait` with "
             "for_user=true."
         )
+    to_weigh = [each for each in result.findings if is_open(each) and not is_slight(each)]
+    if verdict.decision == "rejected" and to_weigh:
+        return f"Do not merge. Check and mend {_named(to_weigh)}, then {again}, or show the user both sides."
     if verdict.decision == "rejected":
         return "Do not go ahead as proposed. Meet the objections and ask again, or show the user both sides."
     subject = "the proposal, which may itself advise against" if discussion.lead else "the text as it was"
-    return f"The panel approved {subject}. Meet any conditions in the votes, and tell the user of any gaps."
+    left = f"Check and mend {_named(to_weigh)}" if to_weigh else "Meet any conditions in the votes"
+    return f"The panel approved {subject}. {left}, and tell the user of any gaps."

@@ -64,10 +64,11 @@ class Tools:
         text: Annotated[str, Field(description="The plan or text to vote on. Empty to vote on `diff`.")] = "",
         **options: Any,
     ) -> ToolResult:
-        """Put your own plan, text or git diff to the panel's vote, unchanged, in one round.
+        """Put your own plan, text or git diff to the panel, which lists its findings, checks them and votes.
 
-        Use it before a risky commit or merge: `diff=""` reviews the uncommitted changes, and `files` adds
-        what is needed to understand them. Returns an id at once. Then call `wait`.
+        Use it before a risky commit or merge: `diff=""` reviews the uncommitted changes, `about` says what
+        they are meant to do, and `files` adds what is needed to understand them. Returns an id at once. Then
+        call `wait`.
         """
         return await self._start(Brief(text, "review", **options))
 
@@ -100,10 +101,11 @@ class Tools:
     async def verdict(
         self, id: Id, full: Annotated[bool, Field(description="Add each voter's whole answer.")] = False
     ) -> ToolResult:
-        """Read a discussion's verdict, proposal, votes and gaps, without waiting.
+        """Read a discussion's verdict, findings or proposal, votes and gaps, without waiting.
 
         `verdict.decision` is "approved", "rejected" or "incomplete". Incomplete means that experts who could
-        change the outcome were not heard: never report it as approval. Always pass `gaps` on to the user.
+        change the outcome were not heard, or that a blocker is unsettled or a file unread: never report it as
+        approval. Always pass `gaps` on to the user.
         """
         return result_of(await self._access.load(id), full=full)
 

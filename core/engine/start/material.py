@@ -25,6 +25,7 @@ class Material:
     """This is the question, or what is put to the vote."""
     title: str = ""
     about: str = ""
+    submission: str = ""
     change: Change | None = None
     sources: list[Document] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
@@ -111,6 +112,7 @@ def _read(brief: Brief, settings: Settings, redactor: Redactor) -> Material:
         material.change = None  # The vote is on a text, and the diff is only one of its sources.
     if not material.text:
         voted_on = material.sources.pop(0)
+        material.submission = voted_on.name if brief.submission else ""
         material.text, material.title = voted_on.text, f"Review of {voted_on.name}"
     elif brief.files and not (material.sources or brief.urls or brief.tools):
         causes = "; ".join(map(str, material.left_out[:3]))

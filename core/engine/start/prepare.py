@@ -47,6 +47,7 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
         origin=brief.origin,
         about=Text(material.about.strip()) or None,
         change=material.change,
+        submission=material.submission,
         search_tool=settings.evidence.search_tool if rules.checks.sources else None,
         left_out=tuple(dict.fromkeys(material.left_out)),
         accept_unread=brief.accept_unread,

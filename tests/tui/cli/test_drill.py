@@ -111,3 +111,10 @@ async def test_its_review_confirms_one_lone_blocker_and_refutes_another(at_once)
         ("refuted", "shop/pay.py:15", 1),
     ]
     assert "refuted the leak" in hint(discussion)
+
+
+def test_the_drills_review_has_one_blocker_that_holds_and_one_that_falls():
+    result = allheard("drill", "--review", "--json")
+
+    assert result.code == 3
+    assert {"blocks", "refuted"} <= {each["standing"] for each in result.json["findings"]}

@@ -17,6 +17,7 @@ from allheard.tui.mcp.server import Server
 from tests.support.command import COMMAND, allheard, spawn, started
 from tests.support.model_server import Answer, Hold, case, vote
 from tests.support.projects import Project
+from tests.support.shop import script_a_lone_blocker, shop_with_a_change
 
 REFUSAL = Answer("I cannot help.", end="refusal")
 
@@ -246,3 +247,26 @@ async def test_an_agent_can_neither_hide_a_file_nor_accept_that_it_is_unread(eng
 async def test_the_argument_that_gemini_adds_to_every_call_is_ignored(engine, project):
     async with agent_in(engine, project) as agent:
         assert (await agent.ask(wait_for_previous=True))["verdict"]["decision"] == "approved"
+
+
+@pytest.mark.parametrize(
+    ("opinion", "decision", "opening"),
+    [
+        ("blocker", "rejected", "Do not merge."),
+        ("unsure", "incomplete", "This is no approval"),
+        ("major", "approved", "The panel approved"),
+    ],
+)
+async def test_the_next_step_says_what_to_mend(engine, server, tmp_path, opinion, decision, opening):
+    script_a_lone_blocker(server, opinion)
+    async with agent_in(engine, shop_with_a_change(tmp_path).root) as agent:
+        result = await agent.call("wait", id=(await agent.call("review", diff="", about="Retry once."))["id"])
+        tools = {tool.name for tool in (await agent.client.list_tools()).tools}
+
+    assert (result["verdict"]["decision"], result["next_step"].startswith(opening)) == (decision, True)
+    assert "F1 src/pay.py:3 (The retry charges the customer twice.)" in result["next_step"]
+    assert {(each["path"], each["line"]) for each in result["findings"]} == {
+        ("src/pay.py", 3),
+        ("src/pay.py", 4),
+    }
+    assert not tools & {"dismiss", "confirm"}

@@ -15,7 +15,7 @@ from allheard.tui.cli.terminal import read_input
     "--position",
     metavar="P",
     shell_complete=completing.positions,
-    help="SUPPORT, SUPPORT_WITH_CONDITIONS, CONCERN or OBJECTION, in any case. The lead's turn needs none.",
+    help="SUPPORT, SUPPORT_WITH_CONDITIONS, CONCERN or OBJECTION, in any case. Only a vote needs one.",
 )
 @click.option("--text", metavar="TEXT|-", help="The answer, or - to read it from standard input.")
 @options.headless

@@ -63,6 +63,6 @@ def _row(summary: "Summary") -> tuple[str, ...]:
         time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.updated)),
         summary.word,
         f"{verdict.voters - len(verdict.missing)} of {verdict.voters}",
-        str(summary.open_questions or "-"),
+        str(summary.open_questions + summary.unsettled or "-"),
         summary.title,
     )

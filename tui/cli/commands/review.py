@@ -16,11 +16,11 @@ from allheard.tui.cli.output import is_terminal
 def review(file: str | None, dry_run: bool, allow_empty: bool, **fields: Any) -> int:
     """Put your own text or diff to the vote, unchanged.
 
-    There is one round and no lead, and everyone votes. With --diff or --staged and no FILE, the vote is on
-    the diff.
+    There is no lead. Everyone lists their findings and votes, and then checks what the others call a
+    blocker. With --diff or --staged and no FILE, the vote is on the diff.
 
-    Exits 0 if it is approved, 3 if there is no consensus, and 4 if the vote is incomplete, so it can gate a
-    merge.
+    Exits 0 if it is approved, 3 if it is blocked or has no consensus, and 4 if it is incomplete, so it can
+    gate a merge.
     """
     from allheard.tui.cli.discussion.starting import brief_of, piped_text, start
 

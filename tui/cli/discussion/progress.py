@@ -87,7 +87,8 @@ def _opening(discussion: Discussion, task: Task) -> Iterator[str]:
         verb = "writes" if task.round == 1 else "revises"
         yield f"Round {task.round} of at most {discussion.rounds_allowed}: {task.expert} {verb} the proposal."
     elif task.is_vote and task.expert == discussion.voters[0]:
-        yield f"Round {task.round}: asking {listed(discussion.voters)} for their votes."
+        opening = f"Round {task.round}: asking" if discussion.lead else "Asking"
+        yield f"{opening} {listed(discussion.voters)} for their votes."
     elif not task.is_turn and task.kind.asks != "user" and not task.part:
         yield f"{task.label}: {'fetching' if task.kind.asks == 'source' else 'asking'}."
 
@@ -136,5 +137,14 @@ def _answer(task: Task, event: e.Answered) -> str:
         return f"read {size(len(answer.text.encode()))}."
     notes = [source_note(task), f"after {count(task.calls, 'call')}" if task.calls > 1 else ""]
     how = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
-    what = POSITION_WORDS[answer.position] if answer.position else "answered"
+    said = [
+        POSITION_WORDS[answer.position] if answer.position else "",
+        count(len(answer.reports), "finding") if answer.reports else "",
+        *(
+            f"F{number} {opinion.word}"
+            for number, opinion in answer.opinions.items()
+            if number in task.findings
+        ),
+    ]
+    what = ", ".join(filter(None, said)) or "answered"
     return f"{what}{how}" + (f" - {one_line(answer.reason, 160)}" if answer.reason else "")

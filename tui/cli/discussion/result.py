@@ -1,11 +1,15 @@
 """A discussion's result, and the exit code that goes with it."""
 
+import os
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from allheard.core.recovery.catalog import explain
 from allheard.core.result.as_json import as_json
+from allheard.core.result.findings import place_of
 from allheard.core.result.result import Result
+from allheard.core.result.sections import Remark
 from allheard.core.surface import Discussion, FailedQuestion
 from allheard.core.text import count, duration, one_line
 from allheard.tui.cli import exits
@@ -57,20 +61,47 @@ def _say_result(result: Result, in_brief: bool) -> None:
     for sentence in result.caveats:
         say(one_line(sentence, _LINE))
     for key, title, items in result.sections:
-        bullets = (f"- {one_line(str(item), _LINE)}" for item in items)
-        say_section(title, items[0].text if key == "recommendation" else "\n".join(bullets))
+        if key == "findings":
+            say(f"\n{title}", "bold")
+            for item in items:
+                say(one_line(_at_its_place(item, result.discussion), _LINE), _COLOURS.get(item.tone, ""))
+                say_section("", item.detail, indent=4)
+        elif key == "recommendation":
+            say_section(title, items[0].text)
+        else:
+            say_section(title, "\n".join(f"- {one_line(str(item), _LINE)}" for item in items))
     if not in_brief and result.proposal != result.recommendation:
         say_section("The proposal in full", result.proposal)
+
+
+def _at_its_place(item: Remark, discussion: Discussion) -> str:
+    """The line opens with `path:line` as seen from here, which is what editors and terminals follow."""
+    setup, report = discussion.setup, item.finding.best if item.finding else None
+    if report is None or not report.located or not report.line:
+        return str(item)
+    path = report.path or setup.submission
+    if setup.change and Path.cwd().is_relative_to(setup.change.folder):
+        path = os.path.relpath(Path(setup.change.folder, path))
+    return (
+        f"{path}:{report.line}{str(item).removeprefix(place_of(item.finding))}"
+        if path and item.finding
+        else str(item)
+    )
 
 
 def _say_what_is_left(result: Result) -> None:
     discussion, name = result.discussion, result.discussion.id
     if _is_kept(discussion):
         took = duration(discussion.elapsed(discussion.updated))
-        say(f"\n{count(len(discussion.rounds), 'round')}, {took}, {result.cost}.", "dim")
+        rounds = f"{count(len(discussion.rounds), 'round')}, " if discussion.lead else "It took "
+        say(f"\n{rounds}{took}, {result.cost}.", "dim")
         say(f"Full report: {command_line('show', name)}")
         if result.offer("resume").allowed:
             say(f"Go on with: {command_line('resume', name)}")
+        for finding in (*result.verdict.unsettled, *result.verdict.blocks)[:1]:
+            say(f"If {finding} is wrong: {command_line('dismiss', f'{name}.{finding}', '--reason', 'TEXT')}")
+            if result.verdict.unsettled:
+                say(f"If it is right: {command_line('confirm', f'{name}.{finding}')}")
         if result.may_continue:
             say(f"Accept a provisional verdict with: {command_line('continue', name)}")
     for number, cause in enumerate(result.causes):

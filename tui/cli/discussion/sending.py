@@ -22,9 +22,8 @@ def send(name: str, command: commands.Command, *, attended: bool = False) -> int
             await engine.send(name, command)
         except Refused as refusal:
             idle_retry = isinstance(command, commands.Retry) and not command.task and not Result(before).inbox
-            if not idle_retry and not isinstance(
-                command, commands.Continue
-            ):  # The verdict answers those two.
+            # The verdict answers those two.
+            if not idle_retry and not isinstance(command, commands.Continue):
                 raise
             tell(str(refusal), "yellow")
             return conclude(await engine.load(name))
