@@ -62,6 +62,7 @@ class Chaos(World):
         self._kinds = dice.choice([KINDS, KINDS[:4]])
         self._opinions = dice.choice([["wrong"], ["wrong"] * 4 + ["minor", "major", "unsure", "blocker"]])
         self._severities = dice.choice([["minor", "major"], ["minor", "major", "blocker"]])
+        self._refused_checks = dice.choice([0, 0.6])
         self._sturdy_lead = dice.random() < 0.6
         self._down = {f"{dice.choice('pqr')}/{dice.choice('xyz')}": dice.choice(self._kinds)}
         super().__init__(random_settings(dice), seed=seed, attended=dice.random() < 0.3)
@@ -91,6 +92,8 @@ class Chaos(World):
             return self._failure(
                 self._down.get(asked.model), delay, vote(text=f"[F1: wrong] - {tag}", reason=tag)
             )
+        if "Try to refute" in asked.prompt and dice.random() < self._refused_checks:
+            return self._failure("refused", delay, f"[F1: wrong] - {tag}")
         self.whole_answers.add(tag)
         if "Reply in exactly this form" in asked.prompt:
             return Reply(f"SCOPE: {dice.choice(['OK', 'OK', 'BROAD'])} - why\nBRIEF: COMPLETE", delay)
@@ -177,7 +180,7 @@ class Chaos(World):
             type=dice.choice(list(TYPES)),
             rounds=None if review else dice.randint(1, 4),
             independent=not review and dice.random() < 0.15,
-            accept_partial=dice.random() < 0.2 or only_reviews,
+            accept_partial=dice.random() < (0.5 if review else 0.2),
             strict=dice.random() < 0.1,
         )
         for _ in range(dice.choice([0, 1, 3, 8])):
