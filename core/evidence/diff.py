@@ -102,15 +102,17 @@ class GitDiff:
 
     def _add_changed(self, screen: Screen, section: bytes, allowance: Allowance) -> None:
         split = section.find(b"\n@@ ") + 1 or len(section)
-        header, body = os.fsdecode(section[:split]), section[split:]
-        hunks = decode(body)
+        header, size, has_nul = os.fsdecode(section[:split]), len(section) - split, b"\0" in section
+        hunks = "" if has_nul else decode(section[split:])
         # The table needs the lines only of a link or of a pointer to a large file.
-        file = parse_diff(header + hunks * (len(body) < SNIFFED_BYTES and b"\0" not in body)).files[0]
-        start = None
+        file = parse_diff(header + hunks * (size < SNIFFED_BYTES)).files[0]
         # Git compared bytes. Unless they are plain UTF-8, the two sides are decoded and compared again.
-        recoded = body and (hunks.encode() != body or file.path.lower().endswith(".pdf"))
-        if recoded:
-            start = self._content(file, SNIFFED_BYTES, new=file.status != "deleted")
+        recoded = size and (byte_count(hunks) != size or file.path.lower().endswith(".pdf"))
+        start = None
+        if recoded and file.status in ("added", "deleted"):
+            start = patches.start_of_whole(section[split : split + 2 * SNIFFED_BYTES])
+        elif recoded:
+            start = self._content(file, SNIFFED_BYTES, new=True)
 
         def load() -> str:
             if not recoded:

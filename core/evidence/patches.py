@@ -32,7 +32,14 @@ def sections(output: IO[bytes]) -> Iterator[bytes]:
             del held[: -len(_NEXT_FILE)]
             skipping = True
     if held and not skipping:
-        yield bytes(held)
+        last = bytes(held)
+        held.clear()
+        yield last
+
+
+def start_of_whole(hunk: bytes) -> bytes:
+    """The first bytes of a file that is added or deleted, from the start of its one hunk."""
+    return b"\n".join(line[1:] for line in hunk.split(b"\n")[1:] if not line.startswith(b"\\"))
 
 
 def new_file_header(path: str, mode: str) -> str:
