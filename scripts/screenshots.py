@@ -14,6 +14,7 @@ from allheard.tui.dashboard.app import Dashboard
 from tests.support.model_server import ModelServer, Raw, vote
 from tests.support.screens import until_shown
 from tests.support.showcase import showcase
+from tests.support.showcase_review import showcase_review
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SIZE = 120, 28
@@ -77,6 +78,15 @@ async def of_home(pilot, staged, server):
     await picture(pilot, "new", "monolith?")
 
 
+async def of_a_review(home, server):
+    async with showcase_review(home, server) as staged:
+        await staged.to_the_end()
+        async with Dashboard(staged.engine, discussion=staged.id).run_test(size=(130, 32)) as pilot:
+            await picture(pilot, "finding", "Who said what")
+            await pilot.press("6", "]")
+            await picture(pilot, "change", "─ shop/pay.py ─")
+
+
 async def main(home):
     IMAGES.mkdir(exist_ok=True)
     with ModelServer() as server:
@@ -85,6 +95,8 @@ async def main(home):
             async with app.run_test(size=SIZE) as pilot:
                 await of_a_discussion(pilot, staged)
                 await of_home(pilot, staged, server)
+        (home / "review").mkdir()
+        await of_a_review(home / "review", server)
 
 
 if __name__ == "__main__":

@@ -42,6 +42,11 @@ def interrupted(rig, answers):
     return long_discussion(rig, answers, stop=True)._replace(calls=1)
 
 
+def reviewed(rig, lines, files):
+    trial = rig.trial()
+    return Input(trial, lines, trial.home, trial.probe("seed_review", lines, files))
+
+
 def long_answers(rig, kilobytes):
     trial = rig.trial(size=kilobytes * 1000, chunks=kilobytes * 50)
     return Input(trial, kilobytes, trial.home, calls=job.TURNS)

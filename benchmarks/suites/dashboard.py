@@ -19,7 +19,7 @@ _CHUNKS_A_SECOND, _CHUNK_BYTES = 100, 20
 
 
 def run(rig):
-    for part in (_first_frame, _streaming, _opening, _idle):
+    for part in (_first_frame, _streaming, _opening, _code, _idle):
         yield from part(rig)
 
 
@@ -92,6 +92,29 @@ def _opening(rig):
     )
     ratio = found[300]["time"] / found[3]["time"]
     yield Target("dashboard, opening 300 answers", "at most 1.5x the time for 3", times(ratio), ratio <= 1.5)
+
+
+def _code(rig):
+    shapes = {"100 lines": (100, 2), "50,000 in 200 files": (50_000, 200), "50,000 in one file": (50_000, 1)}
+
+    def measure(name):
+        with dashboard.at_home(inputs.reviewed(rig, *shapes[name])) as terminal:
+            terminal.press("\r")
+            finding = terminal.seconds_until("Who said what")
+            terminal.settle()
+            terminal.press("6")
+            return {"finding": finding, "change": terminal.seconds_until(r"─ shop/pay_\d+\.py ─")}
+
+    found = rig.medians(measure, shapes, 7)
+    yield Table(
+        ("a review of", "from Enter to the finding", "from 6 to the change"),
+        [(name, duration(each["finding"]), duration(each["change"])) for name, each in found.items()],
+    )
+    small, *large = found.values()
+    ratio = max(each[key] / small[key] for each in large for key in small)
+    yield Target(
+        "dashboard, a diff of 50,000 lines", "at most 1.5x the time for 100", times(ratio), ratio <= 1.5
+    )
 
 
 def _idle(rig):

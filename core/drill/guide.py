@@ -39,7 +39,7 @@ def hint(discussion: Discussion) -> str:
 def _on_the_review(discussion: Discussion) -> str:
     if any(finding.ruling for finding in discussion.findings.values()):
         return (
-            "Your ruling is on record, and the verdict follows it. {undo} takes it back, and {quit} leaves."
+            "Your ruling is on record, and the verdict follows it. {unskip} takes it back, and {quit} leaves."
         )
     if not discussion.tasks_of("check"):
         return "Four scripted experts review a change, each alone. Their findings fill in beside the code."

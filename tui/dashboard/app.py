@@ -106,6 +106,9 @@ class Dashboard(App[None]):
     def get_default_screen(self) -> HomeScreen:
         return HomeScreen(self.engine, self._attention)
 
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return themes.line_grounds(self.current_theme)
+
     async def on_load(self) -> None:
         await self._use_theme()
         await self._attention.look()
@@ -181,8 +184,8 @@ class Dashboard(App[None]):
                 )
                 yield SystemCommand(binding.tooltip, pressed, partial(keys.press, node, binding))
 
-    def action_new(self) -> None:
-        self.navigator.form()
+    async def action_new(self) -> None:
+        await self.navigator.new()
 
     def action_agenda(self) -> None:
         self.navigator.agenda()

@@ -42,9 +42,9 @@ async def offer_stand_ins(screen: Screen[Any], engine: Engine, questions: Questi
 
 
 async def offer_to_skip(screen: Screen[Any], engine: Engine, questions: Questions) -> None:
-    from allheard.tui.dashboard.dialogs import AskLine, Reply
+    from allheard.tui.dashboard.dialogs import AskLine, Entered
 
-    async def send(reply: Reply) -> None:
+    async def send(reply: Entered) -> None:
         await _send(
             screen,
             engine,

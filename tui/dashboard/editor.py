@@ -52,18 +52,31 @@ async def edit_settings(app: App[Any], path: Path) -> None:
             path.unlink()
 
 
-async def edit_file(app: App[Any], path: Path) -> None:
+async def edit_file(app: App[Any], path: Path, line: int | None = None) -> None:
     """The editor runs to its end. One that cannot start, or fails, raises `InputError`."""
     command = _command()
     # Textual takes the terminal back only if nothing is raised in between.
     with _terminal_lent(app):
         try:
-            editor = await asyncio.create_subprocess_exec(*command, path)
+            editor = await asyncio.create_subprocess_exec(*command, *_arguments(command[0], path, line))
             problem = f"ended with status {status}" if (status := await editor.wait()) else ""
         except OSError as error:
             problem = f"cannot be started: {error.strerror}. Set EDITOR to one that is installed"
     if problem:
         raise InputError(f"The editor {command[0]} {problem}.")
+
+
+def _arguments(editor: str, path: Path, line: int | None) -> list[str]:
+    if line is None:
+        return [str(path)]
+    match Path(editor).stem:
+        case "code" | "code-insiders" | "codium" | "cursor" | "windsurf":
+            return ["--goto", f"{path}:{line}"]
+        case "subl" | "zed" | "hx":
+            return [f"{path}:{line}"]
+        case "idea" | "pycharm" | "kate" | "mate":
+            return ["--line", str(line), str(path)]
+    return [f"+{line}", str(path)]
 
 
 def _command() -> list[str]:

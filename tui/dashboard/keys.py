@@ -26,6 +26,7 @@ _TITLES = {
     "lists": "Lists",
     "new": "New discussion",
     "discussion": "Discussion",
+    "finding": "Findings of a review",
     "view": "Views of a discussion",
     "panes": "Panes of a discussion",
     "reader": "Reader",

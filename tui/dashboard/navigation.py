@@ -55,6 +55,18 @@ class Navigator:
                 FirstStartScreen(self._engine), lambda go_on: self._form() if go_on else None
             )
 
+    async def new(self) -> None:
+        """In the drill, what comes next is its review."""
+        screen = self._app.screen
+        engine = getattr(screen, "engine", None)
+        if engine and getattr(screen, "is_first_drill", False):
+            from allheard.core.drill.run import start_review
+            from allheard.tui.dashboard.screens.discussion.screen import DiscussionScreen
+
+            self._app.push_screen(DiscussionScreen(engine, await start_review(engine)))
+        else:
+            self.form()
+
     def agenda(self, run: "AgendaRun | None" = None) -> None:
         from allheard.tui.dashboard.screens.agenda.screen import AgendaScreen
 

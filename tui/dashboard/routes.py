@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from textual.message import Message
 
+UNSETTLED = "unsettled"
+"""In place of a question, it stands for the first unsettled finding."""
+
 
 @dataclass
 class OpenDiscussion(Message):

@@ -9,11 +9,13 @@ from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import POSITION_WORDS, decision_word
 from allheard.core.recovery.breaker import BreakerView
 from allheard.core.recovery.faults import Fault
+from allheard.core.result.findings import group_of
 from allheard.core.result.tones import TONES, ResultTone
 from allheard.core.text import duration
 
 if TYPE_CHECKING:
     from allheard.core.engine.run.streams import LiveText
+    from allheard.core.findings.finding import Finding
     from allheard.core.planning.actions import Intent
 
 Colour = ResultTone | Literal["active", "muted"]
@@ -68,6 +70,20 @@ _OUTCOMES: dict[str, tuple[str, Colour]] = {
     "person": ("›", "active"),
     "verdict": ("■", "active"),
 }
+_FINDINGS: dict[str, tuple[str, Colour]] = {
+    "blocks": ("✗", "bad"),
+    "unsettled": ("?", "warn"),
+    "agreed": ("!", "fair"),
+    "single": ("·", "plain"),
+    "refuted": ("–", "muted"),
+    "dismissed": ("–", "muted"),
+    "blocker": ("✗", "bad"),
+    "major": ("!", "warn"),
+    "minor": ("·", "fair"),
+    "wrong": ("–", "good"),
+    "unsure": ("?", "muted"),
+    "fixed": ("✓", "good"),
+}
 _SHORT_KINDS = {
     "server_error": "server",
     "context_overflow": "too long",
@@ -96,6 +112,15 @@ def of_outcome(outcome: str, words: str) -> Sign:
     """`outcome` is that of a discussion, an agenda's item, an attempt, or a span of the timeline."""
     symbol, tone = _OUTCOMES[outcome]
     return Sign(symbol, words, tone)
+
+
+def of_finding(finding: "Finding") -> Sign:
+    return of_opinion(group_of(finding))
+
+
+def of_opinion(word: str) -> Sign:
+    symbol, tone = _FINDINGS[word]
+    return Sign(symbol, word, tone)
 
 
 def of_fault(fault: Fault) -> Sign:

@@ -4,9 +4,12 @@ from textual.content import Content
 
 from allheard.core.discussion import commands
 from allheard.core.discussion.cost import dollars
+from allheard.core.discussion.tasks import Task
 from allheard.core.errors import InputError
+from allheard.core.findings.finding import Finding
 from allheard.core.text import one_line
-from allheard.tui.dashboard.dialogs import AskLine, AskText, Candidate, Confirm, Pick, Reply
+from allheard.tui.dashboard import signs
+from allheard.tui.dashboard.dialogs import AskLine, AskText, Candidate, Confirm, Entered, Pick
 from allheard.tui.dashboard.reading.page import MUTED
 from allheard.tui.dashboard.routes import OpenFollowUp
 from allheard.tui.dashboard.sender import Sender
@@ -22,7 +25,7 @@ async def resume(sender: Sender) -> bool:
         await sender.send(commands.Resume())
         return True
 
-    async def send(reply: Reply) -> None:
+    async def send(reply: Entered) -> None:
         try:
             budget = float(reply.text.removeprefix("$"))
         except ValueError:
@@ -71,7 +74,7 @@ async def note(sender: Sender) -> None:
 
 
 async def decide(sender: Sender) -> None:
-    async def send(reply: Reply) -> None:
+    async def send(reply: Entered) -> None:
         await sender.send(commands.Decide("accept" if reply.choice == "accept" else "reject", reply.text))
 
     earlier = sender.result.discussion.decision
@@ -87,26 +90,40 @@ async def decide(sender: Sender) -> None:
     ).over(sender.screen)
 
 
-async def ask_side(sender: Sender, likely: str | None) -> str | None:
-    """A side question that was asked gives its key. The list opens on the `likely` expert."""
+async def ask_side(sender: Sender, about: Task | Finding | None) -> str | None:
+    """A side question that was asked gives its key. The list opens on whoever said what it is about."""
     discussion = sender.result.discussion
+    finding = about if isinstance(about, Finding) else None
+    likely = (
+        about.expert if isinstance(about, Task) else next(iter(finding.opinions), None) if finding else None
+    )
+    subject = f"A question on {finding.id}" if finding else "A side question"
+
+    def line(name: str, model: str) -> Content:
+        held = finding.opinions.get(name) if finding else None
+        opinion = cell(
+            Content.assemble(signs.of_opinion(held.opinion).textual if held else ""), 12 * bool(finding)
+        )
+        return cell(one_line(name), 24) + opinion + Content.styled(one_line(model), MUTED)
 
     def rows(typed: str) -> list[Candidate[str]]:
         return [
-            Candidate(name, cell(one_line(name), 24) + Content.styled(one_line(seat.expert.model), MUTED))
+            Candidate(name, line(name, seat.expert.model))
             for name, seat in discussion.seats.items()
             if typed.casefold() in name.casefold()
         ]
 
     marked = list(discussion.seats).index(likely) if likely in discussion.seats else 0
-    whom = Pick("A side question: for whom?", rows=rows, placeholder="Search", marked=marked)
+    whom = Pick(f"{subject}: for whom?", rows=rows, placeholder="Search", marked=marked)
     if not (expert := await whom.over(sender.screen)):
         return None
     question = AskText(
-        f"A side question for {expert}",
+        f"{subject} for {expert}",
         sender.require("side"),
         draft=(sender.engine.history, f"{discussion.id}.side"),
-        submit=lambda reply: sender.send(commands.AskSide(expert, reply.text)),
+        submit=lambda reply: sender.send(
+            commands.AskSide(expert, reply.text, finding=finding.id if finding else None)
+        ),
     )
     if not await question.over(sender.screen):
         return None

@@ -99,6 +99,16 @@ ANSI = Theme(
 THEMES = (DARK, LIGHT, ANSI)
 
 
+def line_grounds(theme: Theme) -> dict[str, str]:
+    """Added and removed lines are tinted in any theme that knows its own background."""
+    ground = Color.parse(theme.background or ("#121212" if theme.dark else "#efefef"))
+    tints = {"added-line": "#2ea043", "removed-line": "#f85149"}
+    return {
+        name: "ansi_default" if theme.ansi else ground.blend(Color.parse(tint), 0.14).hex
+        for name, tint in tints.items()
+    }
+
+
 def terminal_colours(theme: Theme) -> TerminalTheme:
     """Rich's "red" and "green" are made to match the theme's own."""
     dim, text = theme.variables["text-muted"], theme.foreground

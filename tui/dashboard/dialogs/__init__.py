@@ -2,6 +2,6 @@
 
 from allheard.tui.dashboard.dialogs.base import Confirm, Dialog
 from allheard.tui.dashboard.dialogs.pick import Candidate, Pick
-from allheard.tui.dashboard.dialogs.prompts import AskLine, AskText, Reply
+from allheard.tui.dashboard.dialogs.prompts import AskLine, AskText, Entered
 
-__all__ = ["AskLine", "AskText", "Candidate", "Confirm", "Dialog", "Pick", "Reply"]
+__all__ = ["AskLine", "AskText", "Candidate", "Confirm", "Dialog", "Entered", "Pick"]

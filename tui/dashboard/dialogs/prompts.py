@@ -23,16 +23,16 @@ from allheard.tui.dashboard.widgets.reader import Reader
 _DRAFT_SECONDS = 0.25
 
 
-class Reply(NamedTuple):
+class Entered(NamedTuple):
     text: str
     choice: str | None = None
 
 
-Submit = Callable[[Reply], Awaitable[object]]
+Submit = Callable[[Entered], Awaitable[object]]
 """This function uses the reply. If it raises `AllheardError`, the dialog says why and stays open."""
 
 
-class _Form(Dialog[Reply]):
+class _Form(Dialog[Entered]):
     def __init__(self, title: str, message: str, choice: Choice | None, submit: Submit | None) -> None:
         super().__init__(title, message)
         self._choice, self._submit = choice, submit
@@ -41,7 +41,7 @@ class _Form(Dialog[Reply]):
     def _chosen(self) -> str | None:
         return self._choice.value if self._choice else None
 
-    async def _accepted(self, reply: Reply) -> bool:
+    async def _accepted(self, reply: Entered) -> bool:
         if self._choice and reply.choice is None:
             keys = named_keys(self._choice)
             self.complain(f"Choose one with {keys['previous']} and {keys['next']}, then send again.")
@@ -72,7 +72,7 @@ class AskLine(_Form):
         yield self.field
 
     async def action_send(self) -> None:
-        if await self._accepted(reply := Reply(self.field.value.strip(), self._chosen)):
+        if await self._accepted(reply := Entered(self.field.value.strip(), self._chosen)):
             self.finish(reply)
 
 
@@ -176,7 +176,7 @@ class AskText(_Form):
             await self._keep()
 
     async def action_send(self) -> None:
-        if await self._accepted(reply := Reply(self.field.text, self._chosen)):
+        if await self._accepted(reply := Entered(self.field.text, self._chosen)):
             self._sent = True
             await self._keep()
             self.finish(reply)

@@ -7,7 +7,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Asking
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import before_the_start
-from allheard.core.text import byte_count, size
+from allheard.core.text import byte_count, count, size
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.pages.tasks import grade_of
@@ -22,6 +22,7 @@ from allheard.tui.dashboard.reading.page import (
     quoted,
     section,
     signed,
+    verbatim,
 )
 
 
@@ -48,12 +49,14 @@ def question_page(scene: Scene) -> Page:
     ]
     refined = discussion.refined_question
     blocks = [
-        _question(discussion),
+        *(_under_review(scene) if scene.is_review else [_question(discussion)]),
         *section("As the lead refined it", [quoted(refined)] if refined else []),
         *section(f"Terms: {setup.rules.name}", terms),
         *section("Panel", [seat._replace(tight=True, hang=2) for seat in seats]),
         *section("Sources", sources),
-        *section("Left out", [item(each) for each in (preflight.left_out if preflight else ())]),
+        *section(
+            "Left out", [item(str(each)) for each in (preflight.left_out if preflight else setup.left_out)]
+        ),
         *section("Your notes", notes),
         *section("What was decided before", [quoted(setup.background)] if setup.background else []),
     ]
@@ -81,6 +84,21 @@ def _question(discussion: Discussion) -> Block:
     if discussion.setup.mode == "ask":
         return prose(text)
     return Block(text, "diff" if "\n@@ -" in text else "plain")
+
+
+def _under_review(scene: Scene) -> list[Block]:
+    """The change itself has its own view."""
+    setup, files = scene.discussion.setup, [file.diff for file in scene.change.files.values()]
+    what = count(len(files), "file") if files[0].header else count(files[0].hunks[0].body.count("\n"), "line")
+    blocks = [
+        Block(setup.title, style="bold"),
+        note(f"It has {what}, which {scene.keys['diff']} shows.", tight=True),
+    ]
+    if change := setup.change:
+        commits = f"{change.base[:7]}..{change.head[:7] or 'uncommitted'}"
+        blocks.append(note(" · ".join(filter(None, (change.repository, change.branch, commits))), tight=True))
+    blocks += section("What you said it is about", [quoted(setup.about)] if setup.about else [])
+    return blocks + section("Messages", [verbatim(said) for file in files if (said := file.before.strip())])
 
 
 def _amount(text: str | None) -> str:

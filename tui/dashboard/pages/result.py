@@ -54,6 +54,7 @@ def _remarks(remarks: Sequence[Remark]) -> list[Block]:
     for each in remarks:
         label = [Block(each.label, style=signs.TEXTUAL_STYLES[each.tone] or MUTED)] if each.label else []
         blocks += [*label, quoted(each.text)] if each.quoted else [item(str(each))]
+        blocks += [quoted(each.detail)] if each.detail else []
     return blocks
 
 

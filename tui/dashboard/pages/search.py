@@ -38,6 +38,8 @@ def searchable(scene: Scene) -> list[Searched]:
     for task in scene.discussion.tasks.values():
         views: tuple[View, ...] = ("answer", "attempts") if task.failures else ("answer",)
         places += ((view, task.key) for view in views)
+    if scene.is_review:
+        places += (("diff", place) for place in scene.change.files)
     places += (("answer", place) for place, source in scene.sources.items() if not source.task)
     return [Searched(view, place, page_for(scene, view, place)) for view, place in places]
 

@@ -9,11 +9,12 @@ from textual.content import Content, Span
 
 from allheard.core.text import printable
 from allheard.tui.dashboard.reading.code import highlighted
+from allheard.tui.dashboard.reading.listing import listing_lines
 from allheard.tui.dashboard.reading.markdown import markdown_lines
 from allheard.tui.dashboard.reading.page import Block
-from allheard.tui.dashboard.reading.pieces import Cut, cuts
+from allheard.tui.dashboard.reading.pieces import SHORTEST, Cut, cuts
 
-_BLANK = Content()
+_BLANK, _START = Content(), Cut()
 
 
 @dataclass(slots=True)
@@ -105,8 +106,10 @@ class PageLayout:
     def _pieces_of(self, number: int, old: Block | None, new: Block) -> list[_Stretch]:
         if old == new:
             return self._by_block[number]
+        if new.listing or not (old or len(new.text) > SHORTEST):  # A change has thousands of these.
+            return [self._guess(_Stretch(number, _START, len(new.text)))]
         kept: list[_Stretch] = []
-        first = Cut()
+        first = _START
         if old and old[1:] == new[1:] and new.text.startswith(old.text):
             *kept, tail = self._by_block[number]
             first = tail.cut
@@ -140,7 +143,9 @@ class PageLayout:
 
 def _lines(block: Block, text: str, cut: Cut, width: int) -> list[Content]:
     width = max(4, width - 2 * (block.bar is not None))
-    if block.kind == "markdown":
+    if block.listing:
+        lines = listing_lines(block.listing, width)
+    elif block.kind == "markdown":
         lines = markdown_lines(f"{cut.fence}\n{text}" if cut.fence else text, width)
         lines = [_BLANK] * cut.between_paragraphs + lines
     elif block.kind == "diff":

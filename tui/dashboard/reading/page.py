@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from allheard.tui.dashboard.reading.listing import Listing
 from allheard.tui.dashboard.signs import TEXTUAL_STYLES, Sign
 
 MUTED = TEXTUAL_STYLES["muted"]
@@ -24,6 +25,8 @@ class Block(NamedTuple):
     """A tight block has no blank line before it."""
     marks: tuple[tuple[int, int], ...] = ()
     """These stretches of a plain block stand out."""
+    listing: Listing | None = None
+    """The block is this code. Its text is then only for searching and copying."""
 
 
 class Page(NamedTuple):
@@ -35,6 +38,8 @@ class Page(NamedTuple):
     """The view stays here until the user scrolls. At the end, more text is on its way."""
     to_copy: str | None = None
     """This is copied in place of the whole page."""
+    anchor: tuple[int, str] | None = None
+    """The view goes to these words in this block, when they first become its anchor."""
 
     @property
     def text(self) -> str:

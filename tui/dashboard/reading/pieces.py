@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from allheard.core.fences import code_blocks
 
-_SHORTEST = 600
+SHORTEST = 600
 _LONGEST = 6000
 _BREAK = re.compile(r"\n\r?\n(?=\S)")
 
@@ -33,7 +33,7 @@ def _next_in_markdown(text: str, cut: Cut) -> Cut | None:
     reopened = f"{cut.fence}\n" if cut.fence else ""
     piece, shift = reopened + text[cut.start : cut.start + _LONGEST], cut.start - len(reopened)
     blocks = list(code_blocks(piece))
-    for found in _BREAK.finditer(piece, len(reopened) + _SHORTEST):
+    for found in _BREAK.finditer(piece, len(reopened) + SHORTEST):
         if not any(block.start < found.end() < block.end for block in blocks):
             return Cut(shift + found.end(), between_paragraphs=True)
     if not blocks:
@@ -54,5 +54,5 @@ def _forced(text: str, start: int, fence: str, not_before: int = 0) -> Cut | Non
     end = start + _LONGEST
     if len(text) <= end:
         return None
-    earliest = max(start + _SHORTEST, not_before - 1)
+    earliest = max(start + SHORTEST, not_before - 1)
     return Cut(text.rfind("\n", earliest, end) + 1 or text.rfind(" ", earliest, end) + 1 or end, fence)

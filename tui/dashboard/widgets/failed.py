@@ -11,7 +11,7 @@ from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import FAILED_IN_FULL, Scene
 from allheard.tui.dashboard.reading.page import ACCENT, MUTED
-from allheard.tui.dashboard.widgets.pane import Pane, stepped
+from allheard.tui.dashboard.widgets.pane import Pane, folded, stepped
 from allheard.tui.dashboard.widgets.rows import cell
 
 
@@ -26,7 +26,9 @@ class Failed(Pane):
     def show(self, scene: Scene, target: str | None) -> None:
         """`target` is the question that the keys act on."""
         self._causes, self._target = scene.causes, target
-        self.lines = [self._line(scene, keys) for keys in self._causes] or [Content.styled(" None.", MUTED)]
+        self.lines = [self._line(scene, keys) for keys in self._causes] or [
+            folded(" Failed questions", "none")
+        ]
         if (more := len(scene.inbox) - FAILED_IN_FULL) > 0:
             self.lines.append(Content.styled(f" and {more:,} more, under Positions", MUTED))
         before, self._cursor = (
@@ -43,10 +45,14 @@ class Failed(Pane):
         style = signs.of_fault(failure.fault).textual[1]
         return Content.assemble(
             ("▸" if self._target in keys else " ", ACCENT),
-            one_line(task.label, 24),
+            one_line(task.label, max(24, self.room - 28)),
             (f" ({at + 1} of {len(keys)})" if len(keys) > 1 else "", MUTED),
             (f"  {one_line(explain(failure.fault, failure.model).label)}", style),
         )
+
+    def entry(self) -> str | None:
+        places = [key for keys in self._causes for key in keys]
+        return self._target if self._target in places else next(iter(places), None)
 
     def action_move(self, by: int) -> None:
         if places := [key for keys in self._causes for key in keys]:

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from textual.binding import Binding
+from textual.content import Content
 from textual.geometry import Size
 
+from allheard.tui.dashboard.reading.page import MUTED
 from allheard.tui.dashboard.widgets.lines import Lines
 
 
@@ -18,11 +20,19 @@ class Pane(Lines):
         Binding("enter", "screen.read", show=False, id="panes.read", tooltip="Read what is selected"),
         Binding("space", "screen.turn(1)", show=False, id="panes.page_down", tooltip="Read on a page"),
         Binding("b", "screen.turn(-1)", show=False, id="panes.page_up", tooltip="Go back a page"),
+        Binding(
+            "J", "screen.scroll(3)", show=False, id="panes.scroll_down", tooltip="Scroll the reader down"
+        ),
+        Binding("K", "screen.scroll(-3)", show=False, id="panes.scroll_up", tooltip="Scroll the reader up"),
     ]
 
     def __init__(self, pick: Callable[[str], None], *, id: str) -> None:
         super().__init__(id=id)
         self.pick = pick
+
+    def entry(self) -> str | None:
+        """The cursor goes to this place when Tab brings it here."""
+        raise NotImplementedError
 
     def hold(self, lines: int, cursor: int | None, *, fixed: int = 0) -> None:
         """It has so many lines now. With `cursor`, scroll to that one, clear of the `fixed` top lines."""
@@ -34,6 +44,11 @@ class Pane(Lines):
     def _bring_into_view(self, line: int, fixed: int) -> None:
         top = min(max(self.scroll_offset.y, line - self.content_region.height + 1), line - fixed)
         self.scroll_to(y=max(0, top), animate=False)
+
+
+def folded(title: str, state: Content | str) -> Content:
+    """A part of the screen takes this one line while all is well with it."""
+    return Content.assemble((f"{title}  ", MUTED), state)
 
 
 def stepped(places: list[str], place: str | None, by: int) -> str:

@@ -1,5 +1,6 @@
 """Each expert's position by round, and under them whatever else was asked or given."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -8,11 +9,13 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.strip import Strip
 
+from allheard.core.discussion.standings import latest_vote
 from allheard.core.discussion.tasks import Task
 from allheard.core.text import byte_count, one_line, size
+from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.reading.page import MUTED, WARNING
-from allheard.tui.dashboard.widgets.pane import Pane, stepped
+from allheard.tui.dashboard.widgets.pane import Pane, folded, stepped
 from allheard.tui.dashboard.widgets.rows import cell
 
 CELL = 14
@@ -35,6 +38,7 @@ class Positions(Pane):
     def __init__(self, pick: Callable[[str], None]) -> None:
         super().__init__(pick, id="positions")
         self.rows: list[_GridRow] = []
+        self.folded = False
         self._turns: dict[tuple[str, int], Task] = {}
         self._place: str | None = None
         self._round = self._last_round = 1
@@ -57,7 +61,8 @@ class Positions(Pane):
         lines = (
             at for at, row in enumerate(self.rows) if place and self._place_in(row, self._round) == place
         )
-        self.hold(len(self.rows), next(lines, None) if moved or not before else None, fixed=1)
+        cursor = next(lines, None) if moved or not before else None
+        self.hold(1 if self.folded else len(self.rows), cursor, fixed=1)
 
     def _fit(self, width: int) -> None:
         """The grid shows as many rounds as fit, with the cursor's among them."""
@@ -71,7 +76,7 @@ class Positions(Pane):
 
     def _rows(self) -> list[_GridRow]:
         discussion = self._scene.discussion
-        rows = [_GridRow("rounds")]
+        rows = [_GridRow("rounds")] * (not self._scene.is_review)
         for name in discussion.seats:
             rows.append(_GridRow("seat", name))
             if any(self._label(name, number) for number in self._shown):
@@ -90,7 +95,32 @@ class Positions(Pane):
             return _LABELS["stand_in"]
         if turn and turn.position and round_ not in self._proposed:  # Only an import has such turns.
             return "↳ not a vote"
+        if (
+            turn
+            and self._scene.is_review
+            and (latest := self._latest(turn)).position not in (None, turn.position)
+        ):
+            return f"→ {self._scene.sign(latest).word}"
         return _LABELS[turn.source] if turn else ""
+
+    def _latest(self, turn: Task) -> Task:
+        """A voter in a review may yet check the others' findings, and change its position then."""
+        pending = (child for child in turn.children if not child.closed)
+        return next(pending, None) or latest_vote(self._scene.discussion, turn.expert) or turn
+
+    def _tally(self) -> Content:
+        latest = (self._scene.sign(self._latest(turn)) for turn in self._turns.values())
+        tally = Counter(
+            signs.Sign("●", "at work", "active") if each.symbol in "●○↻" else each for each in latest
+        )
+        counted = [sign._replace(word=f"{number} {sign.word}") for sign, number in tally.most_common()]
+        line = folded(" Positions", Content("  ").join(Content.assemble(each.textual) for each in counted))
+        if line.cell_length > self.room:
+            line = folded(
+                " Positions",
+                Content(", ").join(Content.styled(each.word, each.textual[1]) for each in counted),
+            )
+        return cell(line, self.room)
 
     def _place_in(self, row: _GridRow, round_: int) -> str | None:
         if row.kind == "other":
@@ -100,6 +130,9 @@ class Positions(Pane):
 
     def _places(self, round_: int) -> list[str]:
         return [place for row in self.rows if (place := self._place_in(row, round_))]
+
+    def entry(self) -> str | None:
+        return next(iter(self._places(self._round)), None)
 
     def action_move(self, by: int) -> None:
         if places := self._places(self._round):
@@ -116,6 +149,9 @@ class Positions(Pane):
             self.pick(places[0])
 
     def on_click(self, event: events.Click) -> None:
+        if self.folded:
+            self.action_move(0)
+            return
         if (offset := event.get_content_offset(self)) is None or (row := self._row_at(offset.y)) is None:
             return
         column = (offset.x - 1 - self._name_width) // CELL
@@ -126,10 +162,15 @@ class Positions(Pane):
             self.pick(place)
 
     def _row_at(self, y: int) -> _GridRow | None:
-        at = y and y + self.scroll_offset.y
+        """The line of the rounds stays in place."""
+        if not self.rows:
+            return None
+        at = y + self.scroll_offset.y if y or self._scene.is_review else 0
         return self.rows[at] if at < len(self.rows) else None
 
     def render_line(self, y: int) -> Strip:
+        if self.folded:
+            return self.paint(self._tally())
         row = self._row_at(y)
         return self.paint(Content(" ") + self._line(row) if row else Content())
 

@@ -11,6 +11,7 @@ from textual.style import Style
 
 from allheard.core.text import printable
 from allheard.tui.dashboard.reading.layout import PageLayout
+from allheard.tui.dashboard.reading.listing import NUMBERED
 from allheard.tui.dashboard.reading.page import ACCENT, WARNING, Page
 from allheard.tui.dashboard.widgets.lines import Lines
 
@@ -49,9 +50,18 @@ class Reader(Lines):
             top, self._resting, self._marked = 0, True, None
             if self.text_selection:
                 self.screen.clear_selection()
+        if page.anchor and (page.key, page.anchor) != (self.page.key, self.page.anchor):
+            self._to_reveal = page.anchor[0], 0, page.anchor[1]
         self.page = page
         self._lines.show(page.blocks)
         self._place(top)
+
+    @property
+    def code_in_view(self) -> int | None:
+        """This is the number of the first added line in view, or else of the first unchanged one."""
+        rows = range(self.scroll_offset.y, self.scroll_offset.y + self.content_region.height)
+        found = [match for y in rows if (match := NUMBERED.match(self._lines.line(y).plain))]
+        return int(min(found, key=lambda match: match[2] != "+")[1]) if found else None
 
     def rest(self) -> None:
         """The view goes back to where the page rests."""

@@ -15,7 +15,7 @@ def opened():
     async def open_(engine, name, size=(120, 36), preflight=None):
         app = Dashboard(engine, discussion=name, preflight=preflight)
         async with app.run_test(size=size, notifications=True) as pilot:
-            await until_shown(pilot, "Breakers", "Failed questions", "round")
+            await until_shown(pilot, "Breakers", "Failed questions", "Positions")
             yield pilot
 
     return open_

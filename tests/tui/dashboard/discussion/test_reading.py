@@ -84,13 +84,13 @@ async def test_the_largest_panel_is_reached_by_key_and_mouse_and_only_what_is_in
     async with connect(providers={"own": expert}) as engine:
         discussion = await engine.ask("Move it?", models=["own/x"] * 32, rounds=10)
         last = discussion.voters[-1]
-        async with opened(engine, discussion.id, (80, 24)) as pilot:
+        async with opened(engine, discussion.id, (100, 24)) as pilot:
             await until_shown(pilot, "‹ round 9", "round 10", "No consensus")
             assert len(rendered) < 30
             await pilot.press("G", *"h" * 9)
-            await until_shown(pilot, f"R1 {last}", "round 2 ›", last[:8] + "…" * (len(last) > 9))
+            await until_shown(pilot, f"R1 {last}", "round 2 ›", f"{last[:10]}…")
             await pilot.press("g")
-            await until_shown(pilot, "architect ◆")
+            await until_shown(pilot, "◆ proposal")
             await pilot.click("#positions", (28, 3))
             await until_shown(pilot, "R2 coder")
             await pilot.click("#tabs", (shown(pilot.app).splitlines()[1].index("Diff"), 0))

@@ -26,7 +26,7 @@ async def test_opening_calls_no_model_and_r_recovers_the_failed_question(engine,
         assert len(server.calls()) == 4
 
         await pilot.press("r")
-        await until_shown(pilot, "Approved: 3 of 3", "None.", without=["✗ open"])
+        await until_shown(pilot, "Approved: 3 of 3", "Failed questions  none", without=["✗ open"])
         assert len(server.calls()) == 5
 
         for key, why in (

@@ -18,7 +18,7 @@ async def test_from_the_start_to_the_verdict(home, server, opened, snapshot, siz
         await staged.to_the_second_vote()
         await until_shown(pilot, "writing 12s", "thinking 12s", "1 of 4 support")
         await pilot.press("g", "l", "j", "j")
-        await until_shown(pilot, "R2 reviewer", "the▌")
+        await until_shown(pilot, "R2 reviewer", "Both belong in")
         await assert_snapshot(pilot, snapshot, "running")
 
         await staged.to_the_failure()

@@ -20,7 +20,7 @@ from allheard.tui.dashboard.keys import key_for, named_keys
 from allheard.tui.dashboard.screens.agenda.chooser import chooser
 from allheard.tui.dashboard.screens.agenda.items import Items, sign_of
 from allheard.tui.dashboard.screens.home import detail
-from allheard.tui.dashboard.screens.home.inbox import Inbox
+from allheard.tui.dashboard.screens.home.inbox import Inbox, InboxLine
 from allheard.tui.dashboard.widgets.rows import Rows
 from allheard.tui.dashboard.widgets.title_line import TitleLine
 
@@ -139,7 +139,7 @@ class AgendaScreen(Screen[None]):
 
     @on(Rows.Moved)
     def _describe(self) -> None:
-        if self.inbox.has_focus and (line := self.inbox.selected):
+        if self.inbox.has_focus and isinstance(line := self.inbox.selected, InboxLine):
             self._detail.update(detail.of_line(line, named_keys(self.inbox), roomy=False), layout=False)
         else:
             row = self.items.selected

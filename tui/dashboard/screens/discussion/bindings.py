@@ -19,33 +19,60 @@ def _command(key: str, action: str, name: str, word: str, tooltip: str) -> Bindi
 
 
 BINDINGS: list[BindingType] = [
+    Binding("right_square_bracket", "step(1)", "next", id="finding.next", tooltip="Go to the next finding"),
+    Binding(
+        "left_square_bracket",
+        "step(-1)",
+        show=False,
+        id="finding.previous",
+        tooltip="Go to the finding before",
+    ),
+    Binding(
+        "D", "rule('dismiss')", "dismiss", id="finding.dismiss", tooltip="Dismiss the finding. Again: say why"
+    ),
+    Binding(
+        "C",
+        "rule('confirm')",
+        "confirm",
+        id="finding.confirm",
+        tooltip="Confirm that it blocks. Again: say why",
+    ),
+    Binding("o", "open", "open", id="finding.open", tooltip="Open the line in $EDITOR"),
     _command("ctrl+r", "steer", "resume", "resume", "Resume an interrupted discussion"),
     _command("r", "rescue", "retry", "retry", "Retry the selected question now"),
     _command("R", "steer", "retry_all", "retry all", "Retry all failed questions"),
     _command("c", "steer", "continue", "continue", "Continue without the missing, for this round"),
     _command("m", "rescue", "manual", "manual", "Answer the selected question by hand"),
     _command("s", "rescue", "skip", "skip", "Skip the selected question, and document the gap"),
-    _command("u", "rescue", "unskip", "undo skip", "Undo a skip"),
+    Binding("u", "undo", "undo", id="discussion.unskip", tooltip="Undo a skip, or your ruling on a finding"),
     _command("a", "rescue", "another", "ask another", "Ask another expert or model instead"),
     _command("t", "steer", "note", "note", "Tell the panel something for its next round"),
-    Binding("i", "side", "side question", id="discussion.side", tooltip="Ask one expert a side question"),
+    Binding(
+        "i",
+        "side",
+        "ask",
+        id="discussion.side",
+        tooltip="Ask one expert a side question, or about a finding",
+    ),
     _command("x", "steer", "stop", "stop", "End the discussion with what it has"),
     _command("d", "steer", "decide", "decide", "Record your own decision"),
     _command("plus", "steer", "round", "round", "Run one more round"),
-    _command("F", "steer", "follow_up", "follow-up", "Start a follow-up that knows this verdict"),
-    _view("1", "answer", "Show the selected answer or source"),
+    _command("F", "steer", "follow_up", "follow-up", "Start a follow-up, or review the change again"),
+    _view("1", "answer", "Show the selected answer, source or finding"),
     _view("2", "attempts", "Show the selected question's attempts and recovery steps"),
     _view("3", "prompt", "Show the prompt that was sent"),
     _view("4", "question", "Show the question, the panel and the sources"),
     _view("5", "result", "Show the result"),
-    _view("6", "diff", "Show what a revision changed in the proposal"),
+    _view("6", "diff", "Show the change under review, or what a revision changed"),
     _view("7", "votes", "Show changed votes, conditions and the minority view"),
     _view("8", "timeline", "Show the timeline of calls, waits and failures"),
     Binding("e", "error", "error", id="view.error", tooltip="Show the raw error of a failed question"),
     Binding("f", "follow", show=False, id="view.follow", tooltip="Follow the discussion again"),
     Binding("z", "zoom", show=False, id="view.zoom", tooltip="Give the reader the whole screen"),
     Binding("w", "export", "export", id="view.export", tooltip="Write the report to a file"),
-    Binding("y", "copy", "copy", id="view.copy", tooltip="Copy the selection, or what the reader shows"),
+    Binding(
+        "y", "copy", "copy", id="view.copy", tooltip="Copy the selection, the page, or a finding as a task"
+    ),
     Binding("slash", "search", "search", id="view.search", tooltip="Search this discussion"),
     Binding("tab", "pane(1)", show=False, id="view.next_pane", tooltip="Go to the next pane"),
     Binding("shift+tab", "pane(-1)", show=False, id="view.last_pane", tooltip="Go to the pane before"),
@@ -56,8 +83,20 @@ BINDINGS: list[BindingType] = [
 def footer_keys(scene: Scene, cursor: Cursor, *, roomy: bool) -> set[str]:
     """The names are those of the keys that fit the moment. The others still act, or say why they cannot."""
     result, state, target = scene.result, scene.discussion.state, cursor.target(scene)
-    if target and (target.skipped or target.failures or cursor.picked):
-        offered: set[str] = {name for name in _RESCUES if result.offer(name, target).allowed}
+    finding = cursor.finding(scene)
+    if finding and (cursor.picked or not scene.inbox):
+        offered = (
+            {"next", "side", "copy", "unskip"}
+            if finding.ruling
+            else {"next", "side", "copy", "dismiss", "confirm"}
+        )
+        offered -= {"next"} if len(scene.findings) == 1 else set()
+        offered |= {"open"} if (file := scene.change.file_of(finding)) and file.path else set()
+        more = {"search", "export", "follow_up"} if state == "finished" else {"search", "stop"}
+    elif scene.is_review and cursor.view == "diff":
+        offered, more = {"search", "open", "copy"} | ({"next"} if scene.findings else set()), set()
+    elif target and (target.skipped or target.failures or cursor.picked):
+        offered = {name for name in _RESCUES if result.offer(name, target).allowed}
         if target.skipped:
             offered.discard("skip")
         elif result.offer("continue").allowed:
@@ -67,10 +106,11 @@ def footer_keys(scene: Scene, cursor: Cursor, *, roomy: bool) -> set[str]:
         more = {"search", "retry_all"} if "retry" in offered and not target.skipped else {"search"}
     elif state == "finished":
         offered, more = {"decide", "export", "copy", "follow_up"}, {"side", "search"}
-        if cursor.skipped(scene):
+        if cursor.to_undo(scene):
             offered.add("unskip")
         elif result.offer("round").allowed:
             offered.add("round")
     else:
-        offered, more = {"note", "side", "stop", "search"}, {"copy"}
+        offered, more = {"side", "stop", "search"}, {"copy"}
+        offered |= {"note"} if result.offer("note").allowed else set()
     return offered | ({"resume"} if state == "interrupted" else set()) | (more if roomy else set())

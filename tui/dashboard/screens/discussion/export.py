@@ -11,7 +11,7 @@ from textual.widgets import Input
 from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError
 from allheard.core.reports.render import FORMATS, render
-from allheard.tui.dashboard.dialogs import AskLine, Reply
+from allheard.tui.dashboard.dialogs import AskLine, Entered
 from allheard.tui.dashboard.keys import key_for
 from allheard.tui.dashboard.widgets.choice import Choice
 from allheard.tui.saving import save_report
@@ -57,7 +57,7 @@ class Export(AskLine):
         ):
             self._format.choose(ending)
 
-    async def _write(self, reply: Reply) -> None:
+    async def _write(self, reply: Entered) -> None:
         if not reply.text:
             raise InputError("Name the file to write.")
         path = Path(os.path.abspath(os.path.expanduser(reply.text)))

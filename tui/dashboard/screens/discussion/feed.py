@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from allheard.core.discussion.events import Skipped
+from allheard.core.discussion.events import FindingRuled, Skipped
 from allheard.core.engine.api import Engine
 from allheard.core.engine.follow import Update
 from allheard.core.engine.start.preflight import Preflight
@@ -22,8 +22,7 @@ class Feed:
         self._engine, self._preflight = engine, preflight
         self._updates = engine.follow(discussion)
         self.breakers: list[BreakerView] = []
-        self.skips: list[str] = []
-        """The key of each skip is here, in order, undone or not."""
+        self.undoable: list[str] = []
 
     async def open(self) -> None:
         self.breakers = await self._engine.breakers()
@@ -54,4 +53,6 @@ class Feed:
 
     def _renew(self, update: Update) -> None:
         self.scene = Scene(Result(update.discussion), self._engine.now(), self._preflight, update.streams)
-        self.skips += (event.task for event in update.events if isinstance(event, Skipped))
+        for event in update.events:
+            if isinstance(event, Skipped | FindingRuled):
+                self.undoable.append(event.task if isinstance(event, Skipped) else f"F{event.finding}")

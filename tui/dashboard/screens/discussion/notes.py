@@ -13,8 +13,9 @@ from allheard.core.recovery.breaker import BreakerView, scopes_of
 from allheard.core.text import duration, one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene
-from allheard.tui.dashboard.pages.views import VIEWS, View
+from allheard.tui.dashboard.pages.views import VIEWS
 from allheard.tui.dashboard.reading.page import ACCENT, MUTED, WARNING
+from allheard.tui.dashboard.screens.discussion.cursor import Cursor
 from allheard.tui.dashboard.widgets.rows import cell
 
 _SENTENCE = 1000
@@ -36,15 +37,19 @@ def top_line(scene: Scene, width: int) -> Content:
     return left + title + right
 
 
-def tabs(current: View, width: int) -> Content:
+def tabs(scene: Scene, cursor: Cursor, width: int) -> Content:
+    current, names = cursor.view, {view: view.capitalize() for view in VIEWS}
+    if scene.is_review:
+        names["diff"] = "Change"
+        if scene.findings and cursor.place not in scene.discussion.tasks:
+            names["answer"] = "Findings"
+
     def line(gap: str, others_named: bool) -> Content:
         return Content(gap).join(
             Content.assemble(
                 (str(number), f"bold {ACCENT}" if view == current else ACCENT),
                 " " * (view == current or others_named),
-                (view.capitalize(), "bold underline")
-                if view == current
-                else (view.capitalize() * others_named, MUTED),
+                (names[view], "bold underline") if view == current else (names[view] * others_named, MUTED),
             ).stylize(Style.from_meta({"view": view}))
             for number, view in enumerate(VIEWS, 1)
         )

@@ -7,47 +7,46 @@ from functools import partial
 from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import ActiveBinding
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Footer
 
+from allheard.core.discussion.tasks import Task
 from allheard.core.engine.api import Engine
 from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError
+from allheard.core.findings.finding import Finding
 from allheard.core.recovery.breaker import BreakerView
-from allheard.core.text import count, one_line, printable
-from allheard.tui.dashboard import steering
+from allheard.core.result.findings import as_task
+from allheard.core.text import count, printable
+from allheard.tui.dashboard import rulings, steering
 from allheard.tui.dashboard.dialogs import Pick
 from allheard.tui.dashboard.keys import named_keys
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.pages.search import Hit
-from allheard.tui.dashboard.pages.views import OF_A_TASK, View, page_for
+from allheard.tui.dashboard.pages.views import OF_A_TASK, View
 from allheard.tui.dashboard.rescue import RESCUES
 from allheard.tui.dashboard.screens.discussion import bindings, notes
 from allheard.tui.dashboard.screens.discussion.cursor import Cursor
 from allheard.tui.dashboard.screens.discussion.export import Export
 from allheard.tui.dashboard.screens.discussion.feed import Feed
+from allheard.tui.dashboard.screens.discussion.panes import Panes
 from allheard.tui.dashboard.screens.discussion.search import search_dialog
-from allheard.tui.dashboard.screens.discussion.side import Note, Side
+from allheard.tui.dashboard.screens.discussion.side import Note
 from allheard.tui.dashboard.sender import Sender, attend_to
-from allheard.tui.dashboard.widgets.positions import CELL
-from allheard.tui.dashboard.widgets.reader import Reader
+from allheard.tui.dashboard.widgets.pane import Pane
 
 _TICK_SECONDS = 1
-_TWO_COLUMNS = 72
 
 
 class DiscussionScreen(Screen[None]):
-    AUTO_FOCUS = "#positions"
+    AUTO_FOCUS = ""
     DEFAULT_CSS = """
     DiscussionScreen {
         overflow: hidden hidden;
         #top, #tabs { height: 1; padding: 0 1; text-wrap: nowrap; }
         #drill { display: none; height: auto; padding: 0 1; background: $panel; }
-        #body { height: 1fr; }
-        #reader { width: 1fr; height: 100%; padding-left: 1; }
     }
     """
 
@@ -59,11 +58,12 @@ class DiscussionScreen(Screen[None]):
         """`task` is the id or key of a question to open on."""
         super().__init__()
         self.engine, self._feed = engine, Feed(engine, discussion_id, preflight)
-        self.cursor = Cursor(skips=self._feed.skips)
+        self.cursor = Cursor(undoable=self._feed.undoable)
         if task:
             self.cursor.pick(task.removeprefix(f"{discussion_id}."))
-        self.side, self.reader = Side(self.pick), Reader(id="reader").add_class("pane")
-        self.loaded = self.zoomed = self._lost = False
+        self.panes = Panes(self.pick)
+        self.side, self.reader = self.panes.side, self.panes.reader
+        self.loaded = self._lost = False
         self._top, self._tabs, self._drill = Note(id="top"), Note(id="tabs"), Note(id="drill")
         self._offered: set[str] = set()
         self._last_search: Pick[Hit] | None = None
@@ -73,11 +73,11 @@ class DiscussionScreen(Screen[None]):
         return self._feed.scene
 
     @property
-    def one_column(self) -> bool:
-        return self.app.size.width < _TWO_COLUMNS
+    def is_first_drill(self) -> bool:
+        return self.loaded and self.scene.discussion.setup.origin == "drill" and not self.scene.is_review
 
     def compose(self) -> ComposeResult:
-        yield from (self._top, self._tabs, Horizontal(self.side, self.reader, id="body"), self._drill)
+        yield from (self._top, self._tabs, self.panes, self._drill)
         yield Footer(compact=True, show_command_palette=False)
 
     async def on_mount(self) -> None:
@@ -108,21 +108,22 @@ class DiscussionScreen(Screen[None]):
         if beyond_text or before != (self.cursor.view, self.cursor.place):
             self.redraw()
         elif self.cursor.view == "answer" and self.cursor.place in self.scene.streams:
-            self._show_page()
+            self.panes.show_page(self.scene, self.cursor)
 
     def _tick(self) -> None:
         if self.scene.discussion.state != "running":  # Only a breaker's countdown moves.
-            self.side.show_notes(self.scene, self.cursor, self._catch_up_with_the_clock(), self._room)
+            self.side.show_notes(self.scene, self.cursor, self._catch_up_with_the_clock())
             return
         task = self.scene.discussion.tasks.get(self.cursor.place or "")
         self.redraw(page=self.cursor.view == "answer" and task is not None and not task.closed)
 
     def pick(self, place: str) -> None:
-        self.cursor.pick(place)
+        self.cursor.in_inbox = self.focused is self.side.failed
+        self.cursor.select(place, self.scene)
         self.redraw()
 
     def action_follow(self) -> None:
-        self.cursor = Cursor(skips=self.cursor.skips)
+        self.cursor = Cursor(undoable=self.cursor.undoable)
         self.cursor.follow(self.scene)
         self.reader.rest()
         self.redraw()
@@ -148,8 +149,7 @@ class DiscussionScreen(Screen[None]):
             self._changed()
 
     def on_resize(self) -> None:
-        self.zoomed = self.zoomed or (self.one_column and self.focused is self.reader)
-        self.redraw(page=False)
+        self.redraw()
 
     def on_click(self, event: events.Click) -> None:
         if view := event.style.meta.get("view"):
@@ -161,19 +161,12 @@ class DiscussionScreen(Screen[None]):
         scene, (width, height) = self.scene, self.app.size
         breakers = self._catch_up_with_the_clock()
         self._top.say(notes.top_line(scene, width - 2))
-        room = self._room = Size(self._side_width(width), height - 3 - self._show_drill(max(4, width - 2)))
-        tabs = notes.tabs(self.cursor.view, width - 2)
-        over_reader = 0 if self.zoomed else max(0, min(room.width + 1, width - 2 - tabs.cell_length))
-        self._tabs.say(tabs.pad_left(over_reader))
-        self.side.display, self.reader.display = not self.zoomed, self.zoomed or not self.one_column
-        self.side.styles.width = room.width
-        self.side.show(scene, self.cursor, breakers, room)
-        paused = scene.discussion.state == "running" and not self.cursor.following
-        hint = Content(f"{scene.keys['follow']} follow" if paused else "")
-        if (self.reader.border_subtitle or "") != hint.markup:
-            self.reader.border_subtitle = hint
+        room = Size(width, height - 3 - self._show_drill(max(4, width - 2)))
+        self.panes.show(scene, self.cursor, breakers, room)
+        tabs, beside = notes.tabs(scene, self.cursor, width - 2), self.panes.side_width
+        self._tabs.say(tabs.pad_left(max(0, min(beside and beside + 1, width - 2 - tabs.cell_length))))
         if page:
-            self._show_page()
+            self.panes.show_page(scene, self.cursor)
         if (offered := bindings.footer_keys(scene, self.cursor, roomy=width >= 120)) != self._offered:
             self._offered = offered
             self.refresh_bindings()
@@ -188,13 +181,6 @@ class DiscussionScreen(Screen[None]):
             self._clock.pause()
         return breakers
 
-    def _side_width(self, width: int) -> int:
-        if self.one_column:
-            return width
-        discussion = self.scene.discussion
-        wanted = 4 + max(map(len, discussion.seats)) + CELL * discussion.rounds_allowed
-        return max(40, min(max(wanted, width * 38 // 100), width * 42 // 100))
-
     def _show_drill(self, width: int) -> int:
         """The drill's hint takes the number of rows returned."""
         if self.scene.discussion.setup.origin != "drill":
@@ -206,12 +192,6 @@ class DiscussionScreen(Screen[None]):
         self._drill.display, self._drill.styles.height = True, len(lines)
         self._drill.say(Content("\n").join(lines))
         return len(lines)
-
-    def _show_page(self) -> None:
-        page = page_for(self.scene, self.cursor.view, self.cursor.place)
-        if page.title != self.reader.page.title:
-            self.reader.border_title = Content(one_line(page.title))
-        self.reader.show(page)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return self.loaded or action == "back"
@@ -230,12 +210,52 @@ class DiscussionScreen(Screen[None]):
         return Sender(self, self.engine, self.scene.result)
 
     def action_rescue(self, name: str) -> None:
-        if task := self.cursor.skipped(self.scene) if name == "unskip" else self.cursor.target(self.scene):
+        if task := self.cursor.target(self.scene):
             attend_to(self, partial(RESCUES[name], self._sender, task))
-        elif name == "unskip":
-            self.notify("Nothing is skipped here.", severity="warning")
         else:
             self.notify("No question has failed, and no unanswered turn is selected.", severity="warning")
+
+    def action_undo(self) -> None:
+        match self.cursor.to_undo(self.scene):
+            case Task() as task:
+                attend_to(self, partial(RESCUES["unskip"], self._sender, task))
+            case Finding() as finding:
+                self.cursor.pick(finding.id)
+                attend_to(self, partial(rulings.unsettle, self._sender, finding))
+            case _:
+                self.notify("There is nothing to undo.", severity="warning")
+
+    def _finding(self) -> Finding | None:
+        """The keys of a finding act on the one in view, and say so if there is none."""
+        if (finding := self.cursor.finding(self.scene)) is None:
+            select = f"Select a finding first: {self.scene.keys['next']} goes to one."
+            self.notify(select if self.scene.findings else "There is no finding here.", severity="warning")
+        return finding
+
+    def action_step(self, by: int) -> None:
+        if self.scene.findings or self._finding():
+            self.cursor.step(self.scene, by)
+            self.redraw()
+
+    def action_rule(self, name: str) -> None:
+        if finding := self._finding():
+            self.cursor.pick(finding.id)
+            self.cursor.pinned[finding.id] = self.cursor.order(self.scene).index(finding.id)
+            attend_to(self, partial(rulings.rule_on, self._sender, finding, name))
+
+    def action_open(self) -> None:
+        in_the_change = self.scene.is_review and self.cursor.view == "diff"
+        if (
+            finding := self.cursor.finding(self.scene) if in_the_change else self._finding()
+        ) or in_the_change:
+            file = (
+                self.scene.change.file_of(finding)
+                if finding
+                else self.scene.change.files.get(self.scene.file_at(self.cursor.place) or "")
+            )
+            attend_to(
+                self, partial(rulings.open_in_editor, self._sender, file, finding, self.reader.code_in_view)
+            )
 
     def action_steer(self, name: str) -> None:
         async def steer() -> None:
@@ -246,17 +266,23 @@ class DiscussionScreen(Screen[None]):
 
     def action_side(self) -> None:
         async def ask() -> None:
-            selected = self.scene.discussion.tasks.get(self.cursor.place or "")
-            if asked := await steering.ask_side(self._sender, selected.expert if selected else None):
+            about = self.cursor.finding(self.scene) or self.scene.discussion.tasks.get(
+                self.cursor.place or ""
+            )
+            if asked := await steering.ask_side(self._sender, about):
                 self.cursor.view = "answer"
-                self.pick(asked)
+                self.pick(about.id if isinstance(about, Finding) else asked)
 
         attend_to(self, ask)
 
     def action_view(self, view: View) -> None:
         self.cursor.look_at(view, self.scene)
-        if view not in OF_A_TASK or self.one_column:
-            self.action_read()
+        if view == "diff" and self.side.files in self.side.lists:
+            self.panes.leave_the_reader()
+        elif view not in OF_A_TASK or self.panes.arrangement == "single":
+            self.panes.read()
+        elif self.cursor.finding(self.scene):
+            self.panes.leave_the_reader()
         self.redraw()
 
     def action_error(self) -> None:
@@ -273,44 +299,52 @@ class DiscussionScreen(Screen[None]):
     def action_read(self) -> None:
         if self.focused is self.side.failed and (task := self.cursor.target(self.scene)):
             self.cursor.pick(task.key)
-        self.zoomed = self.zoomed or self.one_column
+        self.panes.read()
         self.redraw()
-        self.set_focus(self.reader)
 
     def action_turn(self, pages: int) -> None:
         self.reader.action_turn(pages)
 
+    def action_scroll(self, lines: int) -> None:
+        self.reader.action_scroll(lines)
+
     def action_zoom(self) -> None:
-        self.zoomed = not self.zoomed
-        self.redraw(page=False)
-        self.set_focus(self.reader if self.zoomed else self.side.positions)
+        if self.panes.zoomed:
+            self.panes.leave_the_reader()
+        else:
+            self.panes.zoomed = True
+            self.panes.read()
+        self.redraw()
 
     def action_pane(self, by: int) -> None:
-        panes = [self.side.positions, *[self.side.failed] * bool(self.scene.inbox), self.reader]
-        at = next((at for at, pane in enumerate(panes) if pane is self.focused), 0)
-        pane = panes[(at + by) % len(panes)]
-        self.zoomed = pane is self.reader and self.one_column
-        if pane is self.side.failed:
-            target, causes = self.cursor.target(self.scene), self.scene.causes
-            self.cursor.pick(target.key if target and target.standing == "open" else causes[0][0])
+        pane = self.panes.after(self.focused, by)
+        if not isinstance(pane, Pane):
+            self.panes.read()
+        else:
+            self.panes.leave_the_reader()
+            self.cursor.in_inbox = pane is self.side.failed
+            if pane is not self.side.holding(self.scene, self.cursor) and (place := pane.entry()):
+                self.cursor.select(place, self.scene)
         self.redraw()
-        self.set_focus(pane)
 
     def action_back(self) -> None:
         if self.get_selected_text():
             self.clear_selection()
-        elif self.zoomed or self.focused is self.reader:
-            self.zoomed = False
-            self.redraw(page=False)
-            self.set_focus(self.side.positions)
+        elif self.panes.zoomed or self.focused is self.reader:
+            self.panes.leave_the_reader()
+            self.redraw()
         else:
             self.dismiss()
 
     def action_copy(self) -> None:
-        page = self.reader.page
-        text = printable(self.get_selected_text() or page.to_copy or page.text)
-        self.app.copy_to_clipboard(text)
-        self.notify(f"Sent {count(len(text), 'character')} to the terminal's clipboard.")
+        page, text, what = self.reader.page, self.get_selected_text(), ""
+        if not text and (finding := self.cursor.finding(self.scene)):
+            text, what = (
+                as_task(self.scene.discussion, finding),
+                f"{finding.id}, as a task for a coding agent,",
+            )
+        self.app.copy_to_clipboard(text := printable(text or page.to_copy or page.text))
+        self.notify(f"Sent {what or count(len(text), 'character')} to the terminal's clipboard.")
 
     def action_export(self) -> None:
         attend_to(self, partial(Export(self.engine, self.scene.discussion.id).over, self))

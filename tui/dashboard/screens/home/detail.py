@@ -5,11 +5,14 @@ from collections.abc import Iterator, Mapping
 from textual.content import Content
 
 from allheard.core.discussion.wording import verdict_line
+from allheard.core.result.findings import is_open
 from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.screens.home.inbox import InboxLine, label_of
+
+_FINDINGS = 8
 
 
 def of_summary(summary: Summary, whole: Result | None, roomy: bool) -> Content:
@@ -50,6 +53,12 @@ def _gist(result: Result) -> Iterator[Content]:
     for each in result.sections:
         if each.key in ("recommendation", "dissent"):
             yield _section(each.title, Content(one_line(str(each.items[0]).replace("**", ""), 600)))
+    if findings := [each for each in result.findings if is_open(each)]:
+        lines = [
+            Content.assemble(signs.of_finding(each).textual, f" {each.id} {one_line(each.best.title, 120)}")
+            for each in findings[:_FINDINGS]
+        ]
+        yield _section(count(len(findings), "open finding"), Content("\n").join(lines))
     discussion = result.discussion
     if (round_ := discussion.voted_round) and round_.votes:
         width = max(len(one_line(name, 24)) for name in round_.votes)

@@ -72,7 +72,8 @@ class Discussions(Rows[Summary]):
 
     def draw(self, item: Summary, width: int) -> Content:
         verdict, roomy = item.verdict, width >= 68
-        waiting = f"! {item.open_questions}{' open' * roomy}" if item.open_questions else ""
+        waits = item.open_questions + item.unsettled
+        waiting = f"! {waits}{' open' * roomy}" if waits else ""
         tail = [
             cell(waiting, len(waiting) + 2, "$text-warning" if item.needs_you else "$text-muted", right=True)
             if waiting

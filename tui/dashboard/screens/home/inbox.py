@@ -11,10 +11,11 @@ from allheard.core.discussion.inbox import FailedQuestion, by_cause
 from allheard.core.engine.api import Engine
 from allheard.core.recovery.breaker import scope_for
 from allheard.core.result.result import Result
+from allheard.core.result.summary import Summary
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard import bulk, signs
 from allheard.tui.dashboard.keys import key_for
-from allheard.tui.dashboard.routes import OpenDiscussion
+from allheard.tui.dashboard.routes import UNSETTLED, OpenDiscussion
 from allheard.tui.dashboard.sender import Sender, attend_to
 from allheard.tui.dashboard.widgets.rows import Rows, cell
 
@@ -45,7 +46,9 @@ def label_of(question: FailedQuestion) -> str:
     return one_line(f"R{question.round} {question.expert}" if question.round else question.expert)
 
 
-class Inbox(Rows[InboxLine]):
+class Inbox(Rows[InboxLine | Summary]):
+    """A review with unsettled findings waits here too, in one line that opens it."""
+
     BINDINGS = [
         Binding(
             "enter", "choose", show=False, id="inbox.open", tooltip="Open the question, or unfold its cause"
@@ -79,21 +82,34 @@ class Inbox(Rows[InboxLine]):
         super().__init__(id="inbox")
         self._engine, self._everything = engine, everything
         self.questions: Sequence[FailedQuestion] = ()
+        self.reviews: Sequence[Summary] = ()
         self._unfolded: set[str] = set()
         self._skipped: list[list[FailedQuestion]] = []
 
     def hold(self, questions: Sequence[FailedQuestion]) -> None:
-        self.questions, lines = questions, []
+        self.questions = questions
+        lines: list[InboxLine | Summary] = [*self.reviews]
         for group in by_cause(list(questions)):
             lines.append(InboxLine(group))
             if len(group) > 1 and group[0].cause in self._unfolded:
                 lines += (InboxLine([each], inside=True) for each in group)
-        self.show(lines, Content.styled("Nothing waits for you. Failed questions land here.", "$text-muted"))
+        self.show(
+            lines,
+            Content.styled(
+                "Nothing waits for you. Failed questions and unsettled findings land here.", "$text-muted"
+            ),
+        )
 
-    def name_of(self, item: InboxLine) -> str:
+    def name_of(self, item: InboxLine | Summary) -> str:
+        if isinstance(item, Summary):
+            return item.id
         return item.first.cause if item.is_group else item.first.id
 
-    def draw(self, item: InboxLine, width: int) -> Content:
+    def draw(self, item: InboxLine | Summary, width: int) -> Content:
+        if isinstance(item, Summary):
+            name = Content.assemble((item.id, "$text-muted"), " ", count(item.unsettled, "finding"))
+            unsettled = cell(Content.assemble(signs.of_opinion("unsettled").textual), 15)
+            return cell(name, 21) + unsettled + one_line(item.title)
         first = item.first
         fault = cell(Content.assemble(signs.of_fault(first.fault).textual), 15)
         if item.is_group:
@@ -110,9 +126,11 @@ class Inbox(Rows[InboxLine]):
         return Content.assemble(cell(name, 20), " ", cell(about, width - 21 - weight.cell_length), weight)
 
     def action_choose(self) -> None:
-        if (line := self._target()) is None:
+        if isinstance(self.selected, Summary):
+            self.post_message(OpenDiscussion(self.selected.id, UNSETTLED))
+        elif (line := self._target()) is None:
             return
-        if line.is_group:
+        elif line.is_group:
             self._unfolded ^= {line.first.cause}
             self.move_to(self.cursor)
             self.hold(self.questions)
@@ -120,7 +138,7 @@ class Inbox(Rows[InboxLine]):
             self.post_message(OpenDiscussion(line.first.discussion, line.first.id))
 
     def action_retry_all(self) -> None:
-        if self._target():
+        if self.questions or self._target():
             self._together(partial(bulk.retry_together, self.screen, self._engine))
 
     def action_rescue(self, name: str) -> None:
@@ -176,4 +194,9 @@ class Inbox(Rows[InboxLine]):
     def _target(self) -> InboxLine | None:
         if self.selected is None:
             self.notify("No question has failed, so there is nothing to recover.")
+        elif isinstance(self.selected, Summary):
+            self.notify(
+                f"A finding is settled beside its code. {key_for(self, 'inbox.open')} opens the review."
+            )
+            return None
         return self.selected

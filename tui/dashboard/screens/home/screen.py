@@ -20,7 +20,7 @@ from allheard.tui.dashboard.attention import Attention
 from allheard.tui.dashboard.keys import key_for, named_keys
 from allheard.tui.dashboard.screens.home import detail
 from allheard.tui.dashboard.screens.home.discussions import Discussions
-from allheard.tui.dashboard.screens.home.inbox import Inbox
+from allheard.tui.dashboard.screens.home.inbox import Inbox, InboxLine
 from allheard.tui.dashboard.widgets.rows import Rows
 from allheard.tui.dashboard.widgets.title_line import TitleLine
 
@@ -86,6 +86,7 @@ class HomeScreen(Screen[None]):
             try:
                 found = await self.engine.history.summaries(search=self._words, limit=self._limit)
                 questions = await self.engine.history.inbox(INBOX_LINES + 1)
+                self.inbox.reviews = await self.engine.history.unsettled(INBOX_LINES)
             except AllheardError as error:
                 self.notify(str(error), severity="error")
                 return
@@ -93,8 +94,8 @@ class HomeScreen(Screen[None]):
             found.sort(key=lambda each: (0, -each.started) if each.state == "running" else (1, 0))
             self.discussions.show(found, self._advice(), afresh=afresh)
             self.inbox.hold(questions[:INBOX_LINES])
-            waiting = f"{min(len(questions), INBOX_LINES):,}{'+' * (len(questions) > INBOX_LINES)}"
-            self._label(found, waiting if questions else "")
+            waiting = min(len(questions), INBOX_LINES) + sum(each.unsettled for each in self.inbox.reviews)
+            self._label(found, f"{waiting:,}{'+' * (len(questions) > INBOX_LINES)}" if waiting else "")
 
     def _label(self, found: Sequence[Summary], waiting: str) -> None:
         running, more = len(self._attention.running), "+" * (len(found) == self._limit)
@@ -172,7 +173,9 @@ class HomeScreen(Screen[None]):
 
     def _describe(self) -> None:
         roomy, line, summary = self.has_class("-wide"), self.inbox.selected, self.discussions.selected
-        if line and (self.inbox.has_focus or not summary):
+        if isinstance(line, Summary):
+            summary = line if self.inbox.has_focus else summary
+        if isinstance(line, InboxLine) and (self.inbox.has_focus or not summary):
             said = detail.of_line(line, named_keys(self.inbox), roomy)
         elif summary:
             if summary != self._described:
