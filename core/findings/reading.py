@@ -14,21 +14,24 @@ _TITLE_WIDTH = 300
 _WORDS: dict[FindingSeverity, str] = {
     "blocker": "blocker|blocking|blocks?|critical|fatal|severe|show-?stopper|must[- ]fix|high|p[01]",
     "major": "major|medium|moderate|important|significant|serious|warning|should[- ]fix|p2",
-    "minor": r"(?:non-?|not (?:a )?)block\w+|minor|low|nit(?:pick)?|trivial|info\w*|suggestion|style|p[34]",
+    "minor": r"(?:non-?|not (?:a )?)block\w+|minor|low|nit(?:pick)?|trivial|info\w*|suggestion|optional",
 }
 _SEVERITY = re.compile(
-    "|".join(rf"(?<![^\W_])(?P<{name}>{words})(?![^\W_]|[./]\w)" for name, words in _WORDS.items()), re.I
+    "|".join(rf"(?<![^\W_])(?P<{name}>{words})(?![^\W_]|[\w/-]*\.\w)" for name, words in _WORDS.items()), re.I
 )
 _ANY = rf"(?:{'|'.join(_WORDS.values())})(?![^\W_])"
 _NUMBER = r"(?:[ #]{0,2}F?\d{1,4})?"
+_HAS_A_PLACE = r".{0,300}?\.\w{1,8}:\d"
 # A marker opens its line, after list and heading marks, or follows the end of a sentence.
 _MARKER = re.compile(
     r"(?:^(?P<margin>[^\w\n>\"“'\[]{0,16}+(?:F?\d{1,4}[.):][^\w\n>\"“'\[]{0,8}+)?_{0,2})"
     r"|(?<=[.!?:] )\*{0,2}(?=\[f))"
-    rf"(?:\[[ *_]{{0,3}}finding{_NUMBER}(?![^\W_])(?P<inside>[^\[\]\n]{{0,300}}+)\]"
-    rf"|\[?finding{_NUMBER}[ *_]{{0,3}}[:：(\[-][ *_(\[`]{{0,4}}(?P<named>{_ANY})[)\]]?"
+    rf"(?:\[[ *_]{{0,3}}(?:finding|issue(?=:)){_NUMBER}(?![^\W_])(?P<inside>[^\[\]\n]{{0,300}}+)\]"
+    rf"|\[?finding{_NUMBER}[ *_]{{0,3}}[:：(\[–—-][ *_(\[`]{{0,4}}"
+    rf"(?:(?P<named>{_ANY})[)\]]?|(?={_HAS_A_PLACE}))"
     rf"|\[(?:severity: ?)?(?P<bracketed>{_ANY})\](?!\()"
-    r"|(?P<bare>blocker|critical|major|minor|nit)(?=[ *_:：(`–—-]{1,8}[\w./-]{1,200}:\d))",
+    rf"|(?P<bare>blocker|critical|major|minor|nit)(?=[*_]{{0,2}}(?:[:：]| [(`–—-]){_HAS_A_PLACE})"
+    rf"|(?=[\w./-]{{1,200}}:\d[\d-]{{0,20}}[ *`:–—-]{{1,6}}[\[(](?P<after>{_ANY})[\])]))",
     re.IGNORECASE | re.MULTILINE,
 )
 _END = re.compile(
@@ -37,11 +40,12 @@ _END = re.compile(
     r"|^(?P<level>#{1,6}) (?!\W*(?:fix|suggest|why|what|how|impact))",
     re.IGNORECASE | re.MULTILINE,
 )
+_QUOTED_FINDINGS = re.compile(r"^> ?\**\[finding.*(?>(?:\n>.*)*)", re.IGNORECASE | re.MULTILINE)
 _NOTHING = re.compile(
     r"\W*(?:none|nothing|n/?a|no (?:\w+ )?(?:finding|issue|fault|blocker)s?)(?: found)?\W*", re.I
 )
 _LINES = (
-    r"~?(?P<line>\d{1,9})(?:(?:[-–]|\.\.| to | [-–] (?=\d+ [-–—] ))L?(?P<end>\d{1,9})\b|:\d{1,4})?"
+    r"[~+-]?(?P<line>\d{1,9})(?:\+|(?:[-–]|\.\.| to | [-–] (?=\d+ [-–—] ))L?(?P<end>\d{1,9})\b|:\d{1,4})?"
     r"(?:, ?\d{1,9}(?:-\d{1,9})?\b)*"
 )
 _FILE = r"[\w@.~$+/\\][\w@.~$+/\\()\[\]-]{0,300}"
@@ -50,10 +54,10 @@ _PLACES = [
     for form in (
         rf"(?:lines? |L|:)(?P<path>){_LINES}(?: (?:of|in) `?(?P<of>[\w./-]+\.\w+))?",
         rf"(?P<path>){_LINES}(?=[`*]*(?: [-–—] |: |$))",
-        rf"(?P<path>{_FILE}?)[`*]{{0,2}}(?::L?|#L){_LINES}",
+        rf"(?P<path>{_FILE}?)[`*]{{0,2}}(?:[:：]L?| : |#L){_LINES}",
         rf"(?P<path>(?=\S*?[./]\w){_FILE}?)[`*]{{0,2}}[,:]? \(?(?:at )?(?:lines? |L){_LINES}",
         rf"(?P<path>[\w./-]+(?: [\w./-]+){{1,4}}\.\w{{1,8}}):{_LINES}(?=[`*]*(?: [-–—]|:|$))",
-        rf"(?P<path>(?=[^\s(]*?(?:/|\.[a-z]))(?:{_FILE})?\w)(?:::?[\w.]+(?:\(\))?)?"
+        rf"(?P<path>(?=[^\s(]*?(?:/|\.[a-z]))(?:{_FILE})?\w)(?:::?[\w./]+(?:\(\))?)?"
         r"(?=[`*)]*(?: [-–—|] |: |:?$))",
     )
 ]
@@ -62,7 +66,8 @@ _LEAD_IN = re.compile(
     r"[\s*`(\[,|–—-]*+(?::(?!\d)[\s*`]*+)?(?:(?:in|at|file|location|place|where)\**:?\** [`*]*+)?", re.I
 )
 _SEPARATOR = re.compile(
-    r"(?:\]\(\S*\))?[*`)\]]*+(?: \([^()]{0,60}\)(?= [-–—] ))?\s*+(?:[-–—:|.,]{1,2}\**(?:\s+|$))?"
+    r"(?:\]\(\S*\))?[*`)\]]*+(?: \([^()]{0,60}\)(?= [-–—] ))?\s*+"
+    r"(?:[-–—－→:|.,]{1,2}\**(?:\s+|$)|[-–—](?=[A-Z]))?"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\.\w\.)\s+")
 
@@ -76,8 +81,12 @@ class _Place(NamedTuple):
 def read_reports(text: str) -> list[Report]:
     """The reports in the order given, none of them located yet. `text` is an answer without its reasoning."""
     text = _unwrapped(text.replace("\r\n", "\n"))
-    spoken = _without_code(text)
-    starts = [*_MARKER.finditer(spoken), None]
+    if not _MARKER.search(spoken := _without_code(text)):
+        text = _QUOTED_FINDINGS.sub(_unquoted, text)
+        spoken = _without_code(text)
+    markers = [*_MARKER.finditer(spoken)]
+    # Beside findings in the form, a line that opens with a severity only sums them up.
+    starts = [*([each for each in markers if "finding" in each[0].lower()] or markers), None]
     reports = []
     for marker, following in pairwise(starts):
         assert marker
@@ -99,6 +108,13 @@ def _unwrapped(text: str) -> str:
     return "".join([*parts, text[at:]])
 
 
+def _unquoted(run: re.Match[str]) -> str:
+    """A voter may set its own findings as a quotation. After "The test holds:" they are the material's."""
+    before = run.string[max(0, run.start() - 200) : run.start()].rstrip().rpartition("\n")[2]
+    is_cited = before.rstrip("*_").endswith(":") and "finding" not in before.lower()
+    return run[0] if is_cited else re.sub(r"(?m)^> ?", "", run[0])
+
+
 def _without_code(text: str) -> str:
     """The text at its old length, so that offsets hold. A fence that is never closed hides nothing."""
     parts, at = [], 0
@@ -110,7 +126,9 @@ def _without_code(text: str) -> str:
 
 
 def _report(marker: re.Match[str], said: str) -> Report | None:
-    label = marker["inside"] or marker["named"] or marker["bracketed"] or marker["bare"] or ""
+    label = (
+        marker["inside"] or marker["named"] or marker["bracketed"] or marker["bare"] or marker["after"] or ""
+    )
     heading, _, body = said.partition("\n")
     if not (rated := _SEVERITY.search(label)) and (rated := _SEVERITY.match(heading.lstrip(" *_:-(["))):
         heading = heading.lstrip(" *_:-([")[rated.end() :]
@@ -154,7 +172,8 @@ def _place_before(words: str) -> tuple[_Place, str]:
 def _place(found: re.Match[str]) -> _Place:
     parts = found.groupdict()
     line, end = (int(parts.get(name) or 0) for name in ("line", "end"))
-    return _Place(parts["path"] or parts.get("of") or "", line or None, end if 0 < line < end else None)
+    path = parts["path"] or parts.get("of") or ""
+    return _Place("" if path.upper() == "N/A" else path, line or None, end if 0 < line < end else None)
 
 
 def _unstyled(title: str) -> str:

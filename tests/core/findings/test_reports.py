@@ -49,6 +49,9 @@ rename to lib/util.py
         "- [Finding 2: **blocker**] **src/pay.py#L6** – **{}**",
         "### FINDING 1: BLOCKER src/pay.py, line 6 - {}",
         "**Finding (blocker):** `src/pay.py` (line 6): {}",
+        "**Finding 1 — Blocker** (`src/pay.py:6`): {}",
+        "[ISSUE: blocker/major] src/pay.py : 6+ → {}",
+        "[FINDING：blocker] src/pay.py：6 － {}",
         "[BLOCKER] src/pay.py:6:12 {}",
         "* **Blocker:** `src/pay.py:6` - {}",
         "[FINDING: blocker, src/pay.py:6] {}",
@@ -119,6 +122,19 @@ def test_what_is_missing_or_odd_loses_no_words(line, expected):
 )
 def test_what_is_no_finding_of_the_voter_is_not_read_as_one(answer):
     assert read_reports(answer) == []
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "My findings:\n\n> [FINDING: blocker] a.py:6 - Twice.\n> > charge()",
+        "[FINDING: blocker] a.py:6 - Twice.\n\nIn short:\n- Blocker: a.py:6, as above",
+        "### Blocker: It charges twice (a.py:6)",
+        "- **a.py:6** [blocker] Twice.",
+    ],
+)
+def test_a_blocker_in_a_form_of_the_voters_own_is_not_lost(answer):
+    assert [(each.severity, each.place) for each in read_reports(answer)] == [("blocker", "a.py:6")]
 
 
 def test_each_finding_keeps_its_own_code_and_text():
