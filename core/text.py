@@ -53,7 +53,7 @@ def is_binary(data: bytes) -> bool:
     if b"\0" not in start:
         return False
     text = decode(start)
-    return len(_CONTROL.findall(text)) * 50 >= len(text)
+    return len(_CONTROL.findall(text)) * 50 >= len(text.strip())
 
 
 def read_stream(stream: BinaryIO, name: str, limit: int, advice: str) -> str:
