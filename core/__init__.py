@@ -9,56 +9,35 @@ what it needs.
 """
 
 from importlib import import_module
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from allheard.core.discussion import commands, events
-    from allheard.core.discussion.inbox import FailedQuestion, inbox_of
-    from allheard.core.discussion.outcome import Verdict
-    from allheard.core.discussion.standings import findings_of
-    from allheard.core.discussion.state import Discussion
-    from allheard.core.discussion.verdict import verdict_of
-    from allheard.core.discussion.wording import verdict_line
-    from allheard.core.engine.api import Engine, connect
-    from allheard.core.engine.follow import Update
-    from allheard.core.engine.start.brief import Brief
-    from allheard.core.errors import AllheardError, InputError, Refused
-    from allheard.core.evidence.documents import NothingToRead
-    from allheard.core.findings.finding import Finding
-    from allheard.core.providers.base import Request
-    from allheard.core.recovery.faults import Fault, FaultError
-    from allheard.core.reports.render import render
-    from allheard.core.result.as_json import as_json
-    from allheard.core.result.proposal import recommendation
-    from allheard.core.result.result import Result
-
-__all__ = [
-    "AllheardError",
-    "Brief",
-    "Discussion",
-    "Engine",
-    "FailedQuestion",
-    "Fault",
-    "FaultError",
-    "Finding",
-    "InputError",
-    "NothingToRead",
-    "Refused",
-    "Request",
-    "Result",
-    "Update",
-    "Verdict",
-    "as_json",
-    "commands",
-    "connect",
-    "events",
-    "findings_of",
-    "inbox_of",
-    "recommendation",
-    "render",
-    "verdict_line",
-    "verdict_of",
-]
+    from allheard.core.discussion import commands as commands
+    from allheard.core.discussion import events as events
+    from allheard.core.discussion.inbox import FailedQuestion as FailedQuestion
+    from allheard.core.discussion.inbox import inbox_of as inbox_of
+    from allheard.core.discussion.outcome import Verdict as Verdict
+    from allheard.core.discussion.standings import findings_of as findings_of
+    from allheard.core.discussion.state import Discussion as Discussion
+    from allheard.core.discussion.verdict import verdict_of as verdict_of
+    from allheard.core.discussion.wording import verdict_line as verdict_line
+    from allheard.core.engine.api import Engine as Engine
+    from allheard.core.engine.api import connect as connect
+    from allheard.core.engine.follow import Update as Update
+    from allheard.core.engine.start.brief import Brief as Brief
+    from allheard.core.errors import AllheardError as AllheardError
+    from allheard.core.errors import InputError as InputError
+    from allheard.core.errors import Refused as Refused
+    from allheard.core.evidence.documents import NothingToRead as NothingToRead
+    from allheard.core.findings.finding import Finding as Finding
+    from allheard.core.providers.base import Request as Request
+    from allheard.core.recovery.faults import Fault as Fault
+    from allheard.core.recovery.faults import FaultError as FaultError
+    from allheard.core.reports.render import render as render
+    from allheard.core.result.as_json import as_json as as_json
+    from allheard.core.result.proposal import recommendation as recommendation
+    from allheard.core.result.result import Result as Result
 
 _MODULES = {
     "discussion.inbox": ("FailedQuestion", "inbox_of"),
@@ -82,6 +61,7 @@ _MODULES = {
 }
 
 if not TYPE_CHECKING:  # so that a misspelt name is still a type error
+    __all__ = sorted(["commands", "events", *chain(*_MODULES.values())])
 
     def __dir__() -> list[str]:
         return __all__

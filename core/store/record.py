@@ -72,7 +72,7 @@ class StoredDiscussion:
 
 def searchable_in(event: Event, discussion: Discussion) -> Text | None:
     """Search covers the question and the answers, but no source."""
-    if isinstance(event, Answered) and discussion.tasks[event.task].purpose != "fetch":
+    if isinstance(event, Answered) and discussion.tasks[event.task].kind.asks != "source":
         return event.answer.text
     return event.setup.question if isinstance(event, Started) else None
 
