@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from allheard.core.discussion.outcome import Answer, Limitation, Verdict
 from allheard.core.discussion.setup import Expert, Seat, Setup, SourceKind, Text
-from allheard.core.findings.finding import UserRuling
+from allheard.core.findings.finding import Carried, UserRuling
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Policy, Remedy, Stage
 from allheard.core.recovery.usage import Usage
@@ -241,6 +241,12 @@ class Decided(_Event, frozen=True):
     reason: str = ""
 
 
+class FindingsCarried(_Event, frozen=True):
+    findings: tuple[Carried, ...]
+    last_number: int
+    """New findings are numbered on from here."""
+
+
 class FindingRuled(_Event, frozen=True):
     finding: int
     ruling: UserRuling | None
@@ -282,6 +288,7 @@ Event = (
     | RoundAdded
     | NoteAdded
     | Decided
+    | FindingsCarried
     | FindingRuled
     | LimitationNoted
     | VerdictGiven

@@ -40,6 +40,7 @@ def enter(discussion: Discussion, task: Task, answer: Answer) -> None:
     voter, model = task.expert, task.model or BY_HAND
     for number, report in zip(answer.filed, answer.reports, strict=True):
         finding = discussion.findings.setdefault(number, Finding(number))
+        discussion.last_finding = max(discussion.last_finding, number)
         finding.reports.append(Raised(voter, model, report))
         # Only an opinion that is asked for takes a voter's own blocker back.
         if voter not in finding.blocking_voters:
@@ -65,14 +66,14 @@ def _numbers(
 
     def may_join(old: int, new: int) -> bool:
         finding, severity = findings[old], "blocker" if new == taken_as_blocker else reports[new].severity
-        if task.part and any(raised.expert == task.expert for raised in finding.reports):
+        if task.part and task.expert in finding.opinions:
             return False
-        return finding.ruling != "dismissed" or SEVERITIES.index(finding.severity) <= SEVERITIES.index(
-            severity
-        )
+        return not (finding.ruling == "dismissed" or finding.past == "refuted") or SEVERITIES.index(
+            finding.severity
+        ) <= SEVERITIES.index(severity)
 
     joins = match([[raised.report for raised in each.reports] for each in findings], reports, may_join)
-    unused = iter(range(first := max(discussion.findings, default=0) + 1, first + len(reports)))
+    unused = iter(range(first := discussion.last_finding + 1, first + len(reports)))
     return tuple(next(unused) if old is None else findings[old].number for old in joins)
 
 

@@ -12,6 +12,7 @@ from allheard.core.discussion.standings import checkers_of
 from allheard.core.discussion.state import Discussion, Round, Source
 from allheard.core.discussion.tasks import Attempt, Outcome, Task
 from allheard.core.errors import StoreError
+from allheard.core.findings.finding import Finding, Raised
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.usage import Usage
 from allheard.core.recovery.window import window_after
@@ -310,6 +311,18 @@ def _note_added(discussion: Discussion, event: e.NoteAdded) -> None:
 @_on(e.Decided)
 def _decided(discussion: Discussion, event: e.Decided) -> None:
     discussion.decision = event
+
+
+@_on(e.FindingsCarried)
+def _findings_carried(discussion: Discussion, event: e.FindingsCarried) -> None:
+    discussion.last_finding = event.last_number
+    for each in event.findings:
+        finding = Finding(each.number, [Raised(each.expert, each.model, each.report)], past=each.past)
+        finding.past_reason = each.reason
+        if each.past == "dismissed":
+            finding.ruling, finding.ruling_reason = "dismissed", each.reason
+        finding.weigh({})
+        discussion.findings[each.number] = finding
 
 
 @_on(e.FindingRuled)

@@ -47,7 +47,8 @@ def latest_vote(discussion: Discussion, voter: str) -> Task | None:
 
 def checkers_of(discussion: Discussion) -> dict[str, str]:
     """It gives the model of each seat that is no person's."""
-    models = {voter: turn.seat.expert.model for voter, turn in discussion.rounds[0].votes.items()}
+    votes = discussion.rounds[0].votes if discussion.rounds else {}
+    models = {voter: turn.seat.expert.model for voter, turn in votes.items()}
     return {voter: model for voter, model in models.items() if model != HUMAN}
 
 
@@ -65,7 +66,10 @@ def blockers_owed(vote: Task, blockers: list[Finding]) -> list[Finding]:
         return []
     if len(checks := checks_of(vote)) >= MOST_CHECKS:
         return []
-    asked = {number for task in (vote, *checks) for number in task.blockers}
+    # A vote that passes a carried blocker over in silence has not been a check on it.
+    asked = {*vote.blockers} & vote.answer.opinions.keys() | {
+        number for each in checks for number in each.blockers
+    }
     return [each for each in blockers if each.number not in asked and vote.expert not in each.blocking_voters]
 
 

@@ -67,6 +67,8 @@ class Discussion:
     tasks: dict[str, Task] = field(default_factory=dict)
     sources: dict[int, Source] = field(default_factory=dict)
     findings: dict[int, Finding] = field(default_factory=dict)
+    last_finding: int = 0
+    """No number up to this one is given to a new finding."""
     notes: list[tuple[int, NoteAdded]] = field(default_factory=list)
     """The user's notes, each with the first round that it is for."""
     added_rounds: list[RoundAdded] = field(default_factory=list)

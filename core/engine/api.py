@@ -30,7 +30,6 @@ from allheard.core.providers.base import Provider
 from allheard.core.providers.function import AnswerFunction, FunctionProvider
 from allheard.core.recovery.breaker import BreakerView
 from allheard.core.redact import Redactor
-from allheard.core.result.background import background_of
 from allheard.core.settings.load import load_settings
 from allheard.core.settings.schema import Settings
 from allheard.core.store.store import Store
@@ -113,7 +112,7 @@ class Engine:
     async def prepare(self, brief: Brief) -> Prepared:
         """Check everything and read the files, without storing or sending anything."""
         earlier = [await self.load(name) for name in brief.follows]
-        return await prepare(brief, self._runtime.pool, "\n\n".join(map(background_of, earlier)), self.now())
+        return await prepare(brief, self._runtime.pool, earlier, self.now())
 
     def preflight(self, prepared: Prepared) -> Preflight:
         """What to show before the start. Refuses a panel that lacks a key or a program, as `start` does."""

@@ -76,7 +76,18 @@ def _turn(
     earlier = (discussion.tasks.get(f"{each}.{expert}") for each in range(number))
     missed = tuple(task.key for task in earlier if task and task.standing == "open")
     asked_by = discussion.lead if discussion.lead not in (None, expert) else "user"
+    carried = [each for each in discussion.findings.values() if each.standing not in ("dismissed", "refuted")]
     key, kind = f"{number}.{expert}", kind_of_turn(discussion.lead, expert)
     return TaskOpened(
-        now, key, kind, number, expert, asked_by or "user", question, carries=missed, not_before=not_before
+        now,
+        key,
+        kind,
+        number,
+        expert,
+        asked_by or "user",
+        question,
+        carries=missed,
+        not_before=not_before,
+        findings=tuple(each.number for each in carried),
+        blockers=tuple(each.number for each in carried if each.is_contested),
     )

@@ -194,8 +194,8 @@ class World(Observer):
         if reply.fault:
             raise FaultError(reply.fault) if isinstance(reply.fault, Fault) else reply.fault
 
-    async def start(self, question="Move the queue to Postgres?", events=(), **options):
-        prepared = await prepare(Brief(question, **options), self.runtime.pool, "", self.now())
+    async def start(self, question="Move the queue to Postgres?", events=(), earlier=(), **options):
+        prepared = await prepare(Brief(question, **options), self.runtime.pool, earlier, self.now())
         started = Started(self.now(), "k3f9", prepared.setup, prepared.policy, self.attended)
         journal = MemoryJournal(self.disk, fold([started]), Codec())
         journal.append(started)

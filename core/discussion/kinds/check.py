@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from allheard.core.changes.material import around
 from allheard.core.discussion.events import Event, TaskOpened
-from allheard.core.discussion.kinds import review, vote
+from allheard.core.discussion.kinds import vote
 from allheard.core.discussion.kinds.common import by_expert, is_being_asked
+from allheard.core.discussion.kinds.on_findings import FIXED, OPINIONS, case_for, with_findings
 from allheard.core.discussion.kinds.reading_in_parts import part_size
 from allheard.core.discussion.outcome import Answer, Verdict
 from allheard.core.discussion.prompting.instructions import POSITIONS
 from allheard.core.discussion.prompting.material import material, numbered_submission
 from allheard.core.discussion.prompting.parts import tagged
-from allheard.core.discussion.replies.answers import material_of
-from allheard.core.discussion.replies.opinions import read_opinions
 from allheard.core.discussion.replies.positions import closing_marker
 from allheard.core.discussion.replies.substance import saw_nothing
 from allheard.core.discussion.seating import seat_of_the_voter
@@ -24,7 +21,6 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Asking, Busy, Parts, Progress, Reply, Weight
 from allheard.core.discussion.tasks import Task
 from allheard.core.findings.finding import Finding
-from allheard.core.findings.merging import best
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.policy import Stage
 from allheard.core.text import byte_count
@@ -33,13 +29,9 @@ CHECK = Text(f"""
 Other reviewers raised the findings above. Try to refute each one: trace its case through the submission, \
 and look for the line that prevents it. Then give your own opinion, one line for each finding, with its \
 number in place of n and your opinion in place of X:
-[Fn: X] - reason
+{OPINIONS}""")
 
-- blocker: it is real, and must be mended first.
-- major: it is real, and can be mended later.
-- minor: it is real, and only worth knowing.
-- wrong: it cannot happen. Say what prevents it.
-- unsure: you cannot tell from what you were shown.
+NEW_POSITION = Text(f"""
 
 If this changes your position, and only then, end with a line of the form [POSITION: X] - reason, where X is \
 one of:
@@ -47,7 +39,6 @@ one of:
 
 ONLY_HUNKS = "The submission is too large for you, so it shows only the lines around the findings.\n"
 _MOST_TAKEN_ALONG = 20
-_LONGEST_CASE = 3000
 
 
 def open_those_owed(discussion: Discussion, busy: Busy, now: float) -> Progress:
@@ -71,6 +62,8 @@ def prompt(discussion: Discussion, task: Task, asking: Asking) -> Parts:
         yield from tagged("finding", case_for(finding))
     yield from own_position(discussion, task)
     yield CHECK
+    yield from [FIXED] * any(finding.past for finding in findings)
+    yield NEW_POSITION
 
 
 def read(discussion: Discussion, task: Task, reply: Reply) -> Answer:
@@ -81,17 +74,11 @@ def read(discussion: Discussion, task: Task, reply: Reply) -> Answer:
         answer = vote.read(discussion, task, reply)
     else:
         answer = Answer(Text(reply.text))
-    answer = with_opinions(discussion, task, answer)
+    answer = with_findings(discussion, task, answer)
     if not (answer.opinions or answer.position):
         form = f"[F{task.findings[0]}: wrong] - reason"
         raise FaultError(Fault("bad_output", f"The reply must have a line such as {form}, for each finding."))
     return answer
-
-
-def with_opinions(discussion: Discussion, task: Task, answer: Answer) -> Answer:
-    shown = (case_for(discussion.findings[number]) for number in task.findings)
-    opinions = read_opinions(answer.text, task.findings, [*material_of(discussion, task), *shown])
-    return replace(answer, opinions=opinions, reports=review.reports_in(discussion, answer.text))
 
 
 def material_around(discussion: Discussion, task: Task, asking: Asking, findings: Sequence[Finding]) -> Parts:
@@ -105,20 +92,6 @@ def material_around(discussion: Discussion, task: Task, asking: Asking, findings
     places = dict.fromkeys((each.path, each.line) for each in reports)
     yield from material(discussion, task, asking, around(discussion.setup.question, places, size))
     yield ONLY_HUNKS
-
-
-def case_for(finding: Finding) -> str:
-    """The case is made in the words of those who press it hardest, with no names and no tally."""
-    blocking = finding.blocking_voters
-    pressed = [raised.report for raised in finding.reports if raised.expert in blocking]
-    report = best(pressed) if pressed else finding.best
-    place = report.place
-    lines = [
-        f"{finding.id}, said to be {'a blocker' if blocking else finding.severity}{place and f', at {place}'}"
-    ]
-    lines += [report.title, report.quote and f"> {report.quote}", report.text * (report.text != report.title)]
-    lines += [finding.opinions[voter].reason for voter in blocking[:1] if not pressed]
-    return "\n".join(line[:_LONGEST_CASE] for line in lines if line)
 
 
 def own_position(discussion: Discussion, task: Task) -> Parts:

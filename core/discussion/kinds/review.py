@@ -1,22 +1,22 @@
 """A voter reviews the user's own text or change, and lists its findings before its position."""
 
-from msgspec.structs import replace
-
-from allheard.core.changes.material import files_of
 from allheard.core.discussion import filing
 from allheard.core.discussion.kinds import vote
+from allheard.core.discussion.kinds.on_findings import (
+    FIXED,
+    OPINIONS,
+    case_for,
+    settled_earlier,
+    with_findings,
+)
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompting.instructions import LATE, MARKER
 from allheard.core.discussion.prompting.material import material, numbered_submission
-from allheard.core.discussion.replies.own_words import outside_reasoning
+from allheard.core.discussion.prompting.parts import tagged
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Asking, Parts, Reply
 from allheard.core.discussion.tasks import Task
-from allheard.core.findings.locating import locate
-from allheard.core.findings.reading import read_reports
-from allheard.core.findings.report import Report
-from allheard.core.text import printable
 
 FINDING_FORM = """\
 [FINDING: severity] path:line - the fault, as one whole sentence
@@ -36,20 +36,26 @@ do not invent one, and do not restate the submission. List each finding in this 
 {MARKER}""")
 
 
+AGAIN = Text(f"""
+An earlier version was reviewed, and the findings above were left open. First say how each stands in this \
+version, on one line, with its number in place of n and your opinion in place of X. Do not list them again \
+as new findings.
+{OPINIONS}{FIXED}
+""")
+
+
 def prompt(discussion: Discussion, task: Task, asking: Asking) -> Parts:
     yield from material(discussion, task, asking, numbered_submission(discussion))
+    yield from settled_earlier(discussion)
+    for number in task.findings:
+        yield from tagged("earlier_finding", case_for(discussion.findings[number]))
+    yield from [AGAIN] * bool(task.findings)
     yield from [LATE] * asking.is_late(task)
     yield REVIEW
 
 
 def read(discussion: Discussion, task: Task, reply: Reply) -> Answer:
-    answer = vote.read(discussion, task, reply)
-    return replace(answer, reports=reports_in(discussion, answer.text))
-
-
-def reports_in(discussion: Discussion, text: str) -> tuple[Report, ...]:
-    reports = read_reports(printable(text[slice(*outside_reasoning(text))]))
-    return tuple(locate(reports, files_of(discussion.setup.question))) if reports else ()
+    return with_findings(discussion, task, vote.read(discussion, task, reply))
 
 
 def enter(discussion: Discussion, task: Task, answer: Answer) -> None:

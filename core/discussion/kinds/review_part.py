@@ -5,6 +5,7 @@ from allheard.core.discussion import filing
 from allheard.core.discussion.events import Answered, Event, PartsJoined, Step, TaskOpened
 from allheard.core.discussion.kinds import condense
 from allheard.core.discussion.kinds.common import by_expert
+from allheard.core.discussion.kinds.on_findings import settled_earlier
 from allheard.core.discussion.kinds.reading_in_parts import (
     MOST_PARTS,
     SMALLEST_PART,
@@ -38,6 +39,7 @@ def label(task: Task) -> str:
 
 def prompt(discussion: Discussion, task: Task, asking: Asking) -> Parts:
     yield from material(discussion, task, asking, task.question)
+    yield from settled_earlier(discussion)
     yield ONE_PART.format(part=task.part, parts=len(_group(discussion.parent_of(task), task.subject)))
     yield REVIEW
 

@@ -1,17 +1,17 @@
 """A voter whose blockers were all overruled, and whose vote decides, is shown why and votes once more."""
 
 from allheard.core.discussion.events import Event, TaskOpened
-from allheard.core.discussion.kinds import check, vote
+from allheard.core.discussion.kinds import check
 from allheard.core.discussion.kinds.common import is_being_asked
+from allheard.core.discussion.kinds.on_findings import case_for
 from allheard.core.discussion.kinds.review import FINDING_FORM
-from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompting.instructions import MARKER
 from allheard.core.discussion.prompting.parts import tagged
 from allheard.core.discussion.seating import seat_of_the_voter
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.standings import blockers_of, checks_of
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.task_kind import Asking, Busy, Parts, Progress, Reply
+from allheard.core.discussion.task_kind import Asking, Busy, Parts, Progress
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.verdict import grounds_of
 
@@ -39,16 +39,14 @@ def prompt(discussion: Discussion, task: Task, asking: Asking) -> Parts:
     findings = [discussion.findings[number] for number in task.findings]
     yield from check.material_around(discussion, task, asking, findings)
     for finding in findings:
-        yield from tagged("finding", check.case_for(finding))
+        yield from tagged("finding", case_for(finding))
         for voter, held in finding.opinions.items():
             if held.checked and voter != task.expert:
                 yield from tagged("reply", f"On {finding.id}: {held.opinion}. {held.reason}".strip())
+        if finding.past == "refuted":
+            yield from tagged("reply", f"On {finding.id}: wrong. {finding.past_reason}".strip())
     yield from check.own_position(discussion, task)
     yield SECOND_VOTE
-
-
-def read(discussion: Discussion, task: Task, reply: Reply) -> Answer:
-    return check.with_opinions(discussion, task, vote.read(discussion, task, reply))
 
 
 def needless(discussion: Discussion, task: Task) -> str:

@@ -1,7 +1,7 @@
 """The user puts a question to one expert. Its answer is no vote."""
 
 from allheard.core.discussion.events import TaskOpened
-from allheard.core.discussion.kinds.check import case_for
+from allheard.core.discussion.kinds.on_findings import case_for
 from allheard.core.discussion.prompting.material import with_the_proposal
 from allheard.core.discussion.prompting.parts import tagged
 from allheard.core.discussion.setup import Text

@@ -72,7 +72,7 @@ def _row(name: KindName) -> TaskKind:  # noqa: C901
             return TaskKind(
                 name=name, purpose="second_vote", label=common.by_expert_as("second vote"),
                 answer_is="speech",
-                prompt=second_vote.prompt, read=second_vote.read, fit=condense.fit_the_sources,
+                prompt=second_vote.prompt, read=review.read, fit=condense.fit_the_sources,
                 later_passes=True, weight=check.weight, wanted=check.wanted, needless=second_vote.needless,
                 takes_position=True, raises_findings=True, take_effect=review.enter,
                 opens={"after_the_vote": second_vote.open_those_owed},

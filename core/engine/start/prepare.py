@@ -1,22 +1,27 @@
 """Everything that can be checked and read before any call."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from allheard.core.discussion.events import Event, LimitationNoted, SourceAdded
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.setup import Rules, Setup, Text
+from allheard.core.discussion.state import Discussion
 from allheard.core.engine.pool import Pool
 from allheard.core.engine.start.brief import Brief, Prepared
 from allheard.core.engine.start.material import read_material
 from allheard.core.engine.start.sources import document_events, page_events, tool_events
 from allheard.core.errors import InputError
 from allheard.core.limits import ROUNDS
+from allheard.core.result.background import background_of
+from allheard.core.result.carrying import can_be_carried, carried_from
 from allheard.core.settings.panels import seats_for
 from allheard.core.settings.types import given_limits, policy_for, rules_for
 from allheard.core.text import count, one_line
 
 
-async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prepared:
+async def prepare(brief: Brief, pool: Pool, earlier: Sequence[Discussion], now: float) -> Prepared:
     settings, redactor = pool.settings, pool.redactor
     rules, limits = _rules(brief, pool), given_limits(brief.budget, brief.deadline)
     if any(redactor.content(named)[1] for named in (*brief.urls, *brief.tools)):
@@ -24,6 +29,12 @@ async def prepare(brief: Brief, pool: Pool, background: str, now: float) -> Prep
     seats = seats_for(settings, brief.panel, brief.models)
     material = await read_material(brief, settings, redactor)
     events = document_events(material.sources, now)
+    # Ids belong to one line of reviews, so only the last that is named hands its findings on.
+    before = next(
+        (each for each in reversed(earlier) if brief.mode == "review" and can_be_carried(each)), None
+    )
+    background = "\n\n".join(background_of(each) for each in earlier if each is not before)
+    events += [carried_from(before, material.text, now)] if before else []
     events += page_events(brief.urls, _next_source(events), settings, now)
     events += tool_events(brief.tools, _next_source(events), settings, now)
     masked = [f"Masked before sending: {count(material.masked, 'key')}."] if material.masked else []
