@@ -146,7 +146,7 @@ def _grounds(discussion: Discussion, ballots: list[Ballot], if_continued: bool) 
     }
     changed |= dict.fromkeys(dismissed, "SUPPORT")
     ruling = table(changed)._replace(support=as_cast.support, oppose=as_cast.oppose)
-    if ruling.decision == "approved" and as_cast.decision != "approved":
+    if ruling.decision == "approved" and dismissed:
         ruling = ruling._replace(provisional=True)
     again = [voter for voter in set_aside.overruled if may_vote_again(round_.votes[voter])]
     decides = table(changed | dict.fromkeys(again, "SUPPORT")).decision != ruling.decision

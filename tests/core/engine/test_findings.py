@@ -173,7 +173,7 @@ async def test_a_lone_voter_is_never_overruled_and_a_person_never_checks():
         (commands.Skip("1.ux.check-1"), ("approved provisional", "threshold_met")),
         (commands.Continue(), ("approved provisional", "threshold_met")),
         (commands.Confirm("k3f9.F1"), ("rejected", "blocker")),
-        (commands.Dismiss("f1"), ("approved", "threshold_met")),
+        (commands.Dismiss("f1"), ("approved provisional", "threshold_met")),
     ],
 )
 @virtual

@@ -61,7 +61,10 @@ async def test_what_the_user_confirmed_can_be_fixed_but_not_argued_away():
 async def test_a_dismissal_holds_while_its_code_is_unchanged_even_if_it_moved():
     earlier = await first("blocker", commands.Dismiss("F1", "The gateway ignores repeats."))
     world = await again(earlier, MOVED, coder=[raises("OBJECTION", TWICE)])
-    assert (ruled(world.discussion)[0], states(world)) == ("approved", {"F1": ("dismissed", "open")})
+    assert (ruled(world.discussion)[0], states(world)) == (
+        "approved provisional",
+        {"F1": ("dismissed", "open")},
+    )
     assert (len(world.asked), world.discussion.findings[1].reports[0].report.line) == (5, 26)
     assert "The user dismissed it. The gateway ignores repeats." in world.asked[0].prompt
     assert states(await again(world.discussion, DIFF)) == {"F1": ("dismissed", "open")}
