@@ -66,7 +66,7 @@ class Options:
     models: Sequence[str] = _option(
         (),
         "-m --model PROVIDER/MODEL",
-        "Build a panel instead: give it once for each seat, the lead first.",
+        "Build a panel instead: give it once for each seat. In `ask`, the first one leads.",
         places=("agenda", "form"),
         hint="ROLE=PROVIDER/MODEL …",
     )

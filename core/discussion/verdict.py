@@ -107,6 +107,16 @@ def rests_on_a_skip(discussion: Discussion) -> bool:
     return _rests_on_a_skip(_ballots(discussion), discussion.setup.rules, discussion.setup.strict)
 
 
+def skips_to_continue(discussion: Discussion) -> list[str]:
+    """Skipping these missing, critical voters would let `continue` pass the vote."""
+    ballots, setup = _ballots(discussion), discussion.setup
+    skipped = [each._replace(skipped=True) for each in ballots]
+    if rule_on(skipped, setup.rules, strict=setup.strict, continued=True).decision != "approved":
+        return []
+    cast = zip(discussion.voters, ballots, strict=True)
+    return [voter for voter, each in cast if each.critical_role and not (each.position or each.skipped)]
+
+
 def may_continue(discussion: Discussion) -> bool:
     """The user's `continue` would take an incomplete verdict further, without another round."""
     now, then = verdict_of(discussion), verdict_of(discussion, if_continued=True)

@@ -14,7 +14,7 @@ from allheard.core.discussion.standings import finding_named
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Reply
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.verdict import may_continue, verdict_of
+from allheard.core.discussion.verdict import may_continue, skips_to_continue, verdict_of
 from allheard.core.discussion.wording import verdict_line
 from allheard.core.errors import InputError, Refused, unknown
 from allheard.core.findings.finding import UserRuling
@@ -154,9 +154,11 @@ def _continue(discussion: Discussion, now: float) -> list[e.Event]:
                 f"A check or a second vote has yet to be asked. {verdict_line(verdict)} Wait, or resume."
             )
         if not verdict.another_round_due:
+            critical = skips_to_continue(discussion)
             raise Refused(
                 f"Too few votes to go on without {listed(verdict.missing)}. {verdict_line(verdict)} "
                 "Wait, retry, ask another expert, or answer by hand."
+                + (f" Or skip {listed(critical)}, and then continue." if critical else "")
             )
         if round_ is not discussion.rounds[-1] and discussion.state != "interrupted":
             raise Refused(

@@ -66,7 +66,11 @@ def _on_the_evidence(discussion: Discussion) -> list[str]:
     ]
     counted = (
         (sum(task.kind.asks == "source" for task in gaps), "source", "could not be read"),
-        (sum(task.kind.answer_is == "judgement" for task in gaps), "check", "could not be made"),
+        (
+            sum(task.kind.answer_is == "judgement" and not task.findings for task in gaps),
+            "check",
+            "could not be made",
+        ),
         (discussion.setup.unseen, "file", "went unseen by the panel"),
     )
     return [f"{count(number, noun)} {fate}." for number, noun, fate in counted if number]

@@ -45,9 +45,7 @@ def _of_the_vote(discussion: Discussion, verdict: Verdict) -> Iterator[Limitatio
     if discussion.setup.mode == "ask" and round_.number >= discussion.rounds_allowed:
         yield Limitation("E303", f"The panel did not agree within {count(round_.number, 'round')}.")
     against = listed([turn.expert for turn in opposing(discussion, round_)])
-    yield Limitation(
-        "E204", f"The conflict is unresolved: it is still opposed by {against}. Both sides are shown."
-    )
+    yield Limitation("E204", f"The conflict is unresolved: it is still opposed by {against}.")
 
 
 def _of_the_sources(discussion: Discussion) -> Iterator[Limitation]:

@@ -10,7 +10,7 @@ from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.standings import findings_of
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.verdict import may_continue, verdict_of
+from allheard.core.discussion.verdict import verdict_of
 from allheard.core.discussion.wording import verdict_line
 from allheard.core.findings.finding import Finding
 from allheard.core.result.caveats import caveats
@@ -140,7 +140,8 @@ class Result:
     @property
     def may_continue(self) -> bool:
         """The user's `continue` would take this verdict further."""
-        return may_continue(self.discussion)
+        continued = verdict_of(self.discussion, if_continued=True)
+        return self.verdict.decision == "incomplete" and continued.decision == "approved"
 
     def offer(self, name: OfferName, task: Task | None = None) -> Offer:
         return offer(self.discussion, name, task)

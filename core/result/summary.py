@@ -34,6 +34,8 @@ class Summary(Struct, frozen=True):
     """How many turns of the last vote a stand-in or the user answered."""
     unsettled: int = 0
     """So many findings wait for the user to dismiss or confirm them."""
+    by_hand: int = 0
+    """So many of the substitutes were the user."""
 
     @property
     def word(self) -> str:
@@ -41,7 +43,11 @@ class Summary(Struct, frozen=True):
         word = decision_word(self.verdict) if self.state == "finished" else self.state
         if self.decided:
             word = f"You {self.decided}ed ({word.lower()})"
-        return f"{word}, {count(self.substitutes, 'stand-in')}" if self.substitutes else word
+        stand_ins = self.substitutes - self.by_hand
+        notes = [count(stand_ins, "stand-in")] * bool(stand_ins) + [f"{self.by_hand} by hand"] * bool(
+            self.by_hand
+        )
+        return ", ".join([word, *notes])
 
 
 def summary_of(discussion: Discussion, verdict: Verdict) -> Summary:
@@ -65,4 +71,5 @@ def summary_of(discussion: Discussion, verdict: Verdict) -> Summary:
         discussion.decision.choice if discussion.decision else None,
         sum(turn.source != "expert" for turn in voted.turns) if (voted := discussion.voted_round) else 0,
         unsettled,
+        sum(turn.source == "manual" for turn in voted.turns) if voted else 0,
     )

@@ -62,7 +62,7 @@ class _LazyGroup(click.Group):
 @click.version_option(package_name="allheard", message="%(prog)s %(version)s")
 @click.pass_context
 def allheard(ctx: click.Context) -> int | None:
-    """Put a question to a panel of AI experts, where a failure is never a vote.
+    """Have a panel of AI experts review a change or discuss a question. A failure is never a vote.
 
     Without a command, it opens the dashboard.
     """

@@ -29,6 +29,9 @@ def progress_of(discussion: Discussion) -> str:
         return "Preparing the first round."
     round_ = discussion.rounds[-1]
     turns = ", ".join(f"{turn.expert} {turn.status}" for turn in round_.turns)
+    if not discussion.lead:
+        checks = sum(not task.closed for vote in round_.turns for task in vote.children)
+        return f"Reviewing: {turns}" + (f"; checks and parts to go: {checks}." if checks else ".")
     return f"Round {round_.number} of at most {discussion.rounds_allowed}: {turns}."
 
 

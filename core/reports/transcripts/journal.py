@@ -96,14 +96,16 @@ class _Retelling:
         seats = tuple(Seat(expert, from_settings=True) for expert in self.experts.values())
         roles = tuple(self._line(role) for role in record.rules.critical_roles[:100])
         rules = replace(record.rules, name=self._line(record.rules.name), critical_roles=roles)
-        title = one_line(question.lstrip("# \n").partition("\n")[0], 160)
+        title = self._line(record.title, 160) or one_line(question.lstrip("# \n").partition("\n")[0], 160)
         setup = Setup(question, seats, rules, record.mode, title, record.strict)
         left_out = (
             LeftOut(self._line(file.path, 500), self._line(file.why), file.unread) for file in record.left_out
         )
         setup = replace(setup, left_out=tuple(left_out), accept_unread=record.unread_accepted)
         setup = replace(setup, unseen=record.unseen, background=self._text(record.background or "") or None)
-        setup = replace(setup, answers_objections=record.answers_objections)
+        setup = replace(
+            setup, answers_objections=record.answers_objections, about=self._text(record.about) or None
+        )
         events: list[e.Event] = [
             e.Started(at, "", replace(setup, origin="import", claimed=record.claimed), Policy())
         ]

@@ -135,6 +135,8 @@ class _Export(Struct):
     user_decision: _UserDecision | None = None
     left_out: Annotated[list[LeftOut], Meta(max_length=100_000)] = []
     unread_accepted: bool = False
+    title: str = ""
+    about: str | None = None
     unseen: Annotated[int, Meta(ge=0, le=10**9)] = 0
     answers_objections: bool = False
     findings: list[_ExportedFinding] = []
@@ -206,6 +208,8 @@ def read_json(raw: msgspec.Raw) -> Transcript:
         limitations=tuple(Limitation(e.code, e.message) for e in export.limitations if not _is_derived(e)),
         decision=Decided(0, chosen.choice, chosen.reason) if chosen else None,
         left_out=tuple(export.left_out),
+        title=export.title,
+        about=export.about or "",
         unread_accepted=export.unread_accepted,
         unseen=export.unseen,
         answers_objections=export.answers_objections,

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from allheard.core import Brief, Refused, as_json, commands, inbox_of, verdict_of
 from allheard.core.changes.change import LeftOut
+from allheard.core.discussion.setup import Text
 from allheard.core.importing import import_paths
 from allheard.core.result.caveats import caveats
 from tests.support.model_server import case, vote
@@ -74,14 +75,17 @@ async def test_a_missing_vote_that_decides_nothing_is_not_blamed(engine, server)
 
 @pytest.mark.parametrize("accepted", [False, True])
 async def test_an_import_keeps_what_was_unread(engine, tmp_path, accepted):
-    discussion = await discussed(engine, accept_unread=accepted)
+    discussion = await discussed(engine, accept_unread=accepted, title="Retry", about=Text("Bill once."))
     exported = as_json(discussion)
     (tmp_path / "review.json").write_text(json.dumps(exported))
     await engine.history.delete(discussion.id)
 
     (entry,) = await import_paths(engine, [str(tmp_path / "review.json")])
     imported = as_json(entry.discussion)
-    assert all(imported[field] == exported[field] for field in ("verdict", "left_out", "limitations"))
+    assert all(
+        imported[field] == exported[field]
+        for field in ("verdict", "left_out", "limitations", "title", "about")
+    )
 
 
 async def test_a_secret_in_a_diff_is_kept_out_of_what_is_typed_later(engine, server):

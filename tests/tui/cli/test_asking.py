@@ -116,9 +116,9 @@ def test_faults_retries_and_stand_ins_are_told_as_they_happen(panel, server):
     assert code == 0
     assert "security: stand-in work/spare." in out
     for news in (
-        "R1 coder: failed (server_error).",
+        "R1 coder: failed (server error).",
         "R1 coder: retry 1.",
-        "R1 security: failed (quota).",
+        "R1 security: failed (usage limit).",
         "R1 security: asking the stand-in work/spare.",
     ):
         assert err.count(news) == 1

@@ -99,3 +99,9 @@ def test_the_list_shows_your_own_decision_and_marks_stand_ins(stuck):
     allheard("decide", stuck, "reject")
 
     assert "You rejected (approved), 1 stand-in" in allheard("list").out
+
+
+def test_the_list_tells_an_answer_by_hand_from_a_stand_ins(stuck):
+    allheard("answer", f"{stuck}.1.security", "--position", "support")
+
+    assert "Approved, 1 by hand" in allheard("list").out

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from tests.support.command import allheard
-from tests.support.model_server import vote
+from tests.support.model_server import case, vote
 from tests.support.shop import script_a_lone_blocker, shop_with_a_change
 
 
@@ -57,3 +57,13 @@ def test_an_unsettled_blocker_waits_in_the_inbox_until_the_user_settles_it(shop,
     for wrong, words in (("F1", "DISCUSSION.F1"), (f"{finding}7", "Unknown finding"), ("zzzz.F1", "zzzz")):
         refused = allheard("dismiss", wrong)
         assert (refused.code, words in refused.err) == (2, True)
+
+
+def test_no_provisional_verdict_is_offered_past_an_unsettled_blocker(shop, server):
+    script_a_lone_blocker(server, "wrong")
+    for checker in ("reviewer", "security"):
+        server.script(checker, vote(), case("openai-insufficient-quota"))
+
+    result = allheard("review", "--diff")
+
+    assert (result.code, "provisional" in result.out, "allheard dismiss" in result.out) == (4, False, True)

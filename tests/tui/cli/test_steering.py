@@ -136,3 +136,9 @@ def test_a_resume_that_follows_another_process_takes_over_when_it_dies(panel, se
             first.kill()
             assert finish(second).code == 0
     assert len(server.calls("security")) == 2
+
+
+def test_a_refused_continue_names_the_skip_that_would_help(stuck):
+    assert "Or skip security, and then continue" in allheard("continue", stuck).err
+    allheard("skip", f"{stuck}.1.security")
+    assert allheard("continue", stuck).code == 0

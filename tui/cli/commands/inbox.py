@@ -18,7 +18,7 @@ _WEIGHTS = {"decides": "decides", "critical": "critical", "normal": "normal", "s
 @click.command()
 @options.common
 def inbox() -> None:
-    """List the open failed questions, the weightiest first, and the unsettled findings."""
+    """List the failed questions and unsettled findings that wait for you."""
     from allheard.tui.cli.running import with_engine
 
     with_engine(_say_inbox)

@@ -14,7 +14,7 @@ from allheard.tui.cli.output import is_terminal
 @options.of_a_discussion("review")
 @click.option("--allow-empty", is_flag=True, help="Exit 0 if there is nothing to review, as a hook needs.")
 def review(file: str | None, dry_run: bool, allow_empty: bool, **fields: Any) -> int:
-    """Put your own text or diff to the vote, unchanged.
+    """Have the panel review a change, or your own text.
 
     There is no lead. Everyone lists their findings and votes, and then checks what the others call a
     blocker. With --diff or --staged and no FILE, the vote is on the diff.

@@ -98,8 +98,8 @@ def _news(task: Task, event: e.Event) -> str:
         case e.AttemptStarted():
             return _attempt(event.step, event.model, task)
         case e.AttemptFailed():
-            sentence = explain(event.fault, task.attempts[event.attempt - 1].model).sentence
-            return f"failed ({event.fault.code or event.fault.kind}). {sentence}"
+            explanation = explain(event.fault, task.attempts[event.attempt - 1].model)
+            return f"failed ({event.fault.code or explanation.label}). {explanation.sentence}"
         case e.TaskHeld() if event.fault.kind not in ("human", "stopped", "context_overflow", "config"):
             return f"not asked, since the breaker is open. {_fault(event.fault, event.model)}"
         case e.TaskHeld():
