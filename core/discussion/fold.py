@@ -315,7 +315,7 @@ def _decided(discussion: Discussion, event: e.Decided) -> None:
 
 @_on(e.FindingsCarried)
 def _findings_carried(discussion: Discussion, event: e.FindingsCarried) -> None:
-    discussion.last_finding = event.last_number
+    discussion.carried, discussion.last_finding = event, event.last_number
     for each in event.findings:
         finding = Finding(each.number, [Raised(each.expert, each.model, each.report)], past=each.past)
         finding.past_reason = each.reason

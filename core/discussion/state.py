@@ -3,7 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from allheard.core.discussion.events import Decided, KindName, NoteAdded, RoundAdded, StopReason, VerdictGiven
+from allheard.core.discussion.events import (
+    Decided,
+    FindingsCarried,
+    KindName,
+    NoteAdded,
+    RoundAdded,
+    StopReason,
+    VerdictGiven,
+)
 from allheard.core.discussion.outcome import Grade, Limitation
 from allheard.core.discussion.setup import HUMAN, Seat, Setup, SourceKind, Text
 from allheard.core.discussion.tasks import Task
@@ -67,6 +75,7 @@ class Discussion:
     tasks: dict[str, Task] = field(default_factory=dict)
     sources: dict[int, Source] = field(default_factory=dict)
     findings: dict[int, Finding] = field(default_factory=dict)
+    carried: FindingsCarried | None = None
     last_finding: int = 0
     """No number up to this one is given to a new finding."""
     notes: list[tuple[int, NoteAdded]] = field(default_factory=list)

@@ -14,6 +14,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.verdict import verdict_of
 from allheard.core.recovery.policy import Stage
+from allheard.core.reports.contributions import Contribution, Contributions
 from allheard.core.reports.periods import DatedCall, Period, Unit, over_time
 
 _STAGES: tuple[Stage, ...] = ("immediate", "fallback", "round_end", "next_round", "final", "user")
@@ -78,6 +79,8 @@ class Metrics(Struct, frozen=True):
     by_expert: list[CallFigures]
     by_provider: list[CallFigures]
     by_model: list[CallFigures]
+    findings_by_expert: list[Contribution]
+    findings_by_model: list[Contribution]
     unit: Unit
     periods: list[Period]
     imported: ImportCounts
@@ -127,6 +130,7 @@ class _Tally:
         self.verdicts = dict.fromkeys(("approved", "rejected", "incomplete"), 0)
         self.tried, self.recovered = Counter[Stage](), Counter[Stage | None]()
         self.delays: list[float] = []
+        self.contributions = Contributions()
         self.calls: list[DatedCall] = []
         self.total, self.imported = _Group(), ImportCounts()
         self.experts, self.providers, self.models = (defaultdict[str, _Group](_Group) for _ in range(3))
@@ -139,6 +143,8 @@ class _Tally:
             self.imported.discussions += 1
             self.imported.failed_questions += sum(bool(task.failures) for task in tasks)
             return
+        if discussion.started >= self.since:
+            self.contributions.add(discussion)
         failed = [task for task in tasks if any(map(self._is_a_fault, task.failures))]
         for task in failed:
             self._add_recovery(discussion, task)
@@ -191,6 +197,7 @@ class _Tally:
         failed = counts["recovered"] + counts["skipped"] + counts["open"]
         stages = [(stage, self.tried[stage], self.recovered[stage]) for stage in _STAGES]
         unit, periods = over_time(self.calls, self.since, now)
+        findings_by_expert, findings_by_model = self.contributions.by_expert_and_model()
         return Metrics(
             since=self.since,
             until=now,
@@ -210,6 +217,8 @@ class _Tally:
             by_expert=_rows(self.experts),
             by_provider=_rows(self.providers),
             by_model=_rows(self.models),
+            findings_by_expert=findings_by_expert,
+            findings_by_model=findings_by_model,
             unit=unit,
             periods=periods,
             imported=self.imported,

@@ -88,6 +88,7 @@ def _in_full(result: Result) -> dict[str, Any]:
         "background": setup.background and str(setup.background),
         "notes": [{"round": number, "text": str(note.text)} for number, note in discussion.notes],
         "unseen": setup.unseen,
+        "carried": [to_builtins(each) for each in discussion.carried.findings] if discussion.carried else [],
         "answers_objections": setup.answers_objections,
         "strict": setup.strict,
         "unread_accepted": bool(setup.unread) and discussion.accepts_unread,

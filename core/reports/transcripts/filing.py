@@ -29,20 +29,20 @@ class Filing(Struct, frozen=True):
         return {*self.asked, *self.asked_as_blockers, *self.opinions}
 
     def added_to(self, answer: Answer, masked: Callable[[str], str]) -> Answer:
-        words = ("title", "text", "path", "quote")
-        reports = (
-            replace(report, **{name: str(masked(getattr(report, name))) for name in words})
-            for _, report in self.reports
-        )
         return replace(
             answer,
-            reports=tuple(reports),
+            reports=tuple(masked_report(report, masked) for _, report in self.reports),
             filed=tuple(number for number, _ in self.reports),
             opinions={n: Opinion(each.word, str(masked(each.reason))) for n, each in self.opinions.items()},
         )
 
 
+def masked_report(report: Report, masked: Callable[[str], str]) -> Report:
+    words = ("title", "text", "path", "quote")
+    return replace(report, **{name: str(masked(getattr(report, name))) for name in words})
+
+
 class RuledFinding(Struct, frozen=True):
     number: int
-    choice: UserRuling
+    choice: UserRuling | None
     reason: str

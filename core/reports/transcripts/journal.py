@@ -14,10 +14,12 @@ from allheard.core.discussion.prompting.roles import find_role
 from allheard.core.discussion.replies.positions import closing_marker
 from allheard.core.discussion.setup import HUMAN, IMPORTED, Expert, Seat, Setup, Text
 from allheard.core.discussion.verdict import verdict_of
+from allheard.core.findings.finding import Carried
 from allheard.core.limits import MB, PANEL_SEATS, QUESTION_BYTES
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Policy
 from allheard.core.redact import Redactor
+from allheard.core.reports.transcripts.filing import masked_report
 from allheard.core.reports.transcripts.judging import judge
 from allheard.core.reports.transcripts.record import (
     OF_A_VOTE,
@@ -110,6 +112,8 @@ class _Retelling:
             e.Started(at, "", replace(setup, origin="import", claimed=record.claimed), Policy())
         ]
         events += map(self._source, record.sources)
+        if carried := tuple(map(self._carried, record.carried)):
+            events.append(e.FindingsCarried(at, carried, max(each.number for each in carried)))
         notes = sorted(record.notes, key=lambda note: note.round)
         later: list[tuple[int, int, list[e.Event]]] = []
         for serial, turn in enumerate(self._turns(), 1):
@@ -144,6 +148,11 @@ class _Retelling:
         elif source.characters is None:
             self._note(f"S{source.number} ({name}) could not be read.")
         return e.SourceAdded(self.at, source.number, source.kind, name, text)
+
+    def _carried(self, old: Carried) -> Carried:
+        report = masked_report(old.report, partial(self._text, strip=False))
+        expert, model, reason = self._line(old.expert), self._line(old.model), self._line(old.reason, 4000)
+        return Carried(old.number, expert, model, report, old.past, reason)
 
     def _turns(self) -> list[Turn]:
         """Each round's lead comes first. A seat that a round lacks is a gap in it, like any failed turn."""

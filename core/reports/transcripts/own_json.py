@@ -13,7 +13,7 @@ from allheard.core.discussion.outcome import Decision, Limitation
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Mode, Rules
 from allheard.core.discussion.tasks import AnswerSource, Status
-from allheard.core.findings.finding import UserRuling
+from allheard.core.findings.finding import Carried, UserRuling
 from allheard.core.limits import PANEL_SEATS
 from allheard.core.recovery.faults import Fault, Kind
 from allheard.core.recovery.policy import Stage
@@ -139,6 +139,7 @@ class _Export(Struct):
     about: str | None = None
     unseen: Annotated[int, Meta(ge=0, le=10**9)] = 0
     answers_objections: bool = False
+    carried: list[Carried] = []
     findings: list[_ExportedFinding] = []
     background: str | None = None
     notes: Annotated[list[UserNote], Meta(max_length=10_000)] = []
@@ -213,10 +214,13 @@ def read_json(raw: msgspec.Raw) -> Transcript:
         unread_accepted=export.unread_accepted,
         unseen=export.unseen,
         answers_objections=export.answers_objections,
+        carried=tuple(export.carried),
         rulings=tuple(
             RuledFinding(int(each.id[1:]), ruling.choice, ruling.reason)
-            for each in export.findings
             if (ruling := each.user_ruling)
+            else RuledFinding(int(each.id[1:]), None, "")  # The user may have taken a carried dismissal back.
+            for each in export.findings
+            if each.user_ruling or int(each.id[1:]) in {old.number for old in export.carried}
         ),
         background=export.background,
         notes=tuple(export.notes),

@@ -9,6 +9,7 @@ from allheard.core.discussion.events import Decided
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Mode, Rules, SourceKind
+from allheard.core.findings.finding import Carried
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage
 from allheard.core.recovery.usage import Usage
@@ -91,6 +92,7 @@ class Transcript(Struct, frozen=True):
     about: str = ""
     unseen: int = 0
     answers_objections: bool = False
+    carried: tuple[Carried, ...] = ()
     rulings: tuple[RuledFinding, ...] = ()
     background: str | None = None
     notes: tuple[UserNote, ...] = ()

@@ -14,6 +14,7 @@ from allheard.core.reports.transcripts.journal import events_of
 from allheard.core.reports.transcripts.own_json import read_json
 from allheard.core.reports.transcripts.record import BadTranscript
 from tests.core.engine import test_findings as reviews
+from tests.core.engine import test_reviewing_again
 
 
 def imported(export):
@@ -25,7 +26,7 @@ def story(export):
 
 
 def scenarios():
-    for name, test in vars(reviews).items():
+    for name, test in (vars(reviews) | vars(test_reviewing_again)).items():
         marks = [mark.args for mark in getattr(test, "pytestmark", []) if mark.name == "parametrize"]
         if name.startswith("test_") and "in_ask" not in name and len(marks) < 2:
             names, rows = marks[0] if marks else ((), [()])
@@ -53,6 +54,7 @@ def exports():
 def test_the_verdict_and_the_findings_come_back(exports):
     reasons = {export["verdict"]["reason"] for export in exports}
     assert reasons >= {"blocker", "unsettled", "missing_decide", "threshold_met", "cannot_pass"}
+    assert any(export["carried"] for export in exports)
     for export in exports:
         assert story(imported(export)) == story(export)
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.option("--days", type=click.IntRange(1, 36500), metavar="N", help="Only the last N days.")
 @options.common
 def stats(days: int | None) -> None:
-    """Show failures, recovery, latency and cost."""
+    """Show failures, recovery, latency, cost, and what each seat finds."""
     from allheard.core.reports.metrics import collect
     from allheard.tui.cli.running import with_engine
 
@@ -33,6 +33,7 @@ def stats(days: int | None) -> None:
     elif metrics.discussions or metrics.imported.discussions:
         _say_totals(metrics)
         _say_tables(metrics)
+        _say_findings(metrics)
     else:
         tell(f"No discussions {'in that time' if days else 'yet'}, so there is nothing to measure.")
 
@@ -80,6 +81,16 @@ def _say_tables(metrics: "Metrics") -> None:
         if each.calls
     ]
     _table((metrics.unit.upper(), "CALLS", "FAILED", "FAULTS"), periods)
+
+
+def _say_findings(metrics: "Metrics") -> None:
+    from allheard.core.reports.contributions import HEADS, LEGEND
+
+    for title, rows in (("EXPERT", metrics.findings_by_expert), ("MODEL", metrics.findings_by_model)):
+        heads = (f"FINDINGS BY {title}", *map(str.upper, HEADS))
+        _table(heads, [(one_line(row.name, 60), *row.cells) for row in rows])
+    if metrics.findings_by_expert:
+        say(LEGEND, "dim")
 
 
 def _row(row: "CallFigures") -> tuple[str, ...]:

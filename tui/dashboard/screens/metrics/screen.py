@@ -36,11 +36,19 @@ class MetricsScreen(Screen[None]):
     MetricsScreen #groups { width: 3fr; }
     MetricsScreen #stages { width: 2fr; }
     MetricsScreen.-narrow #stages { width: 25; }
+    MetricsScreen #findings { height: 1fr; padding: 0 1; }
     MetricsScreen #nothing { height: 1fr; content-align: center middle; color: $text-muted; }
     """
     BINDINGS = [
         Binding(
             "b", "group", "by", id="metrics.by", tooltip="Group the failures by kind, expert or provider"
+        ),
+        Binding(
+            "f",
+            "findings",
+            "findings",
+            id="metrics.findings",
+            tooltip="Show what each seat finds, or go back to the failures",
         ),
         Binding("t", "span", "time", id="metrics.span", tooltip="Take another span of time"),
         Binding("r", "measure", "refresh", id="metrics.refresh", tooltip="Measure again"),
@@ -51,6 +59,7 @@ class MetricsScreen(Screen[None]):
         super().__init__()
         self._engine = engine
         self._span = self._grouping = 0
+        self._shows_findings = False
         self._metrics: Metrics | None = None
 
     def compose(self) -> ComposeResult:
@@ -63,10 +72,11 @@ class MetricsScreen(Screen[None]):
         with Horizontal(id="tables"):
             yield VerticalScroll(Static(), id="groups", classes="pane")
             yield VerticalScroll(Static(), id="stages", classes="pane")
+        yield VerticalScroll(Static(), id="findings", classes="pane")
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
-        self.query("#plots, #tables").set(display=False)
+        self.query("#plots, #tables, #findings").set(display=False)
         self.action_measure()
 
     def on_resize(self) -> None:
@@ -75,6 +85,14 @@ class MetricsScreen(Screen[None]):
     def action_span(self) -> None:
         self._span = (self._span + 1) % len(_SPANS)
         self.action_measure()
+
+    def action_findings(self) -> None:
+        self._shows_findings = not self._shows_findings
+        self._draw()
+        self.set_focus(self.query_one("#findings") if self._shows_findings else None)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return not (action == "group" and self._shows_findings)
 
     def action_group(self) -> None:
         self._grouping = (self._grouping + 1) % len(tables.GROUPINGS)
@@ -98,7 +116,8 @@ class MetricsScreen(Screen[None]):
 
         if (metrics := self._metrics) is None:
             return
-        self.query("#plots, #tables").set(display=bool(metrics.periods))
+        self.query("#plots, #tables").set(display=bool(metrics.periods) and not self._shows_findings)
+        self.query_one("#findings").display = bool(metrics.periods) and self._shows_findings
         nothing = self.query_one("#nothing", Static)
         nothing.display = not metrics.periods
         span, new = key_for(self, "metrics.span"), key_for(self, "app.new")
@@ -115,6 +134,11 @@ class MetricsScreen(Screen[None]):
         for name, title, table in (
             ("groups", f"By {grouping}", tables.groups(metrics, grouping, wide)),
             ("stages", "Recovered, by stage", tables.stages(metrics, wide)),
+            (
+                "findings",
+                "Which seats earn their place in reviews?",
+                tables.findings(metrics, self.size.width),
+            ),
         ):
             self.query_one(f"#{name}").border_title = title
             self.query_one(f"#{name} Static", Static).update(table)

@@ -1,9 +1,11 @@
 """The metrics as lines of text, and as series to plot."""
 
 from collections.abc import Sequence
+from textwrap import fill
 
 from textual.content import Content
 
+from allheard.core.reports.contributions import HEADS, LEGEND
 from allheard.core.reports.metrics import CallFigures, Metrics
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard.widgets.rows import cell
@@ -23,7 +25,7 @@ def figures(metrics: Metrics) -> list[Content]:
         "recovered": f"{metrics.recovered:,} of {metrics.failed_questions:,}",
         "retry delay": _seconds(metrics.mean_retry_delay),
         "latency": _seconds(latency.median if latency else None),
-        "cost": str(metrics.total.cost),
+        "cost": str(metrics.total.cost).removeprefix("cost "),
     }
     return [Content.assemble((name, "$text-muted"), "\n", (value, "bold")) for name, value in named.items()]
 
@@ -68,6 +70,20 @@ def stages(metrics: Metrics, wide: bool) -> Content:
         done = f"{row.recovered:,}/{row.tried:,}"
         rows.append([row.stage.replace("_", " "), *([bar] if wide else []), done, _share(row.rate)])
     return _table(["stage", *([""] if wide else []), "", "rate"], rows, 2 if wide else 1)
+
+
+def findings(metrics: Metrics, width: int) -> Content:
+    if not metrics.findings_by_expert:
+        return Content.styled("No review was held in this time.", "$text-muted")
+    tables = [
+        _table(
+            [title, *HEADS],
+            [[one_line(row.name, max(width - 64, 12)), *row.cells] for row in rows],
+            1 + (width >= 110),
+        )
+        for title, rows in (("expert", metrics.findings_by_expert), ("model", metrics.findings_by_model))
+    ]
+    return Content("\n\n").join([*tables, Content.styled(fill(LEGEND, max(width - 6, 20)), "$text-muted")])
 
 
 def _rows(metrics: Metrics, grouping: str) -> list[CallFigures]:
