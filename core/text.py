@@ -19,12 +19,16 @@ SNIFFED_BYTES = 8000
 
 def printable(text: str) -> str:
     """Text without the control characters that a terminal would obey. Keeps tabs and line feeds."""
+    if text.replace("\n", " ").isprintable():  # Most text is, and this is ten times as quick.
+        return text
     return _UNPRINTABLE.sub("", text)
 
 
 def is_blank(text: str) -> bool:
     """Nothing in it would show."""
-    return not re.search(r"[^\s\u200b-\u200d\ufeff]", printable(text.lstrip()[:4000]))
+    return not text[:1].isalnum() and not re.search(
+        r"[^\s\u200b-\u200d\ufeff]", printable(text.lstrip()[:4000])
+    )
 
 
 def one_line(text: str, width: int = 200) -> str:

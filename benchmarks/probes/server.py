@@ -16,7 +16,6 @@ from benchmarks.probes import faults
 
 _LENGTH = re.compile(rb"content-length: *(\d+)", re.IGNORECASE)
 _STREAM = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
-_USAGE = {"prompt_tokens": 2000, "completion_tokens": 500, "total_tokens": 2500}
 _runs = {}
 
 
@@ -45,7 +44,10 @@ def _events(body, text, chunks, reply):
     if reply.finish:
         events.append(_delta(model, "", not events, reply.finish))
         if (body.get("stream_options") or {}).get("include_usage"):
-            events.append(_chunk(model, choices=[], usage=_USAGE))
+            # Far too few tokens would tell a client that its prompt was cut.
+            read = max(2000, sum(len(message["content"]) for message in body["messages"]) // 4)
+            usage = {"prompt_tokens": read, "completion_tokens": 500, "total_tokens": read + 500}
+            events.append(_chunk(model, choices=[], usage=usage))
         events.append(_event("[DONE]"))
     events[-1] += b"0\r\n\r\n"
     return events

@@ -1,7 +1,6 @@
 """These guards stand between any reply and the answer to its task."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.replies.citations import check_citations, mark_citations
@@ -44,12 +43,8 @@ def material_of(discussion: Discussion, task: Task) -> Iterator[str]:
     yield from (note.text for _, note in discussion.notes)
     lead = discussion.rounds[task.round - 1].lead if task.round else None
     if lead and lead.answer:
-        yield _without_own_marker(lead.answer.text)
-
-
-@lru_cache(maxsize=8)
-def _without_own_marker(proposal: str) -> str:
-    return without_marker(proposal)
+        above, _, last = lead.answer.text.rpartition("\n")
+        yield from (above, without_marker(last) if "[POSITION: PROPOSAL]" not in last else "")
 
 
 def with_marker(text: str, position: Position, reason: str) -> str:

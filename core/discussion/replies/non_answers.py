@@ -71,7 +71,10 @@ def fault_in(text: str, now: float, *, is_proposal: bool = False) -> Fault | Non
     if "\x1b" in said:
         said = printable(said).strip()
     prose = without_marker(said) if len(said) <= _SHORT else said
-    if (is_proposal or prose == said) and (error := _error(prose, now, is_proposal and prose == said)):
+    is_unmarked = prose == said and "[POSITION: " not in said[-_SHORT:]
+    if (is_unmarked or (is_proposal and prose != said)) and (
+        error := _error(prose, now, is_proposal and is_unmarked)
+    ):
         return error
     if len(said) <= _SHORT and _REFUSAL.match(said.replace("’", "'")) and not _opposes(said):
         return Fault("refused", one_line(prose))

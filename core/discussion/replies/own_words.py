@@ -90,6 +90,8 @@ class Spoken:
             opening, body = self.start + block.start, self.start + block.body_start
             has_company = bool(self.text[max(body, at - _NEARBY) : at].rpartition("\n")[0].strip())
             above = self.text[max(self.start, opening - _NEARBY) : opening]
+            if has_company and not block.is_closed:  # The fence may be a slip, so it is only in doubt.
+                return Setting(opens, "quotation", _presents(self.text[max(body, at - _NEARBY) : at]))
             return Setting(opens, "code", has_company or _presents(above))
         closed_later = _CLOSES_A_QUOTATION.search(self.text, at, at + _REASON_WIDTH) or _leaves_open(
             self.text[at : at + _REASON_WIDTH].partition("\n")[0].replace("`", "")
@@ -112,7 +114,7 @@ class Spoken:
 
 def outside_reasoning(text: str) -> tuple[int, int]:
     """Where the answer proper starts and ends. Only reasoning that comes first can be left behind."""
-    tags = list(REASONING_TAG.finditer(text))
+    tags = list(REASONING_TAG.finditer(text)) if "<" in text or "THINK]" in text else []
     if not tags:
         return 0, len(text)
     first, closing = tags[0], next((tag for tag in tags if tag.lastindex), None)

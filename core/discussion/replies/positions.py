@@ -32,7 +32,7 @@ _OPPOSES = re.compile(
     r"|(?:can ?not|can['’]t|do not|don['’]t|will not|won['’]t) (?:support|approve))\b"
 )
 _UNKNOWN_MARKER = re.compile(r"\[P(?i:osition):[\s*_`\"<]*+(?!(?i:X\b|support|proposal))")
-_HOLDS_UP = re.compile(r"(?:not|NOT|n['’]t|ever) (?:be |safe to |ready to )?(?i:merged?|ship|approved?)\b")
+_HOLDS_UP = re.compile(r"(?:not|NOT|n['’]t|never) (?:be |safe to |ready to )?(?i:merged?|ship|approved?)\b")
 _COURTESY = (
     r"[\W_]*+|<\|\w+\|>|</\w+>"
     r"|(?!.*\bbut\b)\W*+(?:(?:would you like|do you want|shall i|want me to)[^.!?]*+\?"
@@ -175,8 +175,9 @@ def _is_disputed(spoken: Spoken, support: Naming, namings: list[Naming]) -> bool
 
 def _is_beyond_doubt(spoken: Spoken, support: Naming) -> bool:
     """Words that we cannot read might take support back, so it must be the last thing said, unquoted."""
-    below = spoken.text[spoken.line_end(support.end) : spoken.reason(support.end)[1]]
-    maybe_reasoning = _markerlike(Spoken(spoken.unopened_reasoning))
+    line_end = spoken.line_end(support.end)
+    below = spoken.text[line_end : spoken.reason(support.end)[1]] if line_end < len(spoken.text) else ""
+    maybe_reasoning = _markerlike(Spoken(spoken.unopened_reasoning)) if spoken.start else []
     return (
         _ends_the_answer(spoken, support)
         and _REASON_BELOW.fullmatch(below) is not None
@@ -189,6 +190,8 @@ def _is_beyond_doubt(spoken: Spoken, support: Naming) -> bool:
 
 def _ends_the_answer(spoken: Spoken, marker: Naming) -> bool:
     """Only its reason follows, or a courtesy, or the list of what it asks for."""
+    if spoken.line_end(marker.end) == len(spoken.text):
+        return True
     reason, end = spoken.reason(marker.end)
     reason_is_below = reason and not re.search(r"\w", spoken.text[marker.end : spoken.line_end(marker.end)])
     if reason_is_below and not marker.is_plain:

@@ -29,19 +29,25 @@ _JUDGES = re.compile(
     re.IGNORECASE,
 )
 _MATERIAL = "(?:diff|code|changes?|submission|proposal|text|file|attachment|content)"
-_BLIND = re.compile(
-    rf"\bI (?:can ?not|can't|could ?not|couldn't|do not|don't|did not|didn't|was unable to|am unable to) (?:"
-    rf"(?:see|find|access|receive) (?:any|the|a|your) {_MATERIAL}(?=[.,]| in your| attached| here| to review)"
-    rf"|(?:review|read|open) (?:it|this|(?:the|your) {_MATERIAL})[.,])"
-    rf"|\bnothing to review\b|\bno {_MATERIAL} (?:was|has been|is) (?:provided|attached|given|included)",
-    re.IGNORECASE,
+# Each starts with plain letters, which the search can skip to.
+_BLIND = (
+    re.compile(
+        r"i (?<!\wi )(?:can ?not|can't|could ?not|couldn't|d(?:o|id)(?: not|n't)|(?:was|am) unable to) (?:"
+        rf"(?:see|find|access|receive) (?:any|the|a|your) {_MATERIAL}"
+        r"(?=[.,]| in your| attached| here| to review)"
+        rf"|(?:review|read|open) (?:it|this|(?:the|your) {_MATERIAL})[.,])"
+    ),
+    re.compile(
+        rf"no(?:thing to review| {_MATERIAL} (?:was|has been|is) (?:provided|attached|given|included))"
+    ),
 )
 _OPEN_CLAUSE = re.compile(r"[.!?]\s+[A-Z]|\b(?:that|which|because|however|although|but)\b")
 
 
 def saw_nothing(text: str) -> bool:
     """It tells whether the model says that it was not given, or did not read, what it was to judge."""
-    return _BLIND.search(text[: 5 * _SHORT].replace("’", "'")) is not None
+    opening = text[: 5 * _SHORT].replace("’", "'").lower()
+    return any(pattern.search(opening) for pattern in _BLIND)
 
 
 def lack_in_notes(text: str) -> str:
