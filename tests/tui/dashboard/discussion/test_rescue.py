@@ -32,7 +32,7 @@ async def test_opening_calls_no_model_and_r_recovers_the_failed_question(engine,
         for key, why in (
             ("r", "No question has failed"),
             ("R", "Nothing is waiting"),
-            ("u", "Nothing is skipped"),
+            ("u", "There is nothing to undo"),
         ):
             await pilot.press(key)
             await until_shown(pilot, why)

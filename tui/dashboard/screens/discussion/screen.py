@@ -156,7 +156,7 @@ class DiscussionScreen(Screen[None]):
             self.call_later(self.run_action, f"view({view!r})")
 
     def redraw(self, *, page: bool = True) -> None:
-        if not self.loaded or not self.is_attached:
+        if not self.loaded or len(self.side.children) < self.side.parts:  # A closing screen loses them first.
             return
         scene, (width, height) = self.scene, self.app.size
         breakers = self._catch_up_with_the_clock()

@@ -58,9 +58,17 @@ class Side(Vertical):
         self.findings, self.files = PlaceList(pick, id="findings"), PlaceList(pick, id="files")
         self.positions, self.failed = Positions(pick), Failed(pick)
         self._verdict, self._step, self._breakers = Note(), Note(), Note()
-        super().__init__(
-            self._verdict, self.findings, self.files, self.positions, self.failed, self._step, self._breakers
+        parts = (
+            self._verdict,
+            self.findings,
+            self.files,
+            self.positions,
+            self.failed,
+            self._step,
+            self._breakers,
         )
+        super().__init__(*parts)
+        self.parts = len(parts)
         self.lists: list[Pane] = []
         """Tab visits these."""
         self._stacked = False
