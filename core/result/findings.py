@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from hashlib import blake2s
 from textwrap import dedent, indent
 from typing import Literal
 
@@ -105,6 +106,12 @@ def code_of(discussion: Discussion, report: Report, context: int = 2) -> list[Li
             own = (n for n in range(at, min(len(lines), at + _LINES_SHOWN)) if is_about(report, lines[n]))
             return lines[max(0, at - context) : max(own) + 1 + context]
     return []
+
+
+def fingerprint(discussion: Discussion, report: Report) -> str:
+    """It stays the same while the code does, however a model words the fault and wherever the lines move."""
+    code = "".join("".join(line.text.split()) for line in code_of(discussion, report, 0)[:1])
+    return blake2s(f"{report.path}\n{code}".encode(errors="replace"), digest_size=6).hexdigest()
 
 
 def is_about(report: Report, line: Line) -> bool:

@@ -15,7 +15,7 @@ SECTIONS = {
     "Discuss": ("ask", "review", "agenda", "drill"),
     "Settle findings": ("dismiss", "confirm"),
     "Recover": ("resume", "retry", "answer", "skip", "continue"),
-    "Look back": ("list", "inbox", "show", "decide", "stats", "import", "delete"),
+    "Look back": ("list", "inbox", "show", "post", "decide", "stats", "import", "delete"),
     "Set up": ("init", "doctor", "errors", "mcp", "completion"),
 }
 """The help groups the commands so."""

@@ -1,11 +1,13 @@
 """A discussion as a report. No model is called to make one."""
 
+import json
 from typing import Literal, get_args
 
 from allheard.core.discussion.state import Discussion
 from allheard.core.errors import unknown
+from allheard.core.result.result import Result
 
-ReportFormat = Literal["md", "html", "adr", "json"]
+ReportFormat = Literal["md", "html", "adr", "json", "sarif"]
 FORMATS: tuple[ReportFormat, ...] = get_args(ReportFormat)
 
 
@@ -14,14 +16,14 @@ def render(discussion: Discussion, format: ReportFormat, *, full: bool = False) 
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
     if format == "json":
-        import json
-
         from allheard.core.result.as_json import as_json
 
-        # ASCII only, so that no control character in a text reaches a terminal.
-        return json.dumps(as_json(discussion), indent=2).replace("\x7f", "\\u007f") + "\n"
+        return _in_ascii(as_json(discussion))
+    if format == "sarif":
+        from allheard.core.reports.sarif import as_sarif
+
+        return _in_ascii(as_sarif(Result(discussion)))
     from allheard.core.reports.render.layouts import decision_record, report
-    from allheard.core.result.result import Result
 
     document = (decision_record if format == "adr" else report)(Result(discussion), full)
     if format == "html":
@@ -31,3 +33,8 @@ def render(discussion: Discussion, format: ReportFormat, *, full: bool = False) 
     from allheard.core.reports.render.as_markdown import as_markdown
 
     return as_markdown(document)
+
+
+def _in_ascii(value: object) -> str:
+    """No control character in a text can reach a terminal."""
+    return json.dumps(value, indent=2).replace("\x7f", "\\u007f") + "\n"

@@ -11,7 +11,7 @@ from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import json_text, say, tell
 from allheard.tui.saving import save_report
 
-_BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json"}
+_BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json", ".sarif": "sarif"}
 
 
 @click.command()
@@ -19,8 +19,8 @@ _BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json"}
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["md", "html", "adr", "json"], case_sensitive=False),
-    help="Markdown, one HTML file, a decision record or JSON. The default goes by FILE's ending, else md.",
+    type=click.Choice(["md", "html", "adr", "json", "sarif"], case_sensitive=False),
+    help="Markdown, one HTML file, a decision record, JSON or SARIF. The default goes by FILE, else md.",
 )
 @click.option("--full", is_flag=True, help="Add the recovery status, the error log and the transcript.")
 @click.option(

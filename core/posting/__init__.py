@@ -1,0 +1,1 @@
+"""Posting a review to a pull request on GitHub, through the user's own `gh`."""
