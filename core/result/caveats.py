@@ -81,7 +81,11 @@ def _on_the_findings(discussion: Discussion, verdict: Verdict, grounds: Grounds)
     if progress := progress_of([*discussion.findings.values()]):
         sentences.append(f"Since {listed(discussion.setup.follows)}: {progress}.")
     overruled = [each for each in discussion.findings.values() if each.id in verdict.overruled]
-    if overruled := [each for each in overruled if each.since != "fixed"]:
+    if overruled := [
+        each
+        for each in overruled
+        if each.blocking_voters or (each.since != "fixed" and each.past != "refuted")
+    ]:
         named = [
             f"{each.id} ({one_line(each.best.title.replace('`', ''), 100).rstrip('.')})" for each in overruled
         ]

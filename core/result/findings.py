@@ -70,9 +70,9 @@ def remarks_on(finding: Finding) -> list[str]:
         "still open": finding.since == "open" and is_open(finding),
         "overruled as a blocker": finding.overruled and is_open(finding),
         "on a removed line": report.removed,
-        "not located": not report.located and bool(report.line or report.quote or report.path),
+        "not located": not report.located and bool(report.place or report.quote),
     }
-    return [words for words, applies in remarks.items() if applies]
+    return [words for words, applies in remarks.items() if applies and finding.since != "fixed"]
 
 
 def held_by(finding: Finding) -> str:

@@ -123,6 +123,31 @@ async def test_after_a_push_a_reworded_finding_is_not_repeated(shop, github):
         await post(first)
 
 
+async def test_a_review_that_follows_marks_what_was_fixed_and_says_what_is_new(shop, github):
+    first = await shop.review(TWICE, CARD)
+    await post(first)
+    shop.commit(
+        "import time\n" + AFTER.replace("for _ in range(3):\n    charge(order)", "charge(order, key)")
+    )
+    github.push()
+    opinions = "[F1: fixed] - It sends a key.\n[F2: major] - It is still logged."
+    second = await shop.review("major] pay.py:1 - The import is unused.", before=opinions, follows=[first.id])
+
+    steps = await post(second)
+
+    assert [step.split(" pay.py")[0] for step in steps[:3]] == [
+        "Comment on F3",
+        "Update F2",
+        "Mark as fixed F1",
+    ]
+    assert f"**Fixed** as of {github.commits[1][:7]}." in github.comments[0]["body"]
+    (summary,) = (each["body"] for each in github.summaries)
+    assert f"Since {first.id}: 1 fixed, 1 still open, 1 new." in summary
+    assert "Approved" in summary
+    assert "overruled" not in summary
+    assert (len(github.comments), await post(second)) == (3, [])
+
+
 @pytest.mark.parametrize(
     "failure", [{"POST /pulls/7/reviews": -502}, {"POST /issues": 403}, {"POST /issues": -504}], ids=str
 )
