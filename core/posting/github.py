@@ -36,6 +36,12 @@ class GitHubError(AllheardError):
         self.said, self.status = said, status
 
 
+class NoPullRequest(InputError):
+    def __init__(self, found: str) -> None:
+        super().__init__(f"{found} Push it and open one, or name one with --pr.")
+        self.found = found
+
+
 class Account(Struct):
     login: str
 
@@ -145,7 +151,7 @@ async def find_pull(given: str | None, change: Change | None) -> tuple[GitHub, P
                 raise
     if len(pulls := [each for each in pulls if each.state == "open"]) != 1:
         found = "Several open pull requests have" if pulls else "No open pull request has"
-        raise InputError(f"{found} this change. Push it and open one, or name one with --pr.")
+        raise NoPullRequest(f"{found} this change.")
     return github, pulls[0]
 
 

@@ -54,7 +54,7 @@ class Posting:
     edits: list[CommentEdit] = field(default_factory=list)
     unanchored: list[Finding] = field(default_factory=list)
     refusal: str = ""
-    """Why GitHub did not take the line comments, if it did not."""
+    """It says why GitHub did not take the line comments, if it did not."""
 
     @property
     def summary(self) -> str:
@@ -88,7 +88,8 @@ class Posting:
                 if error.status != 422:
                     raise
                 self.unanchored += [each.finding for each in self.new]
-                self.new, self.refusal = [], error.said
+                self.new = []
+                self.refusal = f"The comments went into the summary instead. {error.said}"
         for edit in self.edits:
             await github.send("PATCH", f"pulls/comments/{edit.comment}", body=edit.body)
         if self.earlier_summary is None:
@@ -101,10 +102,9 @@ class Posting:
 async def plan_posting(discussion: Discussion, pull_request: str | None = None) -> Posting:
     """It only reads. `pull_request` is a number or an address, else the reviewed branch's is taken."""
     name, change = discussion.id, discussion.setup.change
-    if discussion.setup.mode != "review":
-        raise Refused(f"{name} is no review. Try: allheard show {name} | gh pr comment --body-file -")
-    if discussion.state == "running":
-        raise Refused(f"{name} is still running. Post it when it has its verdict.")
+    result = Result(discussion)
+    if not (offer := result.offer("post")).allowed:
+        raise Refused(offer.words)
     github, pull = await find_pull(pull_request, change)
     login, files, on_lines, on_top = await asyncio.gather(
         github.login(),
@@ -139,7 +139,7 @@ async def plan_posting(discussion: Discussion, pull_request: str | None = None) 
         # A merge that CI made, or a commit that was never pushed, cannot carry comments.
         pushed = await github.all(f"pulls/{pull.number}/commits", Commit)
         commit = change.head if Commit(change.head) in pushed else commit
-    posting = Posting(Result(discussion), github, pull, commit, summary)
+    posting = Posting(result, github, pull, commit, summary)
     _plan_comments(posting, [*filter(None, map(comments.thread_of, ours(on_lines)))], patches)
     return posting
 

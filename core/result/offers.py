@@ -10,7 +10,7 @@ from allheard.core.planning.obey import effect_of
 
 OfferName = Literal[
     "retry", "manual", "skip", "unskip", "another",
-    "continue", "resume", "retry_all", "round", "stop", "note", "side", "follow_up",
+    "continue", "resume", "retry_all", "round", "stop", "note", "side", "follow_up", "post",
 ]  # fmt: skip
 
 
@@ -57,7 +57,7 @@ def _on_task(name: OfferName, task: Task) -> tuple[c.Command, str]:
     return c.Retry(task.key, using="anyone"), "Another answers in its place, and is labelled as a stand-in."
 
 
-def _on_discussion(name: OfferName, discussion: Discussion) -> tuple[c.Command | None, str]:
+def _on_discussion(name: OfferName, discussion: Discussion) -> tuple[c.Command | None, str]:  # noqa: C901
     match name:
         case "continue":
             return c.Continue(), "It goes on without the missing. Their questions stay open."
@@ -77,6 +77,12 @@ def _on_discussion(name: OfferName, discussion: Discussion) -> tuple[c.Command |
             return None, f"Everyone reads it {when}."
         case "side":
             return None, "The answer is no vote, and the others do not see it."
+        case "post":
+            if discussion.setup.mode != "review":
+                raise Refused(f"Only a review is posted. For a report, run: allheard show {discussion.id}")
+            if discussion.state == "running":
+                raise Refused("It is still running. Post it when it has its verdict.")
+            return None, "Its findings and its verdict go to the pull request."
         case "follow_up":
             if discussion.state == "running":
                 raise Refused("A follow-up starts from the verdict. Wait for it, or stop this one.")

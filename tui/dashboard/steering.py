@@ -10,6 +10,7 @@ from allheard.core.findings.finding import Finding
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.dialogs import AskLine, AskText, Candidate, Confirm, Entered, Pick
+from allheard.tui.dashboard.posting import post
 from allheard.tui.dashboard.reading.page import MUTED
 from allheard.tui.dashboard.routes import OpenFollowUp
 from allheard.tui.dashboard.sender import Sender
@@ -140,4 +141,5 @@ STEERING = {
     "follow_up": follow_up,
     "note": note,
     "decide": decide,
+    "post": post,
 }

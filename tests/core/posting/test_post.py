@@ -8,11 +8,13 @@ import pytest
 
 from allheard.core import Refused, commands
 from allheard.core.posting.post import plan_posting
+from allheard.tui.dashboard.app import Dashboard
 from tests.support.command import allheard, on_terminal
 from tests.support.github_server import GitHubServer
 from tests.support.model_server import vote
 from tests.support.paths import MACHINE_ENVIRONMENT
 from tests.support.reviews import checking
+from tests.support.screens import until_shown
 
 GH = shutil.which("gh", path=MACHINE_ENVIRONMENT["PATH"])
 pytestmark = pytest.mark.skipif(not GH or os.name == "nt", reason="it needs gh, and a Unix socket")
@@ -169,7 +171,7 @@ async def test_comments_that_github_refuses_go_into_the_summary_which_is_cut_to_
     done = allheard("post", (await shop.review(TWICE, lone=long)).id)
 
     assert (done.code, github.comments) == (0, [])
-    assert "their findings are in the summary" in done.err
+    assert "went into the summary instead" in done.err
     assert all(words in github.summaries[0]["body"] for words in ("idempotency", "Fault29 of part29"))
 
 
@@ -206,3 +208,19 @@ async def test_what_cannot_be_posted_says_why_and_a_person_is_asked_first(shop, 
     assert github.writes == []
     monkeypatch.setenv("PATH", "")
     assert "gh auth login" in allheard("post", name).err
+
+
+async def test_the_key_shows_what_will_be_posted_and_asks_first(shop, github):
+    github.branch = "retry^0"  # No pull request has this branch's name, and the commit was never pushed.
+    shop.commit(AFTER + "\n")
+    name = (await shop.review(TWICE, CARD)).id
+    async with Dashboard(shop.engine, discussion=name).run_test(size=(80, 24), notifications=True) as pilot:
+        await until_shown(pilot, "F1")
+        await pilot.press("p")
+        await until_shown(pilot, "Which pull request?")
+        await pilot.press("7", "enter")
+        await until_shown(pilot, 'Post to #7, "Retry"?', "Comment on F2 pay.py:23", "Add a summary")
+        assert github.writes == []
+        await pilot.press("y")
+        await until_shown(pilot, "Posted to #7.")
+    assert (len(github.comments), len(github.summaries)) == (2, 1)

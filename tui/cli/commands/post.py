@@ -36,10 +36,7 @@ def post(name: str, pr: str | None, dry_run: bool, yes: bool) -> int:
     if not dry_run:
         steps = run(posting.carry_out())
     if posting.refusal:
-        tell(
-            f"The line comments were refused, so their findings are in the summary. {posting.refusal}",
-            "yellow",
-        )
+        tell(posting.refusal, "yellow")
     if invocation().as_json:
         say_json(
             {

@@ -58,6 +58,7 @@ BINDINGS: list[BindingType] = [
     _command("d", "steer", "decide", "decide", "Record your own decision"),
     _command("plus", "steer", "round", "round", "Run one more round"),
     _command("F", "steer", "follow_up", "follow-up", "Start a follow-up, or review the change again"),
+    _command("p", "steer", "post", "post", "Post a review to its pull request, after a preview"),
     _view("1", "answer", "Show the selected answer, source or finding"),
     _view("2", "attempts", "Show the selected question's attempts and recovery steps"),
     _view("3", "prompt", "Show the prompt that was sent"),
@@ -92,7 +93,7 @@ def footer_keys(scene: Scene, cursor: Cursor, *, roomy: bool) -> set[str]:
         )
         offered -= {"next"} if len(scene.findings) == 1 else set()
         offered |= {"open"} if (file := scene.change.file_of(finding)) and file.path else set()
-        more = {"search", "export", "follow_up"} if state == "finished" else {"search", "stop"}
+        more = {"search", "export", "follow_up", "post"} if state == "finished" else {"search", "stop"}
     elif scene.is_review and cursor.view == "diff":
         offered, more = {"search", "open", "copy"} | ({"next"} if scene.findings else set()), set()
     elif target and (target.skipped or target.failures or cursor.picked):
@@ -106,6 +107,7 @@ def footer_keys(scene: Scene, cursor: Cursor, *, roomy: bool) -> set[str]:
         more = {"search", "retry_all"} if "retry" in offered and not target.skipped else {"search"}
     elif state == "finished":
         offered, more = {"decide", "export", "copy", "follow_up"}, {"side", "search"}
+        more |= {"post"} if result.offer("post").allowed else set()
         if cursor.to_undo(scene):
             offered.add("unskip")
         elif result.offer("round").allowed:

@@ -16,8 +16,8 @@ from allheard.tui.dashboard.keys import key_for
 from allheard.tui.dashboard.widgets.choice import Choice
 from allheard.tui.saving import save_report
 
-_FORMATS = {"md": "Markdown", "html": "HTML", "adr": "decision record", "json": "JSON"}
-_ENDINGS = {"md": ".md", "html": ".html", "adr": "-decision.md", "json": ".json"}
+_FORMATS = {"md": "Markdown", "html": "HTML", "adr": "decision record", "json": "JSON", "sarif": "SARIF"}
+_ENDINGS = {"md": ".md", "html": ".html", "adr": "-decision.md", "json": ".json", "sarif": ".sarif"}
 
 
 class Export(AskLine):
