@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from allheard.core.changes.change import Change
 from allheard.core.discussion.events import Event, Started
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.state import Discussion
@@ -55,6 +56,10 @@ class History:
         async for page in queries.keyed(self._store, prefix):
             for each in await self._truthful(page):
                 yield each.key or "", each.summary
+
+    async def reviews_of(self, change: Change) -> list[Summary]:
+        """They are of the same branch, in a repository of the same name. The last to start comes first."""
+        return [each.summary for each in await self._truthful(await queries.reviews_of(self._store, change))]
 
     async def key_of(self, name: str) -> str:
         """The key is empty if it has none, or if there is no such discussion."""

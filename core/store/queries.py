@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from allheard.core.changes.change import Change
 from allheard.core.discussion.fold import fold
 from allheard.core.discussion.inbox import FailedQuestion
 from allheard.core.discussion.state import Discussion
@@ -52,6 +53,15 @@ async def recent(store: Store, limit: int | None) -> list[Listed]:
 
 async def unsettled(store: Store, limit: int | None) -> list[Listed]:
     return await store.query(partial(_list, "unsettled ORDER BY updated DESC LIMIT ?", (limit or -1,)))
+
+
+async def reviews_of(store: Store, change: Change) -> list[Listed]:
+    condition = """id IN (SELECT id FROM discussions CROSS JOIN events ON discussion = id AND seq = 1
+        WHERE instr(body, ?1) AND json_extract(CAST(body AS TEXT), '$.setup.mode') = 'review'
+        AND json_extract(CAST(body AS TEXT), '$.setup.change.repository') = ?2
+        AND json_extract(CAST(body AS TEXT), '$.setup.change.branch') = ?3) ORDER BY number DESC"""
+    names = (msgspec.json.encode(change.branch), change.repository, change.branch)
+    return await store.query(partial(_list, condition, names))
 
 
 async def named(store: Store, names: Collection[str]) -> list[Listed]:
