@@ -147,9 +147,9 @@ class Options:
     follows: Sequence[str] = _option(
         (),
         "--follows ID",
-        "Follow up on an earlier discussion: the panel is told its proposal and verdict.",
+        "Follow up on an earlier discussion, or check a review's findings again. `last` is this branch's.",
         places=("agent",),
-        for_agents="Ids of earlier discussions that this one builds on.",
+        for_agents='Ids of discussions to build on, or "last" to check your last review again.',
     )
     about: str | None = _option(
         None,

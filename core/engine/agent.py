@@ -11,6 +11,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.engine.api import Engine
 from allheard.core.engine.start.brief import Brief
+from allheard.core.engine.start.following import LAST
 from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import InputError, Refused
 from allheard.core.options import offered
@@ -36,12 +37,12 @@ class AgentAccess:
                 f"This server was started in {self.folder}, which is no project, so it reads no files. "
                 "Put the text in the question, or ask the user to start it with --folder."
             )
-        for name in asked.follows:
+        for name in set(asked.follows) - {LAST}:
             await self.load(name)
         allowed = {each.name: getattr(asked, each.name) for each in offered("agent")}
         brief = Brief(asked.text, asked.mode, **allowed, folder=self.folder, confined=True, origin="agent")
         self._engine.reload_settings()
-        prepared = await self._engine.prepare(brief)
+        prepared = await self._engine.prepare(brief, key_prefix=self._prefix)
         preflight = self._engine.preflight(prepared)
         return await self._engine.start(prepared, key=self._prefix + os.urandom(8).hex()), preflight
 

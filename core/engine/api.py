@@ -19,6 +19,7 @@ from allheard.core.engine.run.dispatch import Dispatch
 from allheard.core.engine.run.observer import StoreObserver
 from allheard.core.engine.run.runtime import Runtime
 from allheard.core.engine.start.brief import Brief, Prepared
+from allheard.core.engine.start.following import LAST, LastReview
 from allheard.core.engine.start.material import cleaned, within
 from allheard.core.engine.start.preflight import Preflight, preflight, require_providers
 from allheard.core.engine.start.prepare import prepare
@@ -109,10 +110,14 @@ class Engine:
         """Put a text or a diff to the vote, unchanged, and wait for the verdict."""
         return await self.wait(await self.start(Brief(text, "review", **options)))
 
-    async def prepare(self, brief: Brief) -> Prepared:
-        """Check everything and read the files, without storing or sending anything."""
-        earlier = [await self.load(name) for name in brief.follows]
-        return await prepare(brief, self._runtime.pool, earlier, self.now())
+    async def prepare(self, brief: Brief, *, key_prefix: str = "") -> Prepared:
+        """Check everything and read the files, without storing or sending anything.
+
+        The `last` that it follows is looked for among the reviews whose key has this prefix.
+        """
+        earlier = [await self.load(name) for name in brief.follows if name != LAST]
+        last = LastReview(self.history, self.settings_file, key_prefix) if LAST in brief.follows else None
+        return await prepare(brief, self._runtime.pool, earlier, self.now(), last)
 
     def preflight(self, prepared: Prepared) -> Preflight:
         """What to show before the start. Refuses a panel that lacks a key or a program, as `start` does."""

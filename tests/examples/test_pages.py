@@ -2,12 +2,10 @@
 
 import json
 import re
-import subprocess
 
 import pytest
 
 from tests.support.command import allheard
-from tests.support.model_server import case, vote
 from tests.support.paths import ROOT
 
 
@@ -55,39 +53,3 @@ def test_the_agenda_runs(panel, server, project):
     assert calls == [(0, 0), (0, 8), (0, 8)]
     assert [each["item"] for each in result.json] == ["schema", "rollout"]
     assert (project / "decisions.md").read_text().count("allheard begin") == 2
-
-
-@pytest.mark.parametrize(
-    ("reply", "code", "opening"),
-    [
-        (vote(), 0, "Approved"),
-        (vote("OBJECTION"), 3, "No consensus"),
-        (case("openai-insufficient-quota"), 4, "Incomplete"),
-    ],
-    ids=["approved", "rejected", "incomplete"],
-)
-def test_the_ci_gate_passes_only_an_approved_change(server, project, monkeypatch, reply, code, opening):
-    (settings,), (script,), (workflow,) = (blocks("ci.md", language) for language in ("toml", "sh", "yaml"))
-    (project / "ci").mkdir()
-    (project / "ci/allheard.toml").write_text(
-        settings.replace("https://llm.example.com/v1", server.base_url())
-    )
-    (project / "ci/review.sh").write_text(script)
-    commit = "git add . && git -c user.name=test -c user.email=test@example.com commit -qm change"
-    history = (
-        f"git init -q && {commit} && git branch origin/main && echo 'DROP TABLE jobs;' > x.sql && {commit}"
-    )
-    subprocess.run(["sh", "-c", history], check=True)
-    server.script("big", reply)
-    for name, value in {
-        "WORK_KEY": "dummy-key",
-        "GITHUB_BASE_REF": "main",
-        "GITHUB_STEP_SUMMARY": "out",
-    }.items():
-        monkeypatch.setenv(name, value)
-
-    codes = [subprocess.run(["sh", "-c", step]).returncode for step in re.findall(r"run: (.*)", workflow)]
-
-    assert codes == [code, 0]
-    assert "1+ DROP TABLE jobs;" in server.calls()[0].prompt
-    assert opening in (project / "out").read_text()

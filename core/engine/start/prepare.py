@@ -10,6 +10,7 @@ from allheard.core.discussion.setup import Rules, Setup, Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.pool import Pool
 from allheard.core.engine.start.brief import Brief, Prepared
+from allheard.core.engine.start.following import LastReview
 from allheard.core.engine.start.material import read_material
 from allheard.core.engine.start.sources import document_events, page_events, tool_events
 from allheard.core.errors import InputError
@@ -21,13 +22,17 @@ from allheard.core.settings.types import given_limits, policy_for, rules_for
 from allheard.core.text import count, one_line
 
 
-async def prepare(brief: Brief, pool: Pool, earlier: Sequence[Discussion], now: float) -> Prepared:
+async def prepare(
+    brief: Brief, pool: Pool, earlier: Sequence[Discussion], now: float, last: LastReview | None = None
+) -> Prepared:
     settings, redactor = pool.settings, pool.redactor
     rules, limits = _rules(brief, pool), given_limits(brief.budget, brief.deadline)
     if any(redactor.content(named)[1] for named in (*brief.urls, *brief.tools)):
         raise InputError("An address or a tool's arguments hold a key, which would be stored. Leave it out.")
     seats = seats_for(settings, brief.panel, brief.models)
     material = await read_material(brief, settings, redactor)
+    if last and (found := await last.find(material.change, seats)):
+        earlier = [*(each for each in earlier if each.id != found.id), found]
     events = document_events(material.sources, now)
     # Ids belong to one line of reviews, so only the last that is named hands its findings on.
     before = next(
@@ -53,7 +58,7 @@ async def prepare(brief: Brief, pool: Pool, earlier: Sequence[Discussion], now: 
         independent=brief.independent,
         accept_partial=brief.accept_partial,
         background=Text(background) or None,
-        follows=tuple(brief.follows),
+        follows=tuple(each.id for each in earlier),
         limits=limits,
         origin=brief.origin,
         about=Text(material.about.strip()) or None,
@@ -64,6 +69,8 @@ async def prepare(brief: Brief, pool: Pool, earlier: Sequence[Discussion], now: 
         accept_unread=brief.accept_unread,
         answers_objections=True,
     )
+    if last:  # The result has no use for this, so it is no limitation.
+        warnings += (f"It follows {found.id}." if found else "This branch has no earlier review to follow.",)
     return Prepared(setup, policy_for(settings, rules, limits), tuple(events), warnings)
 
 

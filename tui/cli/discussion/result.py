@@ -7,7 +7,7 @@ from pathlib import Path
 
 from allheard.core.recovery.catalog import explain
 from allheard.core.result.as_json import as_json
-from allheard.core.result.findings import place_of
+from allheard.core.result.findings import is_open, place_of
 from allheard.core.result.result import Result
 from allheard.core.result.sections import Remark
 from allheard.core.surface import Discussion, FailedQuestion
@@ -98,6 +98,8 @@ def _say_what_is_left(result: Result) -> None:
         say(f"Full report: {command_line('show', name)}")
         if result.offer("resume").allowed:
             say(f"Go on with: {command_line('resume', name)}")
+        if discussion.setup.change and not discussion.lead and any(map(is_open, result.findings)):
+            say(f"After mending, review it again with: --follows {name}")
         for finding in (*result.verdict.unsettled, *result.verdict.blocks)[:1]:
             say(f"If {finding} is wrong: {command_line('dismiss', f'{name}.{finding}', '--reason', 'TEXT')}")
             if result.verdict.unsettled:
