@@ -138,6 +138,12 @@ class Options:
         hint="globs to keep",
         for_agents="Globs of the files to keep. The others stay unread, which only the user can accept.",
     )
+    repo: bool | None = _option(
+        None,
+        "--repo/--no-repo",
+        "Let the experts look up the repository's tracked files, and give them its rules.",
+        for_agents="Let the experts look up the project's tracked files. It takes more calls.",
+    )
     accept_unread: bool = _option(
         False,
         "--accept-unread",

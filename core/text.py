@@ -98,6 +98,17 @@ def byte_count(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode(errors="replace"))
 
 
+def start_within(text: str, limit: int) -> str:
+    """The text, or as much of its start as `limit` bytes hold, with an ellipsis and a line feed."""
+    if byte_count(text) <= limit:
+        return text
+    return (
+        text[:limit].encode(errors="replace")[: limit - 4].decode(errors="ignore") + "…\n"
+        if limit >= 4
+        else ""
+    )
+
+
 def size(byte_total: int) -> str:
     if byte_total < 1024:
         return f"{byte_total} B"

@@ -141,6 +141,8 @@ def _digest_of_evidence(prepared: Prepared, plan: AgendaPlan) -> tuple[bytes, in
             kept = [] if source.name in own_files else [source.name, source.text]
         for text in kept:
             digest.update(text.encode(errors="replace") + b"\0")
+    if repository := prepared.setup.repository:  # A verdict on other code is no verdict on this.
+        digest.update(repository.revision.encode())
     for unread in prepared.setup.unread:
         digest.update(os.fsencode(unread.path) + _digest_of_unread(plan.agenda.path.parent, unread.path))
     return digest.digest(), size

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from allheard.core.changes.diff import FileDiff, Hunk, parse_diff
-from allheard.core.text import byte_count
+from allheard.core.text import byte_count, start_within
 
 _DIFF_LEGEND = "Each line has its number in the new file. + marks an added line, and - a removed one.\n"
 _TEXT_LEGEND = "Each line starts with its number.\n"
@@ -49,7 +49,7 @@ def in_parts(text: str, limit: int) -> list[str]:
     parts: list[list[str]] = []
     room = 0
     for block in _blocks(text):
-        title = block.title if byte_count(block.title) <= limit // 2 else _cut(block.title, limit // 2)
+        title = start_within(block.title, limit // 2)
         opening = title
         for piece in _pieces(block.hunks, limit - byte_count(title)):
             if not parts or byte_count(opening) + byte_count(piece) > room:
@@ -81,8 +81,7 @@ def around(text: str, places: Iterable[tuple[str | None, int | None]], limit: in
     if byte_count(whole := within(longest)) <= limit:
         return whole
     reach = bisect_right(range(1, longest), limit, key=lambda reach: byte_count(within(reach)))
-    narrowed = within(reach)
-    return narrowed if byte_count(narrowed) <= limit else _cut(narrowed, limit)
+    return start_within(within(reach), limit)
 
 
 def _blocks(text: str) -> Iterator[_Block]:
@@ -151,10 +150,6 @@ def _runs(row: str, limit: int) -> Iterator[str]:
         run = data[at : at + limit - len(start) - 1].decode(errors="ignore")
         at += byte_count(run)
         yield f"{start}{run}\n"
-
-
-def _cut(text: str, limit: int) -> str:
-    return text.encode(errors="replace")[: limit - 4].decode(errors="ignore") + "…\n" if limit >= 4 else ""
 
 
 def _spots(file: FileDiff, lines: set[int | None]) -> dict[int, list[int]]:

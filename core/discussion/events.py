@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from allheard.core.discussion.outcome import Answer, Limitation, Verdict
+from allheard.core.discussion.outcome import Answer, Limitation, Read, Verdict
 from allheard.core.discussion.setup import Expert, Seat, Setup, SourceKind, Text
 from allheard.core.findings.finding import Carried, UserRuling
 from allheard.core.recovery.faults import Fault
@@ -147,6 +147,19 @@ class AttemptDropped(_Event, frozen=True):
     not_before: float = 0
 
 
+class LookedUp(_Event, frozen=True):
+    """An attempt ended with a request to see files, which was served. The expert is asked again."""
+
+    task: str
+    attempt: int
+    reply: Text
+    reads: tuple[Read, ...]
+    text: Text
+    """The expert is shown this."""
+    usage: Usage | None = None
+    began: float | None = None
+
+
 class TaskHeld(_Event, frozen=True):
     """A failure without a call: a breaker is open, or the task waits for a person."""
 
@@ -272,6 +285,7 @@ Event = (
     | AttemptStarted
     | AttemptFailed
     | AttemptDropped
+    | LookedUp
     | TaskHeld
     | FlawFound
     | PartsJoined

@@ -192,6 +192,13 @@ def _dropped(discussion: Discussion, event: e.AttemptDropped) -> None:
         task.request = task.request or e.RetryRequested(event.at, task.key, step.stand_in)
 
 
+@_on(e.LookedUp)
+def _looked_up(discussion: Discussion, event: e.LookedUp) -> None:
+    attempt = discussion.tasks[event.task].attempts[event.attempt - 1]
+    _end_attempt(discussion, attempt, "looked_up", event.at, event.usage)
+    attempt.look_up, attempt.began = event, event.began
+
+
 @_on(e.TaskHeld)
 def _held(discussion: Discussion, event: e.TaskHeld) -> None:
     task = discussion.tasks[event.task]

@@ -90,3 +90,15 @@ class Answer(Struct, frozen=True, omit_defaults=True):
 class Limitation(Struct, frozen=True):
     code: str | None
     message: str
+
+
+class Read(Struct, frozen=True, omit_defaults=True):
+    """An expert asked to see one thing in the repository."""
+
+    need: str
+    """What the expert asked for: a path, with or without lines, or a word."""
+    outcome: str
+    """What it was given, or why it was refused, in a few words."""
+    refused: bool = False
+    paths: tuple[str, ...] = ()
+    """The files whose lines it was given."""

@@ -1,5 +1,6 @@
 """What is fixed when a discussion starts: who sits on the panel, and by which rules it decides."""
 
+from pathlib import PurePath
 from typing import Literal
 
 from msgspec import Struct
@@ -84,6 +85,29 @@ TYPES = {
 }
 
 
+class Repository(Struct, frozen=True, omit_defaults=True):
+    """The panel may read this repository."""
+
+    folder: str
+    """The top of its work tree."""
+    revision: str
+    """An object id, so that a discussion that is resumed next week reads the same files."""
+    diff: Text | None = None
+    """This change is laid over the revision, since it is in no commit that we know."""
+    scope: str = ""
+    """Only this folder may be read. Like `prefix`, it is empty or ends with a slash."""
+    prefix: str = ""
+    """The folder that the user worked in."""
+    exclude: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{PurePath(self.folder, self.scope).name} {self.state}"
+
+    @property
+    def state(self) -> str:
+        return f"at {self.revision[:7]}{' with the change' * bool(self.diff)}"
+
+
 class Setup(Struct, frozen=True, omit_defaults=True):
     question: Text
     seats: tuple[Seat, ...]
@@ -109,6 +133,7 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     claimed: str | None = None
     """The result that an imported transcript claims."""
     search_tool: str | None = None
+    repository: Repository | None = None
     unseen: int = 0
     """Only the first release counts left-out files here. It names none, and they decide nothing."""
     left_out: tuple[LeftOut, ...] = ()

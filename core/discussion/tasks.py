@@ -3,7 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from allheard.core.discussion.events import DropReason, HealthChecked, KindName, RetryRequested, Step
+from allheard.core.discussion.events import (
+    DropReason,
+    HealthChecked,
+    KindName,
+    LookedUp,
+    RetryRequested,
+    Step,
+)
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Expert, Seat, Text
@@ -12,7 +19,7 @@ from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage
 from allheard.core.recovery.usage import Usage
 
-Outcome = Literal["running", "answered", "failed", "held", "flawed", "dropped"]
+Outcome = Literal["running", "answered", "failed", "held", "flawed", "dropped", "looked_up"]
 Status = Literal["pending", "answered", "failed", "skipped"]
 Standing = Literal["open", "recovered", "skipped"]
 AnswerSource = Literal["expert", "stand_in", "manual"]
@@ -37,6 +44,7 @@ class Attempt:
     dropped: DropReason | None = None
     health: HealthChecked | None = None
     joins_parts: bool = False
+    look_up: LookedUp | None = None
 
     @property
     def prompt(self) -> str:
@@ -130,6 +138,16 @@ class Task:
     @property
     def running(self) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.outcome == "running"]
+
+    @property
+    def look_ups(self) -> list[LookedUp]:
+        return [attempt.look_up for attempt in self.attempts if attempt.look_up]
+
+    @property
+    def looking_up(self) -> Attempt | None:
+        """This attempt asked for files, and no later one has had its say."""
+        last = next((attempt for attempt in reversed(self.attempts) if attempt.outcome != "dropped"), None)
+        return last if last and last.look_up and not self.closed else None
 
     @property
     def status(self) -> Status:

@@ -32,7 +32,7 @@ class AgentAccess:
 
     async def start(self, asked: Brief) -> tuple[str, Preflight]:
         """Its own models, tools and limits, and accepting a partial verdict, are for the human alone."""
-        if not self.reads_files and (asked.files or asked.diff is not None):
+        if not self.reads_files and (asked.files or asked.diff is not None or asked.repo):
             raise Refused(
                 f"This server was started in {self.folder}, which is no project, so it reads no files. "
                 "Put the text in the question, or ask the user to start it with --folder."
@@ -40,6 +40,7 @@ class AgentAccess:
         for name in set(asked.follows) - {LAST}:
             await self.load(name)
         allowed = {each.name: getattr(asked, each.name) for each in offered("agent")}
+        allowed["repo"] = self.reads_files and asked.repo
         brief = Brief(asked.text, asked.mode, **allowed, folder=self.folder, confined=True, origin="agent")
         self._engine.reload_settings()
         prepared = await self._engine.prepare(brief, key_prefix=self._prefix)

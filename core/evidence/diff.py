@@ -130,7 +130,7 @@ class GitDiff:
         if new and file.path in self._touched and not os.path.islink(path := self._git.folder / file.path):
             with path.open("rb") as stream:
                 return stream.read(limit)
-        return self._git.start_of(blobs[2 if new else 1], limit)
+        return self._git.start_of(limit, "cat-file", "blob", blobs[2 if new else 1])
 
     def _add_untracked(self, screen: Screen, name: str, allowance: Allowance) -> None:
         """As a new file: a review that missed it would pass code that nobody read."""

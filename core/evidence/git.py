@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
@@ -51,13 +51,13 @@ class Git:
                     raise InputError(f"Git's config has the filter {one_line(key)!r}. Rename or remove it.")
                 self._settings.append(f"{key}=")
 
-    def text(self, *arguments: str, given: Iterable[str] = ()) -> str:
+    def text(self, *arguments: str, given: str = "") -> str:
         with self.output(*arguments, given=given) as output:
             return os.fsdecode(output.read()).removesuffix("\n")
 
     def names(self, *arguments: str, given: Iterable[str] = ()) -> list[str]:
-        """The output of a command that was given `-z`."""
-        return self.text(*arguments, given=given).split("\0")[:-1]
+        """The output of a command that was given `-z`. `given` are the names for its `--stdin`."""
+        return self.text(*arguments, given="".join(f"{name}\0" for name in given)).split("\0")[:-1]
 
     def works(self, *arguments: str) -> bool:
         try:
@@ -66,31 +66,40 @@ class Git:
             return False
         return True
 
-    def start_of(self, blob: str, limit: int) -> bytes:
-        with suppress(_Enough), self.output("cat-file", "blob", blob) as output:
+    def start_of(self, limit: int, *arguments: str, succeeds_with: int = 0) -> bytes:
+        """At most `limit` bytes of the output, after which git is ended."""
+        with suppress(_Enough), self.output(*arguments, succeeds_with=succeeds_with) as output:
             if len(start := output.read(limit)) == limit:
                 raise _Enough
         return start
 
-    @contextmanager
-    def output(
-        self, *arguments: str, given: Iterable[str] = (), succeeds_with: int = 0
-    ) -> Iterator[IO[bytes]]:
-        """Git's output as it comes, to be read to its end. An exception in the block ends git.
+    def blobs(self, ids: Collection[str], limit: int) -> dict[str, bytes]:
+        """The contents by id, of those that are there and have at most `limit` bytes."""
+        rows = self.text("cat-file", "--batch-check", given="\n".join(ids)) if ids else ""
+        found = (row.split() for row in rows.split("\n"))
+        sizes = {row[0]: int(row[2]) for row in found if row[1:2] == ["blob"] and int(row[2]) <= limit}
+        contents = {}
+        if sizes:
+            with self.output("cat-file", "--batch", given="\n".join(sizes)) as output:
+                for blob, size in sizes.items():
+                    output.readline()
+                    contents[blob] = output.read(size + 1)[:-1]
+        return contents
 
-        `given` are the names for `--stdin -z`.
-        """
+    @contextmanager
+    def output(self, *arguments: str, given: str = "", succeeds_with: int = 0) -> Iterator[IO[bytes]]:
+        """Git's output as it comes, to be read to its end. An exception in the block ends git."""
         from allheard.core.process import find_program
 
         if (program := find_program("git")) is None:
             raise GitError("A diff needs git, which was not found. Install it, or name the files with -f.")
         options = [word for setting in self._settings for word in ("-c", setting)]
         with (
-            _file_of(given) as names,
+            _file_of(given) as source,
             tempfile.TemporaryFile() as errors,
             subprocess.Popen(
                 [program, "-C", self.folder, "--no-pager", "--no-optional-locks", *options, *arguments],
-                stdin=names,
+                stdin=source,
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 env=_environment() | self._variables,
@@ -123,9 +132,9 @@ def ignore_files(repository: Path) -> list[Path]:
 
 
 @contextmanager
-def _file_of(names: Iterable[str]) -> Iterator[IO[bytes]]:
+def _file_of(text: str) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as file:
-        file.writelines(os.fsencode(name) + b"\0" for name in names)
+        file.write(os.fsencode(text))
         file.seek(0)
         yield file
 

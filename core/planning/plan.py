@@ -123,6 +123,7 @@ def _standing_in(discussion: Discussion) -> StandingIn:
         and attempt.step.stand_in.name != task.expert
         and (
             attempt.outcome in ("running", "answered")
+            or attempt is task.looking_up
             or (not task.closed and _may_be_mended(task, attempt.number))
         )
     }

@@ -36,6 +36,12 @@ def early_intent(discussion: Discussion, task: Task, standing_in: StandingIn) ->
         return Intent(Step("user", stand_in=task.request.stand_in), task.not_before)
     if task.running:
         return None
+    if (
+        (asked := task.looking_up)
+        and may_ask(discussion, task, asked.model)
+        and is_wanted(discussion, task, asked.step.stage)
+    ):
+        return Intent(asked.step, task.not_before)
     if not task.failures:
         return Intent(_FIRST, task.not_before)
     last = task.failures[-1]

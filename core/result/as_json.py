@@ -12,6 +12,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.findings.finding import Finding
 from allheard.core.result.points import Point
+from allheard.core.result.reads import reads_json
 from allheard.core.result.result import Result
 
 
@@ -41,6 +42,8 @@ def as_json(discussion: Discussion, *, rounds: bool = True) -> dict[str, Any]:
         "cost": to_builtins(result.cost),
         "failed_questions": [failed_question_json(item) for item in failed_questions(discussion, verdict)],
         "left_out": [each.as_json() for each in setup.left_out],
+        "repo_revision": setup.repository and setup.repository.revision,
+        "reads": reads_json(discussion),
         "limitations": to_builtins(result.limitations),
     }
     if rounds:

@@ -105,11 +105,15 @@ def result_of(attempt: Attempt) -> str:
     if attempt.fault:
         label = explain(attempt.fault, attempt.model).label
         return f"{label} (no call made)" if attempt.outcome == "held" else label
+    if attempt.look_up:
+        return "a look-up"
     return _DROPS[attempt.dropped] if attempt.dropped else attempt.outcome
 
 
 def following_attempt(task: Task, attempt: Attempt) -> Attempt | None:
-    return next((each for each in task.attempts[attempt.number :] if not each.dropped), None)
+    """A look-up only interrupts an attempt, which the next one carries on."""
+    later = [each for each in task.attempts[attempt.number :] if not each.dropped]
+    return next((each for each in later if not each.look_up or each is later[-1]), None)
 
 
 def _steps(discussion: Discussion, task: Task, attempt: Attempt) -> tuple[ProtocolStep, ...]:

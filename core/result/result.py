@@ -19,6 +19,7 @@ from allheard.core.result.limitations import limitations_of
 from allheard.core.result.offers import Offer, OfferName, offer
 from allheard.core.result.points import Point, merged_points, points_of
 from allheard.core.result.proposal import ProposalChange, changes, recommendation
+from allheard.core.result.reads import reads_in_sections
 from allheard.core.result.sections import ResultSection, findings_in_sections, sections_of
 from allheard.core.result.tones import ResultTone
 from allheard.core.result.voices import Votes, votes_of
@@ -133,9 +134,10 @@ class Result:
     def sections(self) -> list[ResultSection]:
         """What follows the verdict and its caveats, in order. No section is empty."""
         approved = self.verdict.decision == "approved"
-        return findings_in_sections(self.findings) + sections_of(
+        of_the_vote = sections_of(
             approved, self.recommendation, self.changes, self.dissent, self.points, self.limitations
         )
+        return findings_in_sections(self.findings) + of_the_vote + reads_in_sections(self.discussion)
 
     @property
     def may_continue(self) -> bool:

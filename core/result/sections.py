@@ -26,7 +26,7 @@ class Remark(NamedTuple):
 
 
 class ResultSection(NamedTuple):
-    key: Literal["findings", "recommendation", "changes", "dissent", "points", "limitations"]
+    key: Literal["findings", "recommendation", "changes", "dissent", "points", "limitations", "reads"]
     title: str
     items: list[Remark]
 

@@ -91,6 +91,8 @@ class McpServerSettings(_Table, frozen=True):
 class EvidenceSettings(_Table, frozen=True):
     exclude: tuple[str, ...] = ()
     """Files that match these globs are always left out."""
+    repo: bool = False
+    """Every discussion that starts in a repository has `--repo`."""
     archive: bool = False
     """Look for an archived copy of an inaccessible page without asking first."""
     archive_url: str = "https://archive.org/wayback/available"

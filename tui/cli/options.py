@@ -82,7 +82,7 @@ def _as_flag(option: Option) -> Callable[[Any], Any]:
     """Its value arrives under the name of its field in `Options`."""
     words = option.flags.split()
     if option.kind is bool:
-        return click.option(*words, option.name, is_flag=True, help=option.help)
+        return click.option(*words, option.name, is_flag=True, default=option.default, help=option.help)
     metavar = words.pop()
     kind = option.kind if option.kind in (int, float) else str
     may_be_bare: dict[str, Any] = {"is_flag": False, "flag_value": ""} if metavar.startswith("[") else {}

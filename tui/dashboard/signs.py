@@ -65,6 +65,7 @@ _OUTCOMES: dict[str, tuple[str, Colour]] = {
     "held": ("✗", "bad"),
     "flawed": ("!", "warn"),
     "dropped": ("–", "muted"),
+    "looked_up": ("?", "active"),
     "queued": ("○", "muted"),
     "wait": ("↻", "warn"),
     "person": ("›", "active"),

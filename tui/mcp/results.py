@@ -59,6 +59,7 @@ def result_of(discussion: Discussion, *, full: bool = False) -> ToolResult:
             one_line(each, 1000) for each in (*result.caveats, *(gap.message for gap in result.limitations))
         ],
         "left_out": stored["left_out"][:_LISTED],
+        "looked_up": sorted({path for read in stored["reads"] for path in read["paths"]})[:_LISTED],
         "proposal": _clipped(result.proposal, share) or None,
         "changes": [printable(change.text) for change in result.changes],
         **_findings_of(result, share),

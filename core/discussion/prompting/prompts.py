@@ -4,6 +4,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from allheard.core.discussion.look_ups import may_look_up, shown
 from allheard.core.discussion.prompting import instructions
 from allheard.core.discussion.prompting.parts import joined, tagged
 from allheard.core.discussion.setup import Text
@@ -29,7 +30,10 @@ def prompt_for(discussion: Discussion, task: Task, asking: Asking) -> Prompt:
         return Prompt(Text(), joined(parts))
     if step.remedy == "position":
         parts = _position_alone(task.unclear_attempt)
-    elif step.remedy == "shorter":
+    elif may_look_up(discussion, task, step):
+        before = joined(parts)
+        parts = chain(before, shown(discussion, task, step, sum(map(byte_count, before))))
+    if step.remedy == "shorter":
         parts = chain(parts, [instructions.SHORTER])
     return Prompt(_system(task.asked_in(step).prompt), joined(parts))
 

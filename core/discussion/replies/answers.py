@@ -41,6 +41,7 @@ def material_of(discussion: Discussion, task: Task) -> Iterator[str]:
     yield from (discussion.setup.question, discussion.setup.background or "")
     yield from (source.text or "" for source in [*discussion.sources.values()])
     yield from (note.text for _, note in discussion.notes)
+    yield from (look_up.text for look_up in task.look_ups)
     lead = discussion.rounds[task.round - 1].lead if task.round else None
     if lead and lead.answer:
         above, _, last = lead.answer.text.rpartition("\n")

@@ -3,9 +3,11 @@
 import asyncio
 from functools import partial
 
+from allheard.core.discussion.look_ups import Served, limit_of_the_next, needs_in
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompting.prompts import Prompt
 from allheard.core.discussion.replies.answers import failure_in, read_answer
+from allheard.core.discussion.replies.needs import Need
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Reply
 from allheard.core.engine.pool import Route
@@ -65,7 +67,7 @@ class RunningAttempt:
     def began(self) -> float | None:
         return self.timing.began if self.timing else None
 
-    async def ask(self) -> Answer:
+    async def ask(self) -> Answer | Served:
         """Raises `FaultError`, or whatever a faulty provider raises."""
         self.timing = Timing(self._runtime.sleep.now())
         try:
@@ -79,12 +81,25 @@ class RunningAttempt:
             if self._timer:
                 self._timer.cancel()
         reply = Reply(self.text(), self.call.step, self.route.provider.marks_end)
+        if needs := needs_in(self._discussion, self.call.task, reply):
+            return await asyncio.to_thread(self._serve, needs)
         if fault := failure_in(self._discussion, self.call.task, reply.text, self._runtime.clock.now()):
             raise FaultError(fault)
         read = partial(read_answer, self._discussion, self.call.task, reply)
         to_search = sum(len(source.text or "") for source in self._discussion.sources.values())
         to_search += len(self._discussion.setup.question)
         return await asyncio.to_thread(read) if to_search > _SEARCHED_IN_PLACE else read()
+
+    def _serve(self, needs: tuple[Need, ...]) -> Served:
+        from allheard.core.evidence.repository.look_ups import serve
+
+        setup, limit = (
+            self._discussion.setup,
+            limit_of_the_next(self._discussion, self.call.task, self.call.step, self.size),
+        )
+        assert setup.repository
+        left_out = {each.path for each in setup.left_out}
+        return serve(setup.repository, needs, self._runtime.pool.redactor, limit, left_out)
 
     def woke(self, seconds: float, now: float) -> None:
         if self.timing and self._scope and not self._timed_out:

@@ -7,6 +7,7 @@ from typing import Any, Literal, Protocol
 from allheard.core.background import start_soon
 from allheard.core.discussion import events as e
 from allheard.core.discussion.filing import filed
+from allheard.core.discussion.look_ups import Served
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.prompting.prompts import prompt_for
 from allheard.core.discussion.setup import Text
@@ -119,7 +120,7 @@ class Calls:
                 self.drop(attempt.call.task.key, attempt.number, "breaker", self._runtime.clock.now())
                 return
             try:
-                outcome: Answer | BaseException = await attempt.ask()
+                outcome: Answer | Served | BaseException = await attempt.ask()
             except StoreError:
                 raise
             except (Exception, asyncio.CancelledError) as error:
@@ -129,7 +130,7 @@ class Calls:
             # The gate hears of it before the slot passes to the next call.
             self._ended(attempt, outcome, self._runtime.sleep.now())
 
-    def _ended(self, attempt: RunningAttempt, outcome: Answer | BaseException, now: float) -> None:
+    def _ended(self, attempt: RunningAttempt, outcome: Answer | Served | BaseException, now: float) -> None:
         task = attempt.call.task
         if (task.key, attempt.number) not in self.running:
             return
@@ -140,6 +141,11 @@ class Calls:
             self._runtime.gate.succeeded(attempt.ticket)
             answer = filed(self._discussion, task, outcome)
             self._record(e.Answered(now, task.key, answer, attempt.number, attempt.usage(), attempt.began))
+        elif isinstance(outcome, Served):
+            del self.running[task.key, attempt.number]
+            self._runtime.gate.succeeded(attempt.ticket)
+            asked = Text(attempt.text()), outcome.reads, Text(outcome.text)
+            self._record(e.LookedUp(now, task.key, attempt.number, *asked, attempt.usage(), attempt.began))
         elif not isinstance(outcome, FaultError):
             from traceback import format_exception
 

@@ -9,6 +9,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from allheard.core.changes.change import Change, LeftOut
+from allheard.core.changes.diff import parse_diff
+from allheard.core.discussion.setup import Repository
 from allheard.core.engine.start.brief import Brief
 from allheard.core.errors import InputError
 from allheard.core.evidence.documents import Document, Gathered, NothingToRead
@@ -27,10 +29,12 @@ class Material:
     about: str = ""
     submission: str = ""
     change: Change | None = None
+    """Git made the diff from this, whether it is put to the vote or is only a source."""
     sources: list[Document] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     masked: int = 0
+    repository: Repository | None = None
 
     def take(self, gathered: Gathered) -> list[Document]:
         """It keeps what was left out, masked and warned of, and hands the documents on."""
@@ -67,7 +71,39 @@ def cleaned(text: str, redactor: Redactor) -> str:
 
 async def read_material(brief: Brief, settings: Settings, redactor: Redactor) -> Material:
     read = partial(_read, brief, settings, redactor)
-    return await asyncio.to_thread(read) if brief.has_sources else read()
+    material = await asyncio.to_thread(read) if brief.has_sources else read()
+    if settings.evidence.repo if brief.repo is None else brief.repo:
+        await asyncio.to_thread(_open_the_repository, material, brief, settings, redactor)
+    return material
+
+
+def _open_the_repository(material: Material, brief: Brief, settings: Settings, redactor: Redactor) -> None:
+    from allheard.core.evidence.repository.opening import NoRepository, open_for_the_panel
+
+    base = Path(brief.folder or ".")
+    diffs = [each.text for each in material.sources if each.kind == "diff"]
+    # Git's own diff is the first source, unless it is what is put to the vote.
+    is_a_source = diffs and (brief.text.strip() or brief.submission) and brief.diff is not None
+    diff = diffs[0] if is_a_source else next(filter(_is_patch, (material.text, *diffs)), "")
+    try:
+        material.repository, documents = open_for_the_panel(
+            base,
+            material.change,
+            diff,
+            redactor=redactor,
+            confine_to=base if brief.confined else None,
+            selection=_selection(brief, settings),
+            with_map=brief.mode == "ask",
+        )
+    except NoRepository:
+        if brief.repo:  # The setting holds only where there is a repository.
+            raise
+        return
+    material.sources += documents
+
+
+def _is_patch(text: str) -> bool:
+    return parse_diff(text).is_patch
 
 
 def _read(brief: Brief, settings: Settings, redactor: Redactor) -> Material:
@@ -108,8 +144,6 @@ def _read(brief: Brief, settings: Settings, redactor: Redactor) -> Material:
             without_secrets(within(brief.about, "--about text", QUESTION_BYTES))[0]
         )
         material.masked += masked
-    if brief.mode == "review" and (material.text or brief.submission):
-        material.change = None  # The vote is on a text, and the diff is only one of its sources.
     if not material.text:
         voted_on = material.sources.pop(0)
         material.submission = voted_on.name if brief.submission else ""

@@ -62,13 +62,21 @@ def preflight(pool: Pool, prepared: Prepared) -> Preflight:
     ]
     destinations = f"Sends {amount} to {listed(seated) or 'nobody'}"
     return Preflight(
-        destinations + (f"; after a failure, also to {listed(spare)}." if spare else "."),
+        destinations
+        + (f"; after a failure, also to {listed(spare)}." if spare else ".")
+        + _on_the_repository(setup),
         _estimate(pool, prepared, sum(map(len, texts))),
         tuple(before_the_start(setup)),
         tuple(f"S{each.number} {one_line(each.name)} ({_size_of(each)})" for each in sources),
         tuple(str(each) for each in setup.left_out if not each.unread),
         (*require_providers(pool, setup.seats), *prepared.warnings, *_on_the_unread(setup)),
     )
+
+
+def _on_the_repository(setup: Setup) -> str:
+    if (repository := setup.repository) is None:
+        return ""
+    return f" They may also read the tracked files of {repository}, in up to two more calls an answer."
 
 
 def _on_the_unread(setup: Setup) -> list[str]:

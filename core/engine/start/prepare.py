@@ -48,6 +48,7 @@ async def prepare(
     noted = [Limitation(each.code, f"{each.path} was left out: {each.why}") for each in faults]
     events += (LimitationNoted(now, each) for each in (*noted, *(Limitation(None, w) for w in warnings)))
     title = redactor.content(brief.title)[0] if brief.title else material.title or material.text
+    votes_on_a_text = brief.mode == "review" and (brief.text.strip() or brief.submission)
     setup = Setup(
         Text(material.text.strip() if brief.mode == "ask" else material.text),
         seats,
@@ -62,9 +63,10 @@ async def prepare(
         limits=limits,
         origin=brief.origin,
         about=Text(material.about.strip()) or None,
-        change=material.change,
+        change=None if votes_on_a_text else material.change,
         submission=material.submission,
         search_tool=settings.evidence.search_tool if rules.checks.sources else None,
+        repository=material.repository,
         left_out=tuple(dict.fromkeys(material.left_out)),
         accept_unread=brief.accept_unread,
         answers_objections=True,

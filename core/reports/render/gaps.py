@@ -55,6 +55,11 @@ def sources(discussion: Discussion) -> list[d.Element]:
     return [d.Chapter("Sources", blocks)]
 
 
+def reads(result: Result) -> list[d.Element]:
+    found = (each for each in result.sections if each.key == "reads")
+    return [block for each in found for block in d.bullets(each.title, [*map(d.phrase_of, each.items)])]
+
+
 def heading_of(task: Task) -> str:
     return f"Round {task.round}, {task.expert}" if task.is_turn else task.label
 

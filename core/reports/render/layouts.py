@@ -21,6 +21,7 @@ def report(result: Result, full: bool) -> d.ReportDocument:
         gaps.open_questions(result),
         gaps.limitations(result),
         *gaps.sources(result.discussion),
+        *gaps.reads(result),
     ]
     return _document(result, blocks, full)
 
@@ -32,6 +33,7 @@ def review(result: Result, in_brief: Collection[str] = ()) -> list[d.Element]:
         votes.tally(result),
         top.subject(result),
         *gaps.sources(result.discussion),
+        *gaps.reads(result),
     ]
     return [
         *top.opening(result),

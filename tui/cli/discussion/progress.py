@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from allheard.core.recovery.catalog import explain
+from allheard.core.result.reads import reads_in_words
 from allheard.core.surface import (
     POSITION_WORDS,
     Discussion,
@@ -108,6 +109,8 @@ def _news(task: Task, event: e.Event) -> str:
             return _fault(event.fault, task.seat.expert.model)
         case e.Answered():
             return _answer(task, event)
+        case e.LookedUp():
+            return f"looked up {reads_in_words(event.reads)}."
         case e.Escalated():
             return f"in the inbox as {task.id}."
         case e.Skipped():

@@ -11,6 +11,7 @@ from allheard.core.discussion.state import Source
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.discussion.wording import source_note
 from allheard.core.result.attempts import attempt_history
+from allheard.core.result.reads import reads_in_words
 from allheard.core.text import byte_count, count, listed, size
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene
@@ -35,6 +36,7 @@ _without_marker = lru_cache(maxsize=4)(without_marker)
 def answer_page(scene: Scene, task: Task) -> Page:
     key, title = ("answer", task.key), _title(task)
     blocks = list(_asked(task))
+    blocks += [note(f"Looked up: {reads_in_words(each.reads)}", tight=True) for each in task.look_ups]
     if task.answer:
         return Page(key, title, [*blocks, *_answered(scene, task)], to_copy=task.answer.text)
     live = scene.streams.get(task.key)
@@ -75,6 +77,9 @@ def attempts_page(scene: Scene, task: Task) -> Page:
             Block(step.text, label=(f"{number} {step.name}: ", "bold"), hang=2, tight=True)
             for number, step in enumerate(record.steps, 1)
         ]
+        if attempt.look_up:
+            blocks += [note("It asked:", tight=True), verbatim(attempt.look_up.reply, MUTED)]
+            blocks += [note("It was given:", tight=True), verbatim(attempt.look_up.text)]
         if attempt.partial:
             blocks += [
                 note("What arrived, and is not counted:", tight=True),

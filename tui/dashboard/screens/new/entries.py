@@ -77,6 +77,8 @@ class Entries(dict[str, str]):
                 return typed.split()
             case "tools":
                 return list(_tool_calls(typed))
+            case "repo":
+                return typed == "yes"
             case "diff":
                 return "" if typed == UNCOMMITTED else typed
         return _words(typed, option.name) if option.kind is tuple else option.kind(typed)
@@ -85,7 +87,9 @@ class Entries(dict[str, str]):
 def _typed(option: Option, value: Any) -> str:
     if option.kind is tuple:
         return " ".join(value) if option.name in ("urls", "tools") else shlex.join(map(str, value))
-    return "yes" if value is True else str(value) or UNCOMMITTED
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value) or UNCOMMITTED
 
 
 async def load_entries(engine: Engine, given: Brief | None) -> Entries:

@@ -58,6 +58,7 @@ class OptionFields(VerticalGroup):
             "rounds": {"": f"{usual} (the type's)"} | {str(n): str(n) for n in range(1, ROUNDS + 1)},
             "type": types,
             **{name: _YES_OR_NO for name, option in FIELDS.items() if option.kind is bool},
+            "repo": {"": "yes", "no": "no"} if settings.evidence.repo else _YES_OR_NO,
             "panel": {name: name for name in panel_names(settings)} | {OWN_SEATS: "models of my choice"},
         }
         for name, labels in offers.items():
