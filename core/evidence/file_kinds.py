@@ -4,9 +4,11 @@ import re
 from fnmatch import translate
 from pathlib import PurePath
 
+from allheard.core.patterns import lazy_pattern
+
 
 def _named(globs: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(translate, globs.split())), re.IGNORECASE)
+    return lazy_pattern("|".join(map(translate, globs.split())), re.IGNORECASE)
 
 
 _KEYS = _named(
@@ -19,7 +21,7 @@ _KEYS = _named(
     "*.tfvars *.tfvars.json *.pkrvars.hcl *.tfstate *.tfstate.* *.publishsettings local.settings.json "
     "kubeconfig kubeconfig[._-]* *[._-]kubeconfig credentials .credentials .*_history"
 )
-_SETTINGS_WITH_KEYS = re.compile(
+_SETTINGS_WITH_KEYS = lazy_pattern(
     r"(?:(?:.*[._-])?(?:secrets?|credentials|kubeconfig)(?:\..+|[_-](?:dev|prod|stag|local|test)\w*)?"
     r"|client_secret.*|.*service[_-]?account[_-]?key.*|.*-adminsdk-.*)"
     r"\.(?:json|ya?ml|toml|ini|cfg|conf|properties|csv|txt)|.*service[_-]?account.*\.json",
@@ -29,10 +31,10 @@ _KEY_FOLDERS = frozenset((".ssh", ".aws", ".azure", ".gnupg", ".kube", ".env", "
 _KEY_PATHS = frozenset(
     (".git/config", ".docker/config.json", "gh/hosts.yml", ".m2/settings.xml", ".codex/auth.json")
 )
-_COPY = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save|swp))+$", re.IGNORECASE)
-_TEMPLATE = re.compile(r"[._-](?:example|sample|template|tmpl|tpl|dist|j2|schema)(?:\.\w+)?$|\.pub$", re.I)
-_SHELL = re.compile(r"\.(?:sh|bash|zsh|fish|ps1|bat|cmd)$", re.IGNORECASE)
-_CODE = re.compile(
+_COPY = lazy_pattern(r"(?:~|\.(?:bak|backup|old|orig|save|swp))+$", re.IGNORECASE)
+_TEMPLATE = lazy_pattern(r"[._-](?:example|sample|template|tmpl|tpl|dist|j2|schema)(?:\.\w+)?$|\.pub$", re.I)
+_SHELL = lazy_pattern(r"\.(?:sh|bash|zsh|fish|ps1|bat|cmd)$", re.IGNORECASE)
+_CODE = lazy_pattern(
     r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|rb|php|java|kts?|scala|swift|dart|[ch](?:pp)?|cc|cs|exs?|lua|tf"
     r"|sql|html?|css|md|rst)$",
     re.IGNORECASE,
@@ -44,7 +46,7 @@ _LOCKS = _named(
     "packages.lock.json paket.lock gradle.lockfile .terraform.lock.hcl Chart.lock renv.lock conan.lock "
     "MODULE.bazel.lock stack.yaml.lock"
 )
-_MEDIA = re.compile(
+_MEDIA = lazy_pattern(
     r"\.(?:a?png|jpe?g|gif|webp|avif|hei[cf]|jxl|bmp|tiff?|ico|icns|cur|psd|tga|woff2?|[ot]tf|ttc|eot"
     r"|mp[34]|wav|og[agv]|opus|flac|aac|aiff?|midi?|m4[av]|mov|avi|mkv|webm|mpe?g|wm[av])$",
     re.IGNORECASE,

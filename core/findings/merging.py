@@ -4,7 +4,6 @@ Either alone joins different faults. Words are weighed by TF-IDF over the review
 of them talk about counts for little.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
@@ -12,6 +11,7 @@ from itertools import chain
 from math import hypot, log
 
 from allheard.core.findings.report import SEVERITIES, Report
+from allheard.core.patterns import lazy_pattern
 
 _ALIKE = 0.2
 """The mean cosine from which two wordings are one fault."""
@@ -26,9 +26,9 @@ _CHARACTERS_READ = 1500
 _POSTINGS_READ = 150
 _CANDIDATES = 6
 
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]+|\w+")
-_PART = re.compile(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+")
-_ENDING = re.compile(r"(?<=\w{3})(?:(?:at)?ions?|ing|ie[sd]|e[sd]?|(?<!s)s|ly|y)$")
+_WORD = lazy_pattern(r"[\u3040-\u9fff\uac00-\ud7af]+|\w+")
+_PART = lazy_pattern(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+")
+_ENDING = lazy_pattern(r"(?<=\w{3})(?:(?:at)?ions?|ing|ie[sd]|e[sd]?|(?<!s)s|ly|y)$")
 _FILLERS = frozenset(
     """a about after all also an and any are as at be because been before both but by can could do does e
     each even for from g had has have here how i if in instead into is it its may might more must no not now

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from allheard.core.fences import code_blocks
 from allheard.core.findings.report import FindingSeverity, Report
+from allheard.core.patterns import lazy_pattern
 from allheard.core.text import one_line
 
 _TITLE_WIDTH = 300
@@ -16,14 +17,14 @@ _WORDS: dict[FindingSeverity, str] = {
     "major": "major|medium|moderate|important|significant|serious|warning|should[- ]fix|p2",
     "minor": r"(?:non-?|not (?:a )?)block\w+|minor|low|nit(?:pick)?|trivial|info\w*|suggestion|optional",
 }
-_SEVERITY = re.compile(
+_SEVERITY = lazy_pattern(
     "|".join(rf"(?<![^\W_])(?P<{name}>{words})(?![^\W_]|[\w/-]*\.\w)" for name, words in _WORDS.items()), re.I
 )
 _ANY = rf"(?:{'|'.join(_WORDS.values())})(?![^\W_])"
 _NUMBER = r"(?:[ #]{0,2}F?\d{1,4})?"
 _HAS_A_PLACE = r".{0,300}?\.\w{1,8}:\d"
 # A marker opens its line, after list and heading marks, or follows the end of a sentence.
-_MARKER = re.compile(
+_MARKER = lazy_pattern(
     r"(?:^(?P<margin>[^\w\n>\"“'\[]{0,16}+(?:F?\d{1,4}[.):][^\w\n>\"“'\[]{0,8}+)?_{0,2})"
     r"|(?<=[.!?:] )\*{0,2}(?=\[f))"
     rf"(?:\[[ *_]{{0,3}}(?:finding|issue(?=:)){_NUMBER}(?![^\W_])(?P<inside>[^\[\]\n]{{0,300}}+)\]"
@@ -34,14 +35,14 @@ _MARKER = re.compile(
     rf"|(?=[\w./-]{{1,200}}:\d[\d-]{{0,20}}[ *`:–—-]{{1,6}}[\[(](?P<after>{_ANY})[\])]))",
     re.IGNORECASE | re.MULTILINE,
 )
-_END = re.compile(
+_END = lazy_pattern(
     r"^[^\w\n>]{0,8}_{0,2}(?:(?:my |final ){0,2}position[ *_]{0,3}[:：]|F\d{1,4} ?: ?\w+[ *_]{0,2}\]|need: )"
     r"|(?<![`\"'])\[position:|^(?:---+|\*\*\*+)[ \t]*$"
     r"|^(?P<level>#{1,6}) (?!\W*(?:fix|suggest|why|what|how|impact))",
     re.IGNORECASE | re.MULTILINE,
 )
-_QUOTED_FINDINGS = re.compile(r"^> ?\**\[finding.*(?>(?:\n>.*)*)", re.IGNORECASE | re.MULTILINE)
-_NOTHING = re.compile(
+_QUOTED_FINDINGS = lazy_pattern(r"^> ?\**\[finding.*(?>(?:\n>.*)*)", re.IGNORECASE | re.MULTILINE)
+_NOTHING = lazy_pattern(
     r"\W*(?:none|nothing|n/?a|no (?:\w+ )?(?:finding|issue|fault|blocker)s?)(?: found)?\W*", re.I
 )
 _LINES = (
@@ -50,7 +51,7 @@ _LINES = (
 )
 _FILE = r"[\w@.~$+/\\][\w@.~$+/\\()\[\]-]{0,300}"
 _PLACES = [
-    re.compile(rf"{form}(?![^\W_])", re.IGNORECASE)
+    lazy_pattern(rf"{form}(?![^\W_])", re.IGNORECASE)
     for form in (
         rf"(?:lines? |L|:)(?P<path>){_LINES}(?: (?:of|in) `?(?P<of>[\w./-]+\.\w+))?",
         rf"(?P<path>){_LINES}(?=[`*]*(?: [-–—] |: |$))",
@@ -61,15 +62,17 @@ _PLACES = [
         r"(?=[`*)]*(?: [-–—|] |: |:?$))",
     )
 ]
-_IN_PASSING = re.compile(rf"(?<![\w./:-])(?P<path>[\w./-]{{1,200}}\.[a-z]\w{{0,7}}):{_LINES}", re.IGNORECASE)
-_LEAD_IN = re.compile(
+_IN_PASSING = lazy_pattern(
+    rf"(?<![\w./:-])(?P<path>[\w./-]{{1,200}}\.[a-z]\w{{0,7}}):{_LINES}", re.IGNORECASE
+)
+_LEAD_IN = lazy_pattern(
     r"[\s*`(\[,|–—-]*+(?::(?!\d)[\s*`]*+)?(?:(?:in|at|file|location|place|where)\**:?\** [`*]*+)?", re.I
 )
-_SEPARATOR = re.compile(
+_SEPARATOR = lazy_pattern(
     r"(?:\]\(\S*\))?[*`)\]]*+(?: \([^()]{0,60}\)(?= [-–—] ))?\s*+"
     r"(?:[-–—－→:|.,]{1,2}\**(?:\s+|$)|[-–—](?=[A-Z]))?"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?。])(?<!\.\w\.)\s+")
+_SENTENCE_END = lazy_pattern(r"(?<=[.!?。])(?<!\.\w\.)\s+")
 
 
 class _Place(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from allheard.core.discussion.replies.own_words import Setting, Spoken, remark, stands_in, takes_back
 from allheard.core.findings.finding import Opinion, OpinionWord
+from allheard.core.patterns import lazy_pattern
 
 _MOST = 5000
 _REASON_WIDTH = 2000
@@ -19,7 +20,7 @@ _HARDNESS: dict[OpinionWord, int] = {
     "unsure": 3,
     "blocker": 4,
 }
-_MARKER = re.compile(
+_MARKER = lazy_pattern(
     r"[\[【]?[*_`]{0,3}+(?<![^\W_])(?P<ids>F\d{1,6}(?:(?:, ?| and | & )F\d{1,6}){0,20})"
     r"(?:[\]*_` ]{0,4}+[:：=|–—-]|(?P<in_a_sentence> (?:is|are|remains)"
     r"(?: (?:an?|still|indeed|really)){0,3} ))"
@@ -29,9 +30,9 @@ _MARKER = re.compile(
     r"(?![^\W_])(?P<closing>[*_` ]{0,4}[\]】])?",
     re.IGNORECASE,
 )
-_SET_OFF = re.compile(r"[*_`]*+[^\S\n]*+(?:[\n.:|‐-―]|-(?!\w)|$)")
-_GOES_ON = re.compile(r"[*_` ]*+(?:[?/]|(?:or|is|was|would|could|might|seems|if)\b)")
-_REASON_END = re.compile(r"\n[^\w\n]*+(?:FINDING[:*]|POSITION[:*])|\n(?:\W|\d[.)]){0,12}$", re.IGNORECASE)
+_SET_OFF = lazy_pattern(r"[*_`]*+[^\S\n]*+(?:[\n.:|‐-―]|-(?!\w)|$)")
+_GOES_ON = lazy_pattern(r"[*_` ]*+(?:[?/]|(?:or|is|was|would|could|might|seems|if)\b)")
+_REASON_END = lazy_pattern(r"\n[^\w\n]*+(?:FINDING[:*]|POSITION[:*])|\n(?:\W|\d[.)]){0,12}$", re.IGNORECASE)
 
 
 class _Naming(NamedTuple):

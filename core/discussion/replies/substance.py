@@ -6,10 +6,11 @@ Such a reply may later stand for the material: as notes, or as all that the seco
 import re
 
 from allheard.core.discussion.replies.own_words import outside_reasoning
+from allheard.core.patterns import lazy_pattern
 
 _SHORT = 400
-_NO_PROSE = re.compile(r"<(?!answer|p>)[\w|]|\{|\[[^\]]*\]$")
-_YET_TO_START = re.compile(
+_NO_PROSE = lazy_pattern(r"<(?!answer|p>)[\w|]|\{|\[[^\]]*\]$")
+_YET_TO_START = lazy_pattern(
     r"(?:^|[.!?]\s+|\n)(?:(?:ok(?:ay)?|sure|first|now|next),? )*"
     r"(?:I(?: will|'ll| am going to|'m going to| need to)|let me|let's)(?: now| first)? "
     r"(?:review|read|open|look|check|start|begin|examine|analy[sz]e|inspect|take|run|see|think)\b"
@@ -17,13 +18,13 @@ _YET_TO_START = re.compile(
     r"|how (?:can|may) I (?:help|assist)",
     re.IGNORECASE,
 )
-_ABOUT_THE_SERVICE = re.compile(
+_ABOUT_THE_SERVICE = lazy_pattern(
     r"\b(?:model|upstream|service|server|provider|gateway|request|api|response|quota|account|backend)\b"
     r".{0,60}\b(?:unavailable|busy|down|maintenance|failed|error|timed out|exceeded|limit|blocked|lost)\b"
     r"|\b(?:try again|something went wrong|an error occurred)\b",
     re.IGNORECASE,
 )
-_JUDGES = re.compile(
+_JUDGES = lazy_pattern(
     r"\b(?:fine|good|lgtm|sound|safe|unsafe|correct|wrong|bad|bug|risk|risky|agreed?|disagree|approved?|should"
     r"|must|support|concern|objection)\b",
     re.IGNORECASE,
@@ -31,17 +32,17 @@ _JUDGES = re.compile(
 _MATERIAL = "(?:diff|code|changes?|submission|proposal|text|file|attachment|content)"
 # Each starts with plain letters, which the search can skip to.
 _BLIND = (
-    re.compile(
+    lazy_pattern(
         r"i (?<!\wi )(?:can ?not|can't|could ?not|couldn't|d(?:o|id)(?: not|n't)|(?:was|am) unable to) (?:"
         rf"(?:see|find|access|receive) (?:any|the|a|your) {_MATERIAL}"
         r"(?=[.,]| in your| attached| here| to review)"
         rf"|(?:review|read|open) (?:it|this|(?:the|your) {_MATERIAL})[.,])"
     ),
-    re.compile(
+    lazy_pattern(
         rf"no(?:thing to review| {_MATERIAL} (?:was|has been|is) (?:provided|attached|given|included))"
     ),
 )
-_OPEN_CLAUSE = re.compile(r"[.!?]\s+[A-Z]|\b(?:that|which|because|however|although|but)\b")
+_OPEN_CLAUSE = lazy_pattern(r"[.!?]\s+[A-Z]|\b(?:that|which|because|however|although|but)\b")
 
 
 def saw_nothing(text: str) -> bool:
