@@ -130,6 +130,8 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     """Git made the diff here. A piped or saved one has none."""
     submission: str = ""
     """The text under review came from this file."""
+    read_with: dict[str, str | bool | tuple[str, ...]] = {}
+    """These options chose what a review reads."""
     claimed: str | None = None
     """The result that an imported transcript claims."""
     search_tool: str | None = None

@@ -29,6 +29,7 @@ from allheard.tui.dashboard.attention import Alert, Attention
 from allheard.tui.dashboard.navigation import Navigator
 from allheard.tui.dashboard.routes import OpenDiscussion, OpenFollowUp
 from allheard.tui.dashboard.screens.home.screen import HomeScreen
+from allheard.tui.dashboard.sender import attend_to
 from allheard.tui.dashboard.terminal import notify_desktop
 
 if TYPE_CHECKING:
@@ -132,7 +133,7 @@ class Dashboard(App[None]):
         self.navigator.discussion(asked.discussion, task=asked.task)
 
     def on_open_follow_up(self, asked: OpenFollowUp) -> None:
-        self.navigator.form(asked.discussion)
+        attend_to(self, partial(self.navigator.follow_up, asked.discussion))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not (action == "new" and self.screen.has_class("starting"))

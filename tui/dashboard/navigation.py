@@ -1,5 +1,7 @@
 """The navigator opens each screen, and imports it only then."""
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
@@ -43,7 +45,7 @@ class Navigator:
         if not panel_names(self._engine.settings) and not await self._engine.history.summaries(limit=1):
             self.form()
 
-    def form(self, follows: str | None = None) -> None:
+    def form(self, follows: Brief | None = None) -> None:
         if self._drilling:
             self._app.notify("This is the drill. Leave it to ask a real panel.")
         elif follows or panel_names(self._engine.settings):
@@ -54,6 +56,16 @@ class Navigator:
             self._app.push_screen(
                 FirstStartScreen(self._engine), lambda go_on: self._form() if go_on else None
             )
+
+    async def follow_up(self, name: str) -> None:
+        """A change is looked for where it was, wherever the dashboard runs."""
+        if self._drilling:
+            self.form()
+            return
+        setup = (await self._engine.load(name)).setup
+        folder = setup.change.folder if setup.change and os.path.isdir(setup.change.folder) else None
+        is_inside = folder and Path.cwd().is_relative_to(folder)  # The names of files start from here then.
+        self.form(Brief(mode=setup.mode, follows=[name], folder=None if is_inside else folder))
 
     async def new(self) -> None:
         """In the drill, what comes next is its review."""
@@ -90,7 +102,7 @@ class Navigator:
         finally:
             self._drilling = False
 
-    def _form(self, follows: str | None = None) -> None:
+    def _form(self, follows: Brief | None = None) -> None:
         from allheard.tui.dashboard.screens.new.screen import NewScreen
 
         async def started(result: tuple[str, Preflight] | None) -> None:
@@ -100,5 +112,5 @@ class Navigator:
                     await self._app.screen.dismiss()
                 self.discussion(result[0], preflight=result[1])
 
-        given = Brief(follows=[follows]) if follows else self._brief
+        given = follows or self._brief
         self._app.push_screen(NewScreen(self._engine, given), started)

@@ -64,6 +64,7 @@ async def prepare(
         origin=brief.origin,
         about=Text(material.about.strip()) or None,
         change=None if votes_on_a_text else material.change,
+        read_with=_read_with(brief),
         submission=material.submission,
         search_tool=settings.evidence.search_tool if rules.checks.sources else None,
         repository=material.repository,
@@ -74,6 +75,12 @@ async def prepare(
     if last:  # The result has no use for this, so it is no limitation.
         warnings += (f"It follows {found.id}." if found else "This branch has no earlier review to follow.",)
     return Prepared(setup, policy_for(settings, rules, limits), tuple(events), warnings)
+
+
+def _read_with(brief: Brief) -> dict[str, str | bool | tuple[str, ...]]:
+    names = ("diff", "staged", "files", "exclude", "only", "repo") if brief.mode == "review" else ()
+    given = ((name, value) for name, value in brief.given().items() if name in names)
+    return {name: value if isinstance(value, str | bool) else tuple(map(str, value)) for name, value in given}
 
 
 def _next_source(events: list[Event]) -> int:

@@ -5,6 +5,8 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,9 +18,12 @@ from allheard.core.engine.api import Engine
 from allheard.core.engine.history import Draft
 from allheard.core.engine.start.brief import Brief
 from allheard.core.errors import InputError
+from allheard.core.limits import QUESTION_BYTES
 from allheard.core.options import Option, offered
+from allheard.core.result.again import options_again
 from allheard.core.settings.panels import seats_for
 from allheard.core.settings.schema import Settings
+from allheard.core.text import read_file
 
 OWN_SEATS = "/"
 """This stands in place of a panel's name, which can hold no slash."""
@@ -95,13 +100,13 @@ def _typed(option: Option, value: Any) -> str:
 async def load_entries(engine: Engine, given: Brief | None) -> Entries:
     try:
         draft = await engine.history.draft(_draft_name(given))
-        return Entries(msgspec.json.decode(draft.text, type=dict[str, str]))
+        entries = Entries(msgspec.json.decode(draft.text, type=dict[str, str]))
     except msgspec.DecodeError:
-        return (
-            _like(await engine.load(given.follows[0]), engine.settings)
-            if given and given.follows
-            else Entries()
-        )
+        entries = Entries()
+    if given and given.follows and "mode" not in entries:  # A draft that was started has only its panel.
+        earlier = await engine.load(given.follows[0])
+        return _like(earlier, engine.settings).changed(**_again(earlier))
+    return entries
 
 
 async def keep_entries(engine: Engine, given: Brief | None, entries: Entries) -> None:
@@ -140,6 +145,20 @@ def _like(earlier: Discussion, settings: Settings) -> Entries:
         return Entries(type=kind, panel=OWN_SEATS, models=" ".join(_named(seats)))
     same = (name for name, panel in settings.panels.items() if panel.experts == tuple(earlier.seats))
     return Entries(type=kind, panel=next(same, ""))
+
+
+def _again(earlier: Discussion) -> dict[str, str]:
+    """A review is followed by a review: of the same branch, or of its file or text."""
+    setup = earlier.setup
+    if setup.mode != "review":
+        return {}
+    options = options_again(setup).items()
+    fields = {name: _typed(FIELDS[name], value) for name, value in options if name in FIELDS}
+    if not setup.change:
+        fields["question"] = earlier.question
+        with suppress(InputError):
+            fields["question"] = read_file(Path(setup.submission), QUESTION_BYTES, "")
+    return fields | {"mode": "review"}
 
 
 def _draft_name(given: Brief | None) -> str:

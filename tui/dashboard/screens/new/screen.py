@@ -75,8 +75,12 @@ class NewScreen(Screen[tuple[str, Preflight] | None]):
         self._starting = False
 
     def compose(self) -> ComposeResult:
-        follows = self._given.follows if self._given else ()
-        yield TitleLine(f"Follow-up to {listed(tuple(follows))}" if follows else "New discussion")
+        follows = listed(tuple(self._given.follows)) if self._given else ""
+        again = self._given and self._given.mode == "review"
+        yield TitleLine(
+            (follows and (f"Review {follows} again" if again else f"Follow-up to {follows}"))
+            or "New discussion"
+        )
         yield Container(Vertical(self._question, self._options, id="form"), self._preview, id="body")
         yield Footer(compact=True, show_command_palette=False)
 
