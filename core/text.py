@@ -42,6 +42,8 @@ def one_line(text: str, width: int = 200) -> str:
 
 def decode(data: bytes) -> str:
     """Bytes as a browser reads them, in any usual encoding. NULs are dropped, as a shell drops them."""
+    if data.isascii() and b"\0" not in data:  # Every start reads settings, and the library loads slowly.
+        return data.decode()
     from turbohtml.detect import Detection, detect
 
     # In these two encodings, a few plain bytes would hide all the code after them.

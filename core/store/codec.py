@@ -26,8 +26,6 @@ class Codec:
         self._refs: dict[str, int] = {}
         self._searchable: set[int] = set()
         self._new: list[StoredText] = []
-        # A string, so that a `Text` that slips into a plain field spoils that field and no more.
-        self._encoder = msgspec.json.Encoder(enc_hook=lambda text: f"#{self._refer(text)}")
 
     def learn(self, texts: Iterable[StoredText]) -> None:
         for ref, searchable, text in texts:
@@ -41,7 +39,8 @@ class Codec:
             self._add((ref, True, text))
 
     def encode(self, event: Event) -> bytes:
-        return self._encoder.encode(event)
+        # A string, so that a `Text` that slips into a plain field spoils that field and no more.
+        return msgspec.json.encode(event, enc_hook=lambda text: f"#{self._refer(text)}")
 
     def take_new_texts(self) -> list[StoredText]:
         new, self._new = self._new, []

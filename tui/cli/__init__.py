@@ -7,7 +7,7 @@ from typing import NoReturn
 
 def main() -> NoReturn:
     # Imports make many objects and little garbage, so collecting at the usual pace only costs time.
-    gc.set_threshold(100_000, 10, 10)
+    gc.set_threshold(200_000, 10, 10)
     try:
         from allheard.tui.cli.group import execute
 

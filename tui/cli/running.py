@@ -1,6 +1,7 @@
 """Running a command's coroutine: the engine is opened for it, and a signal interrupts it cleanly."""
 
 import asyncio
+import gc
 import os
 import signal
 import threading
@@ -47,6 +48,7 @@ def with_engine(work: Callable[[Engine], Awaitable[_Result]], *, attended: bool 
 @asynccontextmanager
 async def opened(*, attended: bool = False) -> AsyncIterator[Engine]:
     """The engine for this command line. What it has to tell goes to standard error."""
+    gc.freeze()  # The modules are loaded by now, and no collection needs to walk them.
     engine = None
     try:
         async with connect(invocation().home, attended=attended) as engine:

@@ -14,7 +14,6 @@ from allheard.core.discussion.tasks import Task
 from allheard.core.findings.finding import Finding
 from allheard.core.findings.locating import locate
 from allheard.core.findings.merging import best
-from allheard.core.findings.reading import read_reports
 from allheard.core.text import printable
 
 OPINIONS = """\
@@ -63,6 +62,8 @@ def with_findings(discussion: Discussion, task: Task, answer: Answer) -> Answer:
     if task.findings:
         shown = [case_for(discussion.findings[number]) for number in task.findings]
         opinions = read_opinions(text, task.findings, [*material_of(discussion, task), *shown])
+    from allheard.core.findings.reading import read_reports  # Only a review pays for its patterns.
+
     reports = read_reports(text[slice(*outside_reasoning(text))])
     located = locate(reports, files_of(discussion.setup.question)) if reports else ()
     return replace(answer, opinions=opinions, reports=tuple(located))

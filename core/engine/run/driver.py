@@ -1,10 +1,11 @@
 """The driver asks `next_actions` what to do, and does it."""
 
 import asyncio
+from functools import partial
 
 from allheard.core.discussion import events as e
 from allheard.core.discussion.commands import Command
-from allheard.core.engine.run.calls import Calls
+from allheard.core.engine.run.calls import Calls, Recorder
 from allheard.core.engine.run.runtime import Runtime
 from allheard.core.engine.start.sources import sources_from_answer
 from allheard.core.errors import InputError, StoreError
@@ -13,6 +14,11 @@ from allheard.core.planning.budget import out_of_budget
 from allheard.core.planning.plan import next_actions
 from allheard.core.planning.resuming import Surroundings, events_for, reads_the_settings, seats_to_probe
 from allheard.core.store.journal import Journal
+
+
+def _record(runtime: Runtime, journal: Journal, event: e.Event, stack: str = "") -> None:
+    journal.record(event)
+    runtime.observer.recorded(journal.discussion, event, stack)
 
 
 class Driver:
@@ -26,11 +32,9 @@ class Driver:
         self._woken = asyncio.Event()
         self._watches_health = False
         self._last_command = 0
+        # As a method it would make a cycle, which keeps a finished discussion in memory.
+        self.record: Recorder = partial(_record, runtime, journal)
         self.calls = Calls(runtime, self.discussion, self.record, journal.stored, self._woken.set)
-
-    def record(self, event: e.Event, stack: str = "") -> None:
-        self.journal.record(event)
-        self._runtime.observer.recorded(self.discussion, event, stack)
 
     def obey(self, number: int, command: Command, asked_at: float) -> None:
         """Commands come in the order of their numbers, and may come twice."""
