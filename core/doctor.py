@@ -11,14 +11,15 @@ from msgspec.structs import replace
 from allheard.core.background import start_soon
 from allheard.core.discussion.setup import HUMAN, Expert
 from allheard.core.discussion.wording import shared_model_note
+from allheard.core.effort import Effort
 from allheard.core.engine.pool import Pool
 from allheard.core.errors import AllheardError, InputError
 from allheard.core.home import Home
 from allheard.core.limits import MB
 from allheard.core.providers.base import Provider, Request, Stream
-from allheard.core.providers.pricing import priced
 from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault, FaultError
+from allheard.core.recovery.policy import RULES
 from allheard.core.recovery.usage import Usage
 from allheard.core.settings.load import load_settings
 from allheard.core.settings.panels import expert_named, panel_names, seats_for, stand_in_for
@@ -128,12 +129,12 @@ class _Calls:
         self._settings = settings
         self._pool = Pool(settings, {})
         self._turns: dict[str, asyncio.Semaphore] = {}
-        self._results: dict[tuple[str, float | None], asyncio.Task[Check]] = {}
+        self._results: dict[tuple[str, float | None, Effort | None], asyncio.Task[Check]] = {}
 
     async def check(self, name: str, expert: Expert) -> Check:
         if expert.model == HUMAN:
             return Check(name, True, "A person answers for this seat.")
-        if (call := (expert.model, expert.temperature)) not in self._results:
+        if (call := (expert.model, expert.temperature, expert.effort)) not in self._results:
             self._results[call] = start_soon(self._examine(*call))
         return replace(await self._results[call], name=name)
 
@@ -141,19 +142,20 @@ class _Calls:
         await asyncio.gather(*self._results.values(), return_exceptions=True)
         await self._pool.close()
 
-    async def _examine(self, model: str, temperature: float | None) -> Check:
-        name, provider, entry = route = self._pool.route(model)
+    async def _examine(self, model: str, temperature: float | None, effort: Effort | None) -> Check:
+        name, provider, _ = route = self._pool.route(model)
         turns = self._turns.setdefault(name, asyncio.Semaphore(route.max_parallel))
         request = Request(
-            model.partition("/")[2], "Be brief.", "Reply with the word OK.", "plain", temperature
+            model.partition("/")[2], "Be brief.", "Reply with the word OK.", "plain", temperature, effort
         )
         async with turns:
             began = time.monotonic()
             outcome = await self._call(provider, request)
-            if isinstance(outcome, Fault) and outcome.kind == "bad_output":  # as a discussion would
-                outcome = await self._call(provider, request)
+            for _ in range(RULES["bad_output"].retries):  # A discussion would ask again too.
+                if isinstance(outcome, Fault) and outcome.kind == "bad_output":
+                    outcome = await self._call(provider, request)
         if isinstance(outcome, Usage):
-            billing = _BILLING[priced(entry, request.model, outcome).billing]
+            billing = _BILLING[route.priced(request.model, outcome).billing]
             return Check(model, True, f"{model} answered in {time.monotonic() - began:.1f} s; {billing}.")
         fault = self._settings.recovery.settle(outcome, time.time())
         fault = replace(fault, detail=self._pool.redactor.error(fault.detail))

@@ -42,9 +42,10 @@ async def _look(name: str, entry: ProviderSettings, redactor: Redactor) -> Disco
     except FaultError as error:
         fault = error.fault
     else:
+        billing = billing_of(entry, provider.billing())
         if models:
-            listed = "logged in" if billing == "subscription" else count(len(models), "model")
-            return Discovery(name, "ready", listed, "", billing, entry, models)
+            listed = count(len(models), "model") if is_server else "logged in"
+            return Discovery(name, "ready", listed, "", billing, entry, models, dict(provider.sizes))
         advice = (
             "Get one with `ollama pull MODEL`." if entry.kind == "ollama" else f"Name one as {name}/MODEL."
         )

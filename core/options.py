@@ -170,6 +170,11 @@ class Options:
         "One line for lists, in place of the question or the commit's subject.",
         places=("agent",),
     )
+    effort: str | None = _option(
+        None,
+        "--effort LEVEL",
+        "How hard the models think: none, low, medium, high, xhigh or max. A review's usual one is high.",
+    )
     folder: str | Path | None = None
     """Files and the diff are looked for here, if not in the working directory."""
     confined: bool = False

@@ -69,6 +69,10 @@ class Redactor:
         return text if len(text) <= ERROR_LENGTH else text[: ERROR_LENGTH - 1] + "…"
 
 
+def is_secret_name(variable: str) -> bool:
+    return bool(re.search("KEY|TOKEN|SECRET|PASSWORD|AUTH", variable, re.IGNORECASE))
+
+
 def _without_echoes(text: str, key: str) -> str:
     """Mask the key, any long piece of it, and its two ends around stars or dots."""
     if len(key) < _ECHO:

@@ -17,10 +17,15 @@ class Cost(Struct):
     subscription_calls: int = 0
     unknown_calls: int = 0
     estimated: bool = False
+    cached_tokens: int = 0
+    saved: float = 0.0
+    """Caching took this many dollars off, after what it cost to write the cache."""
 
     def add(self, usage: Usage) -> None:
         self.input_tokens += usage.input_tokens
         self.output_tokens += usage.output_tokens
+        self.cached_tokens += usage.cached_tokens
+        self.saved += usage.saved
         self.estimated |= usage.estimated
         if usage.billing == "subscription":
             self.subscription_calls += 1
@@ -28,6 +33,10 @@ class Cost(Struct):
             self.metered_calls += usage.cost is not None
             self.unknown_calls += usage.cost is None
             self.dollars += usage.cost or 0
+
+    @property
+    def with_saving(self) -> str:
+        return f"{self} (caching saved {dollars(self.saved)})" if self.saved >= 0.0001 else str(self)
 
     def __str__(self) -> str:
         parts = []

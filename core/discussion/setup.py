@@ -6,6 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from allheard.core.changes.change import Change, LeftOut
+from allheard.core.effort import REVIEW_EFFORT, Effort
+from allheard.core.recovery.policy import Remedy
 
 Mode = Literal["ask", "review"]
 Origin = Literal["user", "agent", "agenda", "import", "drill"]
@@ -29,6 +31,7 @@ class Expert(Struct, frozen=True, omit_defaults=True):
     model: str
     """`provider/model`, or `human`."""
     temperature: float | None = None
+    effort: Effort | None = None
 
     @property
     def is_imported(self) -> bool:
@@ -143,7 +146,16 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     answers_objections: bool = False
     """Blockers are checked and a new objection gets a round. Without it, the vote alone decides, as it did
     for imports and for what the first release stored."""
+    effort: Effort | None = None
+    """It was given with the question, and goes over each expert's own."""
 
     @property
     def unread(self) -> list[LeftOut]:
         return [each for each in self.left_out if each.unread]
+
+
+def effort_for(setup: Setup, expert: Expert, remedy: Remedy, *, reasons: bool) -> Effort | None:
+    """None leaves it to the model. `reasons` says that the model is known to take an effort."""
+    effort = setup.effort or expert.effort or (REVIEW_EFFORT if reasons and setup.mode == "review" else None)
+    # Naming the position of an answer that is already written takes no thought.
+    return "low" if remedy == "position" and effort not in (None, "none") else effort

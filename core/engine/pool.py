@@ -9,9 +9,11 @@ from msgspec.structs import replace
 
 from allheard.core.providers import registry
 from allheard.core.providers.base import Provider
+from allheard.core.providers.pricing import billing_of, priced
 from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.faults import Fault, FaultError
-from allheard.core.redact import Redactor
+from allheard.core.recovery.usage import Billing, Usage
+from allheard.core.redact import Redactor, is_secret_name
 from allheard.core.settings.schema import ProviderSettings, Settings
 
 _PROGRAMS_AT_ONCE = 8
@@ -19,7 +21,6 @@ _REQUESTS_AT_ONCE = 128
 _PLUGGED = ProviderSettings("command", max_parallel=_REQUESTS_AT_ONCE)
 _FETCHING = ProviderSettings("command", billing="free")
 _PROXIES = ("http_proxy", "https_proxy", "all_proxy")
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
 class Route(NamedTuple):
@@ -28,6 +29,15 @@ class Route(NamedTuple):
     name: str
     provider: Provider
     settings: ProviderSettings
+
+    @property
+    def billing(self) -> Billing:
+        return billing_of(self.settings, self.provider.billing())
+
+    def priced(self, model: str, usage: Usage) -> Usage:
+        """The usage with its cost. A program that did not say how it was paid is taken to go on as before."""
+        billing = self.provider.billing() if usage.billing == "unknown" else None
+        return priced(self.settings, model, replace(usage, billing=billing) if billing else usage)
 
     @property
     def max_parallel(self) -> int:
@@ -43,7 +53,7 @@ class Pool:
     def __init__(self, settings: Settings, plugged: Mapping[str, Provider], own_file: str = "") -> None:
         self.own_file = own_file
         self.plugged = plugged
-        self._made: dict[object, Provider] = {}
+        self._made: list[Route] = []
         self.by_file: dict[str, Settings] = {}
         """This process's settings, and those of discussions that have another file. "" is the usual one."""
         self.use(settings, own_file)
@@ -71,14 +81,14 @@ class Pool:
             )
         if name in self.plugged:
             return Route(name, self.plugged[name], settings)
-        if (name, settings) not in self._made:
-            # The form's preview asks from a thread, and must not replace one that is in use.
-            self._made.setdefault((name, settings), registry.create(name, settings))
-        return Route(name, self._made[name, settings], settings)
+        if not (made := [route for route in self._made if route.name == name and route.settings == settings]):
+            self._made.append(Route(name, registry.create(name, settings), settings))
+        # The form's preview asks from a thread, so two may have been made. The first is the one in use.
+        return made[0] if made else self.route(model, file=file)
 
     async def close(self) -> None:
-        for provider in list(self._made.values()):
-            await provider.close()
+        for route in list(self._made):
+            await route.provider.close()
 
     def _fetcher(self, model: str, settings: Settings, public_only: bool) -> Provider:
         from allheard.core.evidence.tools import ToolProvider
@@ -99,6 +109,8 @@ def redactor_for(*all_settings: Settings) -> Redactor:
         name for settings in all_settings for each in settings.mcp_servers.values() for name in each.pass_env
     ]
     named = [each.api_key_env for each in providers if each.api_key_env]
-    keys = [os.environ.get(name, "") for name in [*named, *filter(_SECRET_NAME.search, passed)]]
+    headers = (header for each in providers for header in each.headers.items())
+    named += [variable for header, variable in headers if is_secret_name(header + variable)]
+    keys = [os.environ.get(name, "") for name in [*named, *filter(is_secret_name, passed)]]
     proxies = " ".join(os.environ.get(name, "") for each in _PROXIES for name in (each, each.upper()))
     return Redactor([*keys, *re.findall(r"[^\s:/]+:([^\s/]+)@", proxies)])

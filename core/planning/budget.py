@@ -15,6 +15,12 @@ def dearest_call(discussion: Discussion, provider: str) -> float:
     return max((usage.cost or 0 for usage in usages), default=0)
 
 
+def has_shown_its_cost(discussion: Discussion, provider: str) -> bool:
+    """Once it has answered it has stated a cost, or never will. A time-out ends the wait as well."""
+    earlier = (attempt for task in discussion.tasks.values() for attempt in task.attempts)
+    return any(each.usage and provider_of(each.model) == provider for each in earlier)
+
+
 def is_affordable(discussion: Discussion, ceiling: float, in_flight: float) -> bool:
     """`ceiling` is the most that the call could cost, and `in_flight` the same for those that run."""
     spent = discussion.spent - discussion.spent_before_allowance

@@ -7,6 +7,7 @@ from allheard.core.planning.actions import Call
 from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.faults import Fault
 
+_TO_THINK_UNSEEN = 3
 _TO_SHOW_LIFE = 5.0
 """A call gets this many seconds after a sleep, to hand in what arrived meanwhile."""
 
@@ -17,6 +18,8 @@ class Timing:
     slept: float = 0
     """The machine slept, or this process stood still, for this many seconds of the call."""
     woke: float = float("-inf")
+    thinks_long_unseen: bool = False
+    """The model was told to think hard, and sends nothing while it does."""
 
 
 def time_left(
@@ -29,6 +32,8 @@ def time_left(
     else:
         again = any(each.fault and each.fault.kind == "timeout" for each in call.task.failures)
         response, silence = limits.response * (2 if again or call.step.retry else 1), limits.silence
+    if timing.thinks_long_unseen:
+        response, silence = response * _TO_THINK_UNSEEN, silence * _TO_THINK_UNSEEN
     quiet_until = timing.began + response if last_content is None else last_content + silence
     end = timing.began + timing.slept + limits.turn
     if (due := max(min(quiet_until, end), timing.woke + _TO_SHOW_LIFE)) > now:

@@ -2,11 +2,13 @@
 
 import ipaddress
 import os
+import re
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
+from allheard.core.recovery.faults import Fault
 from allheard.core.settings.presets import presets
 from allheard.core.settings.schema import ProviderSettings
 
@@ -24,7 +26,7 @@ def with_defaults(settings: ProviderSettings) -> ProviderSettings:
     if settings.kind == "ollama":
         return replace(settings, base_url=_ollama_url())
     vendor = presets()[settings.kind]
-    names = ("base_url", "api_key_env", "max_output", "output_limit_field", "price_list")
+    names = ("base_url", "api_key_env", "output_limit_field", "price_list", "headers")
     return replace(settings, **{name: getattr(settings, name) or getattr(vendor, name) for name in names})
 
 
@@ -41,11 +43,29 @@ def _ollama_url() -> str:
     return f"{scheme or 'http'}://{host}{port and ':'}{port}{slash}{path}"
 
 
+def own_headers(settings: ProviderSettings) -> dict[str, str]:
+    """The headers that the settings add, with the values of the variables that they name."""
+    return {header: os.environ.get(named, "").strip() for header, named in settings.headers.items()}
+
+
+def header_fault(settings: ProviderSettings) -> Fault | None:
+    for header, value in own_headers(settings).items():
+        if not (value and value.isascii() and value.isprintable()):
+            problem = "holds a line break or another odd character" if value else "is not set"
+            return Fault("config", f"{settings.headers[header]} {problem}, and the header {header} needs it.")
+    return None
+
+
 def host_of(url: str) -> str:
     try:
         return urlsplit(url).hostname or ""
     except ValueError:
         return ""
+
+
+def address_of(url: str) -> str:
+    """The URL without its user and query, which may be secret."""
+    return re.sub(r"(?<=://)[^/]*@|\?.*", "", url)
 
 
 def is_loopback(host: str) -> bool:
@@ -89,9 +109,15 @@ def trusted_authorities() -> "SSLContext | bool":
     import ssl
 
     files = {name: path for name in _CA_FILES if (path := os.environ.get(name))}
-    if not files:
-        return True
-    context = ssl.create_default_context()
+    usual = ssl.get_default_verify_paths()
+    if usual.cafile or usual.capath:
+        if not files:
+            return True
+        context = ssl.create_default_context()
+    else:  # The Python from python.org has no authorities of its own on macOS.
+        import truststore
+
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     for name, path in files.items():
         try:
             context.load_verify_locations(*((None, path) if os.path.isdir(path) else (path, None)))

@@ -30,11 +30,13 @@ _START = {
     "vllm": "Start it with `vllm serve`.",
 }
 _BAD_KEY = "(?:invalid|incorrect) api key|key not valid"
+_ENDED = "no longer supported"
 _SOURCES = ("web", "tool")
 _VARIABLE = r"\b([A-Za-z_]\w*) is (?:not set|empty)|\bkey from (\w+)\)"
 _NO_MODEL = "model.{0,100}(?:not.found|not exist)|no model named"
 _TELLING = (
-    rf"\b[A-Z_][A-Z\d_]* is (?:not set|empty)|\(?key from \w+\)|ollama pull|(?i:certificate|{_BAD_KEY})"
+    rf"\b[A-Z_][A-Z\d_]* is (?:not set|empty)|\(?key from \w+\)|ollama pull"
+    rf"|(?i:certificate|{_BAD_KEY})|{_ENDED}"
 )
 
 
@@ -178,6 +180,10 @@ def _auth(row: FaultWords, fault: Fault, provider: str) -> FaultWords:
         sentence = f"{provider} did not accept the key in {rejected}."
         advice = f"Put a valid key in {rejected} and start again."
         return row._replace(label="key rejected", sentence=sentence, advice=advice)
+    if _ENDED in fault.detail:
+        advice = "Set GEMINI_API_KEY and use google/MODEL. With a licence, set GOOGLE_CLOUD_PROJECT."
+        sentence = "Google has ended personal log-ins for Gemini CLI."
+        return row._replace(label="log-in ended", sentence=sentence, advice=advice)
     if provider in _LOG_IN and not re.search(_BAD_KEY, fault.detail.lower()):
         return row._replace(sentence=f"{provider} is not logged in.", advice=_LOG_IN[provider])
     return row

@@ -63,12 +63,14 @@ def error_message_fault(text: str, now: float) -> Fault | None:
 
 def _kind(error: ErrorBody, words: str, status: int | None) -> Kind | None:
     labels = error.labels
-    if "flagged_input" in error.fields:
+    if "flagged_input" in error.fields or any(map(_names_a_refusal, labels)):
         return "refused"
     if _names_a_quota(labels):
         return "quota"
     if status is None and (stated := re.search(tables.STATUS_IN_WORDS, words)):
         status = int(stated[1])
+    if status in (401, 403, None) and re.search(tables.ONE_MODEL_DENIED, " ".join([*labels, words])):
+        return "config"
     return (
         _labelled(tables.EXACT_LABELS, labels)
         or _worded(tables.TELLING_WORDS, words)
@@ -77,6 +79,10 @@ def _kind(error: ErrorBody, words: str, status: int | None) -> Kind | None:
         or _worded(tables.LAST_WORDS, words)
         or _labelled(tables.LAST_LABELS, labels)
     )
+
+
+def _names_a_refusal(label: str) -> bool:
+    return label.endswith(tables.REFUSAL_LABEL_ENDINGS) and not re.search("data|retention|access", label)
 
 
 def _names_a_quota(labels: list[str]) -> bool:

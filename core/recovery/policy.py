@@ -105,8 +105,10 @@ class Policy(Struct, frozen=True):
         return rule
 
     def pause(self, fault: Fault, retry: int) -> float:
-        """Seconds before a retry: the provider's own hint, else the table's."""
-        return self.rule(fault).wait_before(retry) if fault.wait is None else fault.wait
+        """Seconds before a retry: the table's, or longer if the provider asks for that."""
+        if fault.wait is None:
+            return self.rule(fault).wait_before(retry)
+        return max(fault.wait, self.row(fault.kind).wait_before(retry))
 
     def settle(self, fault: Fault, now: float) -> Fault:
         """Complete a provider's fault with what only the settings and the time can tell."""

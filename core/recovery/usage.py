@@ -18,3 +18,5 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     billing: Billing = "unknown"
     estimated: bool = False
     """The provider gave no counts, so they come from the length of the text."""
+    saved: float = 0.0
+    """Dollars that caching took off the cost. It is below 0 for a call that wrote the cache."""

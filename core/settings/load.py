@@ -12,9 +12,13 @@ from allheard.core.recovery.policy import RULES, Limits, Policy, RuleChange
 from allheard.core.settings import schema
 from allheard.core.settings.presets import PRESETS, presets
 from allheard.core.settings.schema import ProviderKind, ProviderSettings, Settings
-from allheard.core.settings.toml_file import TomlFile
+from allheard.core.settings.toml_file import TomlFile, Where
 
 RESERVED_PROVIDERS = (HUMAN, IMPORTED, "web", "tool")
+_OUR_FIELDS = (
+    *("model", "messages", "input", "system", "instructions", "stream", "n"),
+    *("max_tokens", "max_completion_tokens", "max_output_tokens"),
+)
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
 
 
@@ -71,7 +75,7 @@ def _provider(file: TomlFile, name: str, raw: object) -> ProviderSettings:
             and "api_key_env" not in entry
         ):
             # A vendor's key goes to another address only where the settings say so.
-            preset = replace(preset, api_key_env=None, price_list=None)
+            preset = replace(preset, api_key_env=None, price_list=None, headers={})
         provider = replace(preset, **{field: getattr(provider, field) for field in entry})
     if provider.api_key_env is not None and not _VARIABLE.fullmatch(provider.api_key_env):
         raise file.mistake((*where, "api_key_env"), "It must be the name of a variable, not the key itself.")
@@ -83,7 +87,24 @@ def _provider(file: TomlFile, name: str, raw: object) -> ProviderSettings:
         raise file.mistake(where, 'Name the program, as in command = ["llm", "-m", "{model}"].')
     if provider.kind == "openai" and provider.base_url is None:
         raise file.mistake(where, 'Give its address, as in base_url = "http://127.0.0.1:8080/v1".')
+    _check_additions(file, where, provider)
     return provider
+
+
+def _check_additions(file: TomlFile, where: Where, provider: ProviderSettings) -> None:
+    for header, variable in provider.headers.items():
+        if not re.fullmatch(r"[\w-]+", header, re.ASCII) or not _VARIABLE.fullmatch(variable):
+            advice = 'Name the variable that holds each value, as in headers = { X-Team = "TEAM_ID" }.'
+            raise file.mistake((*where, "headers"), advice)
+    if provider.headers and provider.kind == "command":
+        raise file.mistake((*where, "headers"), "A command sends no headers. Use pass_env.")
+    if provider.extra_body and provider.kind in ("codex", "gemini", "command"):
+        raise file.mistake(
+            (*where, "extra_body"), f"The kind {provider.kind} takes no extra_body. Remove it."
+        )
+    for field in provider.extra_body.keys() & _OUR_FIELDS:
+        advice = "Use max_output." if field.startswith("max_") else "Remove it."
+        raise file.mistake((*where, "extra_body", field), f"allheard sets this field itself. {advice}")
 
 
 def _policy(file: TomlFile, limits: Limits) -> Policy:

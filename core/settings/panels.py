@@ -56,7 +56,10 @@ def refreshed(settings: Settings, seats: Sequence[Seat]) -> tuple[Seat, ...]:
             return seat
         current = expert_named(settings, seat.expert.name)
         return replace(
-            seat, expert=replace(seat.expert, model=current.model, temperature=current.temperature)
+            seat,
+            expert=replace(
+                seat.expert, model=current.model, temperature=current.temperature, effort=current.effort
+            ),
         )
 
     return _with_chains(settings, [today(seat) for seat in seats])
@@ -79,7 +82,9 @@ def expert_named(settings: Settings, name: str) -> Expert:
         raise InputError(f"{unknown('role', entry.role or name, roles())} {advice}")
     prompt = Text(entry.prompt or (role.prompt if role else ""))
     model = checked_model(settings, entry.model)
-    return Expert(name, role.name if role else entry.role or name, prompt, model, entry.temperature)
+    return Expert(
+        name, role.name if role else entry.role or name, prompt, model, entry.temperature, entry.effort
+    )
 
 
 def checked_model(settings: Settings, model: str) -> str:

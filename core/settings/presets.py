@@ -6,11 +6,6 @@ from msgspec.structs import replace
 
 from allheard.core.settings.schema import ProviderSettings
 
-# Room for a long answer after hidden reasoning. The smaller limit is for vendors whose models take no more,
-# or who hold the whole limit against a minute's tokens or the account's credit.
-_OUTPUT = 16_384
-_SMALL_OUTPUT = 8_192
-
 PRESETS: dict[str, ProviderSettings] = {
     "claude": ProviderSettings("claude"),
     "codex": ProviderSettings("codex"),
@@ -19,14 +14,12 @@ PRESETS: dict[str, ProviderSettings] = {
         "anthropic",
         base_url="https://api.anthropic.com",
         api_key_env="ANTHROPIC_API_KEY",
-        max_output=_OUTPUT,
         price_list="anthropic",
     ),
     "openai": ProviderSettings(
         "openai",
         base_url="https://api.openai.com/v1",
         api_key_env="OPENAI_API_KEY",
-        max_output=_OUTPUT,
         output_limit_field="max_completion_tokens",
         price_list="openai",
     ),
@@ -34,21 +27,18 @@ PRESETS: dict[str, ProviderSettings] = {
         "openai",
         base_url="https://generativelanguage.googleapis.com/v1beta/openai",
         api_key_env="GEMINI_API_KEY",
-        max_output=_OUTPUT,
         price_list="google",
     ),
     "openrouter": ProviderSettings(
         "openai",
         base_url="https://openrouter.ai/api/v1",
         api_key_env="OPENROUTER_API_KEY",
-        max_output=_SMALL_OUTPUT,
         price_list="openrouter",
     ),
     "groq": ProviderSettings(
         "openai",
         base_url="https://api.groq.com/openai/v1",
         api_key_env="GROQ_API_KEY",
-        max_output=_SMALL_OUTPUT // 2,
         output_limit_field="max_completion_tokens",
         price_list="groq",
     ),
@@ -56,14 +46,12 @@ PRESETS: dict[str, ProviderSettings] = {
         "openai",
         base_url="https://api.deepseek.com",
         api_key_env="DEEPSEEK_API_KEY",
-        max_output=_SMALL_OUTPUT,
         price_list="deepseek",
     ),
     "mistral": ProviderSettings(
         "openai",
         base_url="https://api.mistral.ai/v1",
         api_key_env="MISTRAL_API_KEY",
-        max_output=_SMALL_OUTPUT,
         stream_usage=False,
         price_list="mistral",
     ),
@@ -90,6 +78,10 @@ _ADDRESS_VARIABLES = {
     },
 }
 _OTHER_KEY_VARIABLES = {"anthropic": "ANTHROPIC_AUTH_TOKEN", "google": "GOOGLE_API_KEY"}
+_HEADER_VARIABLES = {
+    "anthropic": {"anthropic-workspace-id": "ANTHROPIC_WORKSPACE_ID"},
+    "openai": {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"},
+}
 
 
 def presets() -> dict[str, ProviderSettings]:
@@ -101,6 +93,9 @@ def presets() -> dict[str, ProviderSettings]:
     for name, other in _OTHER_KEY_VARIABLES.items():
         if _variable(other) and not _variable(found[name].api_key_env or ""):
             found[name] = replace(found[name], api_key_env=other)
+    for name, known in _HEADER_VARIABLES.items():
+        if headers := {header: variable for header, variable in known.items() if _variable(variable)}:
+            found[name] = replace(found[name], headers=headers)
     return found
 
 

@@ -1,9 +1,10 @@
 """The shape of `config.toml`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from allheard.core.effort import Effort
 from allheard.core.limits import ROUNDS
 from allheard.core.recovery.policy import Dollars, Limits, Policy, PositiveSeconds, Seconds
 from allheard.core.recovery.usage import Billing
@@ -22,6 +23,8 @@ class Price(_Table, frozen=True):
 
     input: Dollars
     output: Dollars
+    cached: Dollars | None = None
+    cache_write: Dollars | None = None
 
 
 class ProviderSettings(_Table, frozen=True):
@@ -44,6 +47,12 @@ class ProviderSettings(_Table, frozen=True):
     price: Price | None = None
     price_list: str | None = None
     """The vendor whose prices apply, by its id in the price library."""
+    headers: dict[str, str] = {}
+    """More headers, each with the variable that holds its value."""
+    extra_body: dict[str, Any] = {}
+    api: Literal["chat", "responses"] | None = None
+    cache_marks: Literal["anthropic", "openai", "off"] | None = None
+    """The form of cache marks, where the model's name does not tell."""
 
 
 class ExpertSettings(_Table, frozen=True):
@@ -53,6 +62,7 @@ class ExpertSettings(_Table, frozen=True):
     prompt: str | None = None
     fallback: tuple[str, ...] = ()
     temperature: Annotated[float, Meta(ge=0, le=2)] | None = None
+    effort: Effort | None = None
 
 
 class PanelSettings(_Table, frozen=True):

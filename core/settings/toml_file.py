@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args, get_type_hints
 
 import msgspec
 
@@ -69,7 +69,10 @@ class TomlFile:
                 r"`(\w+)(?: \| null)?`", lambda found: _TYPE_WORDS.get(found[1], found[1]), problem
             )
             problem = problem.replace("Object missing required field", "Add the setting")
-            raise self.mistake((*where, *re.findall(r"^\w+", path)), f"{one_line(problem)}.") from None
+            names = re.findall(r"^\w+", path)
+            if problem.startswith("Invalid enum value"):
+                problem = f"It must be one of {', '.join(_words_of(get_type_hints(shape)[names[0]]))}"
+            raise self.mistake((*where, *names), f"{one_line(problem)}.") from None
 
     def _advice(self, cause: str) -> str:
         """A curly quote or a no-break space from a web page looks right, so it is named."""
@@ -92,3 +95,10 @@ class TomlFile:
             if found := pattern.search(self._text, position or 0):
                 position = found.start()
         return None if position is None else self._text.count("\n", 0, position) + 1
+
+
+def _words_of(annotation: object) -> list[str]:
+    """The words that a `Literal` allows, also where it is optional."""
+    if isinstance(annotation, str):
+        return [annotation]
+    return [word for part in get_args(annotation) for word in _words_of(part)]

@@ -1,5 +1,6 @@
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -11,9 +12,10 @@ from allheard.core.home import Home
 from allheard.core.providers.pricing import billing_of
 from allheard.core.settings.load import load_settings
 from allheard.core.settings.panels import seats_for
-from allheard.core.settings.presets import PRESETS
+from allheard.core.settings.presets import PRESETS, presets
 from allheard.core.settings.schema import Price, ProviderSettings, Settings
 from tests.support.model_server import ModelServer, Raw, case
+from tests.support.stand_in import StandIn
 
 KEY = "not-a-real-key-0001"
 
@@ -62,8 +64,8 @@ def test_a_panel_is_spread_over_providers_and_takes_no_bill_for_a_subscriptions_
         ]
     )
     assert panel.seats == {
-        "architect": "claude/sonnet",
-        "coder": "claude/opus",
+        "architect": "claude/opus",
+        "coder": "claude/sonnet",
         "reviewer": "ollama/qwen3",
         "security": "openai/gpt-5.10",
         "tester": "openai/gpt-5-mini",
@@ -115,3 +117,45 @@ async def test_the_first_start_shows_a_gateways_key_only_to_the_gateway(server, 
     panel = propose(await discover(Settings(providers={"openai": entry})))
     assert panel.seats["coder"] == "openai/house-model"
     assert "[providers.openai]" not in write_settings(Home.locate(), panel).read_text()
+
+
+async def test_the_largest_local_models_are_seated_and_a_tiny_one_only_for_want_of_others(server):
+    sizes = {"smol": "134.52M", "mid": "14B", "big": "32.8B"}
+    rows = [{"name": name, "details": {"parameter_size": size}} for name, size in sizes.items()]
+    server.models = Raw(body={"models": rows})
+    found = await discover(Settings(providers={"ollama": server.settings("ollama")}))
+    assert list(dict.fromkeys(propose(found).seats.values())) == ["ollama/big", "ollama/mid"]
+    tiny = ready("ollama", "smol:135m")
+    assert set(propose([tiny]).seats.values()) == {"ollama/smol:135m"}
+    assert set(propose([tiny, ready("openai", "gpt-6-sol")]).seats.values()) == {"openai/gpt-6-sol"}
+
+
+def test_each_maker_gets_a_seat_before_any_gets_a_second():
+    routed = ["anthropic/claude-opus-5.6", "openai/gpt-6.2-sol", "deepseek/deepseek-v4-pro"]
+    google = ready("google", "gemini-3.1-pro-preview", "gemini-4-argon", "gemini-4-live", "gemini-3.8-flash")
+    seats = propose([ready("claude", "opus", "sonnet", "haiku"), ready("openrouter", *routed), google]).seats
+    assert [seats[role] for role in ("architect", "security", "reviewer", "coder")] == [
+        "claude/opus",
+        "google/gemini-4-argon",
+        "openrouter/openai/gpt-6.2-sol",
+        "openrouter/deepseek/deepseek-v4-pro",
+    ]
+
+
+async def test_a_personal_gemini_log_in_takes_no_seat_from_a_working_key(server, monkeypatch, tmp_path):
+    (Path.home() / ".gemini").mkdir()
+    (Path.home() / ".gemini" / "oauth_creds.json").write_text('{"refresh_token": "dummy"}')
+    monkeypatch.setenv("GOOGLE_API_KEY", KEY)
+    server.models = ["models/gemini-4-argon"]
+    google = replace(presets()["google"], base_url=server.base_url())
+    gemini = StandIn(tmp_path, "gemini").provider().settings
+    found = await discover(Settings(providers={"gemini": gemini, "google": google}))
+    assert found[0].state == "problem" and "GEMINI_API_KEY" in found[0].next_step
+    assert set(propose(found).seats.values()) == {"google/gemini-4-argon"}
+
+
+async def test_a_list_of_models_that_anyone_may_read_proves_no_key(server):
+    listing = Raw(body={"data": [{"id": "big"}]})
+    server.models = lambda path: Raw(401, "User not found.") if path.endswith("/key") else listing
+    found = await discover(Settings(providers={"openrouter": server.settings(price_list="openrouter")}))
+    assert found[0].state == "problem"

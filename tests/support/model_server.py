@@ -1,4 +1,4 @@
-"""A loopback model server that fails on cue. It runs in its own thread, and speaks three protocols.
+"""A loopback model server that fails on cue. It runs in its own thread, and speaks four protocols.
 
     server.script("big", "Use Postgres.")                      # every call to the model `big`
     server.script("small", case("openai-server-error"), vote("CONCERN"))  # in order; the last one repeats
@@ -9,7 +9,7 @@
 
 A reply is a string, `Answer`, `Raw`, `Hold`, or a function from the `Call` to one of those; `vote`, `case`,
 `cut` and `hang` make the common ones. A model without a script gives `server.default`, a vote of support.
-Every answer reports 120 tokens in and 40 out.
+An answer reports 120 tokens in and 40 out, unless it has other `tokens`.
 """
 
 import asyncio
@@ -22,11 +22,16 @@ from pathlib import Path
 import pytest
 
 from allheard.core.settings.schema import ProviderSettings
-from tests.support.model_wire import STREAMS
+from tests.support.model_wire import STREAMS, USUAL, Tokens
 
 _ROWS = (Path(__file__).parents[1] / "data" / "failure-cases.jsonl").read_text(encoding="utf-8")
 CASES = {row["name"]: row for row in map(json.loads, _ROWS.splitlines())}
-_PROTOCOLS = {"/chat/completions": "openai", "/v1/messages": "anthropic", "/api/chat": "ollama"}
+_PROTOCOLS = {
+    "/chat/completions": "openai",
+    "/responses": "responses",
+    "/v1/messages": "anthropic",
+    "/api/chat": "ollama",
+}
 
 
 @dataclass
@@ -38,6 +43,9 @@ class Answer:
     """Seconds between chunks."""
     end: str = "stop"
     """stop, length or refusal; or no proper end: close (the body ends), reset (the socket breaks), hang."""
+    tokens: Tokens = USUAL
+    wait: float = 0
+    """Seconds before anything is sent."""
 
 
 @dataclass
@@ -86,7 +94,9 @@ class Call:
         return self._said("user")
 
     def _said(self, role):
-        return "\n".join(message["content"] for message in self.body["messages"] if message["role"] == role)
+        messages = self.body.get("messages") or self.body["input"]
+        said = (message["content"] for message in messages if message["role"] == role)
+        return "\n".join(each if isinstance(each, str) else "".join(b["text"] for b in each) for each in said)
 
 
 def vote(position="SUPPORT", reason="it holds up", text="I have read the proposal."):
@@ -112,9 +122,10 @@ class ModelServer:
     def __init__(self, ssl=None):
         self.default = vote()
         self.models = None
-        """The names that it lists (by default the scripted ones), or a `Raw` to fail the listing."""
+        """Its list of names (by default those scripted), a `Raw`, or a function from the path to one."""
         self.context = 32_768
         """The context length that it reports for an Ollama model."""
+        self.capabilities = ["completion"]
         self.port = 0
         self.most_at_once = 0
         self._ssl, self._scripts, self._calls, self._thread, self._running = ssl, {}, [], None, 0
@@ -209,13 +220,17 @@ class ModelServer:
     def _describe(self, path):
         if isinstance(self.models, Raw):
             return self.models
+        if callable(self.models):
+            return self.models(path)
         names = list(self._scripts) if self.models is None else self.models
         if path.endswith("/models"):
             return Raw(body={"data": [{"id": name} for name in names]})
         if path == "/api/tags":
             return Raw(body={"models": [{"name": name} for name in names]})
         if path == "/api/show":
-            return Raw(body={"model_info": {"llama.context_length": self.context}})
+            return Raw(
+                body={"model_info": {"llama.context_length": self.context}, "capabilities": self.capabilities}
+            )
         return Raw(404, "404 page not found")
 
     async def _send(self, request, call, reply, hold=None):
@@ -245,8 +260,12 @@ class ModelServer:
     async def _send_answer(self, request, call, answer, hold):
         proper = answer.end in ("stop", "length", "refusal")
         parts = _split(answer.thinking, answer.chunks), _split(answer.text, answer.chunks)
-        opening, chunks, ending = STREAMS[call.protocol](*parts, answer.end if proper else "stop")
+        opening, chunks, ending = STREAMS[call.protocol](
+            *parts, answer.end if proper else "stop", answer.tokens
+        )
         kind = "application/x-ndjson" if call.protocol == "ollama" else "text/event-stream"
+        if answer.wait:
+            await asyncio.sleep(answer.wait)
         response = await _begin(request, 200, {"content-type": kind})
         await response.write(opening.encode())
         for number, chunk in enumerate(chunks, 1):

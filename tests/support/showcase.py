@@ -66,7 +66,11 @@ class Showcase:
         self.now, self._server = START, server
         text = "".join(
             server.toml(name)
-            + ("billing = 'free'\n" if name == "ollama" else "price = {input = 30, output = 150}\n")
+            + (
+                "billing = 'free'\n"
+                if name == "ollama"
+                else "price = {input = 30, output = 150}\nmax_output = 8192\n"
+            )
             for name in dict.fromkeys(model.partition("/")[0] for model in SEATS.values())
         )
         text += "".join(f"[experts.{name}]\nmodel = {json.dumps(model)}\n" for name, model in SEATS.items())

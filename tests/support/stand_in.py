@@ -55,11 +55,11 @@ class StandIn:
         return dict(line.split("=", 1) for line in self.noted("environment").splitlines())
 
 
-async def attempt(provider, prompt="Why?", model="default", system="Be brief."):
+async def attempt(provider, prompt="Why?", model="default", system="Be brief.", **fields):
     """The stream and the fault, if any, of one call."""
     stream = Stream(time.monotonic)
     try:
-        await provider.answer(Request(model, system, prompt), stream)
+        await provider.answer(Request(model, system, prompt, **fields), stream)
     except FaultError as error:
         return stream, error.fault
     return stream, None

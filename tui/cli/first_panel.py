@@ -16,7 +16,7 @@ from allheard.tui.cli.running import run
 from allheard.tui.cli.terminal import confirmed, may_prompt
 
 _NOTHING_FOUND = (
-    "Nothing here can answer yet. Log in to Claude Code, Codex or Gemini, set a key such as OPENAI_API_KEY, "
+    "Nothing here can answer yet. Log in to Claude Code or Codex, set a key such as OPENAI_API_KEY, "
     "or start Ollama, and run `allheard init` again. `allheard drill` needs no model."
 )
 

@@ -3,7 +3,7 @@
 from allheard.core.discussion.outcome import Answer, Verdict
 from allheard.core.discussion.prompting.instructions import LATE, MARKER
 from allheard.core.discussion.prompting.material import earlier_reviews, material
-from allheard.core.discussion.prompting.parts import tagged
+from allheard.core.discussion.prompting.parts import SHARED, tagged
 from allheard.core.discussion.replies.answers import material_of, with_citations_checked, with_marker
 from allheard.core.discussion.replies.positions import (
     SUPPORTING,
@@ -48,6 +48,7 @@ def prompt(discussion: Discussion, task: Task, asking: Asking) -> Parts:
             yield from tagged("missed_version", discussion.proposal(discussion.rounds[missed[-1] - 1]) or "")
         yield MISSED
     yield from tagged("proposal", discussion.proposal(discussion.rounds[task.round - 1]) or "")
+    yield SHARED
     latest = discussion.voted_round
     if latest and latest.number > task.round and not asking.compact:
         yield from tagged("later_version", discussion.proposal(latest) or "")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from allheard.core.changes.change import IGNORED
 from allheard.core.changes.material import legend, numbered
 from allheard.core.discussion.prompting import instructions
-from allheard.core.discussion.prompting.parts import tagged
+from allheard.core.discussion.prompting.parts import SHARED, tagged
 from allheard.core.discussion.replies.citations import CITATION_RULE
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion, Round, Source
@@ -41,6 +41,7 @@ def material(discussion: Discussion, task: Task, asking: Asking, submission: str
     for first_round, note in discussion.notes:
         if first_round <= task.round or (task.is_lead and asking.is_late(task)):
             yield from tagged("note_from_user", note.text)
+    yield SHARED
 
 
 def numbered_submission(discussion: Discussion) -> Text:

@@ -6,6 +6,9 @@ from zlib import crc32
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.task_kind import Parts
 
+SHARED = Text()
+"""A prompt has this part where the text ends that other seats are sent too."""
+
 
 def tagged(tag: str, text: str, label: str = "") -> Parts:
     """Text cannot close its own tag and speak as us: the tag is then one that it does not hold."""

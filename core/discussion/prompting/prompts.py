@@ -6,17 +6,21 @@ from typing import NamedTuple
 
 from allheard.core.discussion.look_ups import may_look_up, shown
 from allheard.core.discussion.prompting import instructions
-from allheard.core.discussion.prompting.parts import joined, tagged
+from allheard.core.discussion.prompting.parts import SHARED, joined, tagged
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Asking, Parts
 from allheard.core.discussion.tasks import Attempt, Task
 from allheard.core.text import byte_count
 
+_SYSTEM = Text(instructions.PANEL)
+
 
 class Prompt(NamedTuple):
     system: Text
     parts: tuple[Text, ...]
+    cache_points: tuple[int, ...] = ()
+    """After so many parts, text ends that other seats are sent too: the material, then a round's history."""
 
     @property
     def size(self) -> int:
@@ -24,7 +28,8 @@ class Prompt(NamedTuple):
         return sum(map(byte_count, (self.system, *self.parts)))
 
 
-def prompt_for(discussion: Discussion, task: Task, asking: Asking) -> Prompt:
+def prompt_for(discussion: Discussion, task: Task, asking: Asking, *, shared_first: bool = False) -> Prompt:
+    """A cache holds only the beginning of a prompt. With `shared_first`, the role follows what is shared."""
     step, parts = asking.step, task.kind.prompt(discussion, task, asking)
     if task.kind.asks != "expert":
         return Prompt(Text(), joined(parts))
@@ -35,7 +40,18 @@ def prompt_for(discussion: Discussion, task: Task, asking: Asking) -> Prompt:
         parts = chain(before, shown(discussion, task, step, sum(map(byte_count, before))))
     if step.remedy == "shorter":
         parts = chain(parts, [instructions.SHORTER])
-    return Prompt(_system(task.asked_in(step).prompt), joined(parts))
+    role, marked = task.asked_in(step).prompt, joined(parts)
+    own = tuple(part for part in marked if part is not SHARED)
+    if not shared_first or len(own) == len(marked):
+        return Prompt(_system(role), own)
+    marks = (at for at, part in enumerate(marked) if part is SHARED)
+    points = tuple(at - earlier for earlier, at in enumerate(marks))
+    return Prompt(_SYSTEM, (*own[: points[-1]], _role(role), *own[points[-1] :]), points)
+
+
+@lru_cache(maxsize=256)
+def _role(role_prompt: str) -> Text:
+    return Text(f"\nThis is your role on the panel:\n{role_prompt}\n\n")
 
 
 @lru_cache(maxsize=256)

@@ -2,23 +2,30 @@
 
 import asyncio
 from functools import partial
+from itertools import accumulate
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from allheard.core.discussion.look_ups import Served, limit_of_the_next, needs_in
 from allheard.core.discussion.outcome import Answer
-from allheard.core.discussion.prompting.prompts import Prompt
+from allheard.core.discussion.prompting.prompts import Prompt, prompt_for
 from allheard.core.discussion.replies.answers import failure_in, read_answer
 from allheard.core.discussion.replies.needs import Need
+from allheard.core.discussion.setup import effort_for
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.task_kind import Reply
+from allheard.core.discussion.task_kind import Asking, Reply
+from allheard.core.effort import is_high
 from allheard.core.engine.pool import Route
 from allheard.core.engine.run.gate import Ticket
 from allheard.core.engine.run.runtime import Runtime
 from allheard.core.engine.start.material import cleaned
 from allheard.core.limits import ANSWER_BYTES, EVIDENCE_BYTES
 from allheard.core.planning.actions import Call
+from allheard.core.planning.caching import LONGEST_WAIT, WORTH_CACHING, cache_points
 from allheard.core.planning.timeouts import Timing, time_left
-from allheard.core.providers import pricing
 from allheard.core.providers.base import Request, Stream
+from allheard.core.providers.tokens import likely_tokens, tokens_of_length
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.usage import Usage
 
@@ -26,27 +33,44 @@ _SEARCHED_IN_PLACE = 500_000
 """Looking for quotations in more characters than this would make the dashboard stutter."""
 
 
-def request_for(call: Call, prompt: Prompt | None = None) -> Request:
-    """Without `prompt` it has no text, which is enough to ask a provider for its output limit."""
-    expert = call.task.asked_in(call.step)
-    system, text = (str(prompt.system), "".join(prompt.parts)) if prompt else ("", "")
-    return Request(call.model.partition("/")[2], system, str(text), call.step.remedy, expert.temperature)
+class PlannedCall(NamedTuple):
+    """A planned call has its provider and its prompt, and has yet to pass the budget and the gate."""
+
+    call: Call
+    route: Route
+    prompt: Prompt
+    request: Request
+    """It has no text yet, since joining the prompt's parts takes as much memory again."""
+    prefixes: tuple[int, ...]
+    """Each stands for this model and the prompt up to one cache point."""
+
+
+def plan_call(discussion: Discussion, call: Call, route: Route) -> PlannedCall:
+    task, step, model = call.task, call.step, call.model.partition("/")[2]
+    prompt = prompt_for(discussion, task, Asking(step, call.notes), shared_first=route.provider.shared_first)
+    expert = task.asked_in(step)
+    effort = effort_for(discussion.setup, expert, step.remedy, reasons=route.provider.reasons(model))
+    points = cache_points(discussion, call, prompt) if prompt.size > WORTH_CACHING else ()
+    points = points if points and route.provider.caches(model) else ()
+    cut_offs = sum(
+        bool(each.fault and each.fault.output_limit) for each in task.failures if each.model == call.model
+    )
+    request = Request(model, "", "", step.remedy, expert.temperature, effort, points, cut_offs)
+    ends = list(accumulate(map(len, prompt.parts))) if points else []
+    prefixes = tuple(hash((call.model, effort, prompt.parts[: ends.index(point) + 1])) for point in points)
+    return PlannedCall(call, route, prompt, request, prefixes)
 
 
 class RunningAttempt:
     """A running attempt is one call, with its stream and its time-outs."""
 
     def __init__(
-        self,
-        runtime: Runtime,
-        discussion: Discussion,
-        call: Call,
-        route: Route,
-        prompt: Prompt,
-        ticket: Ticket,
-        ceiling: float,
+        self, runtime: Runtime, discussion: Discussion, planned: PlannedCall, ticket: Ticket, ceiling: float
     ) -> None:
-        self.call, self.route, self.ticket = call, route, ticket
+        call, prompt = planned.call, planned.prompt
+        self.planned, self.call, self.route, self.ticket = planned, call, planned.route, ticket
+        self.is_warming = False
+        """Other seats wait until the model has read this prompt into its cache."""
         self.number = len(call.task.attempts) + 1
         self.size = prompt.size
         self.ceiling = ceiling
@@ -69,17 +93,21 @@ class RunningAttempt:
 
     async def ask(self) -> Answer | Served:
         """Raises `FaultError`, or whatever a faulty provider raises."""
-        self.timing = Timing(self._runtime.sleep.now())
+        request = self.planned.request
+        unseen = is_high(request.effort) and self.route.provider.hides_reasoning(request.model)
+        self.timing = Timing(self._runtime.sleep.now(), thinks_long_unseen=unseen)
+        loop = asyncio.get_running_loop()
+        patience = loop.call_later(LONGEST_WAIT, self.stream.begin) if self.is_warming else None
         try:
             async with asyncio.timeout(None) as self._scope:
                 self._watch()
-                await self.route.provider.answer(request_for(self.call, self._prompt), self.stream)
+                await self.route.provider.answer(self._request(), self.stream)
         except TimeoutError:
             raise FaultError(self._timed_out or Fault("timeout", "The provider timed out.")) from None
         finally:
             self._scope = None
-            if self._timer:
-                self._timer.cancel()
+            for timer in filter(None, (self._timer, patience)):
+                timer.cancel()
         reply = Reply(self.text(), self.call.step, self.route.provider.marks_end)
         if needs := needs_in(self._discussion, self.call.task, reply):
             return await asyncio.to_thread(self._serve, needs)
@@ -121,10 +149,17 @@ class RunningAttempt:
             if turned_away and stream.last_content is None:
                 return None
             written = sum(map(len, stream.pieces)) + sum(map(len, stream.thoughts))
-            usage = Usage(
-                pricing.estimate_tokens(self.size), pricing.estimate_tokens(written), estimated=True
-            )
-        return pricing.priced(self.route.settings, self.call.model.partition("/")[2], usage)
+            read = likely_tokens([self._prompt.system, *self._prompt.parts])
+            usage = Usage(read, tokens_of_length(written), estimated=True)
+        asked = self.planned.request.model
+        priced = self.route.priced(stream.model or asked, usage)
+        # A model that is newer than the price list is reckoned like the newest of its family.
+        return self.route.priced(asked, usage) if stream.model and priced.billing == "unknown" else priced
+
+    def _request(self) -> Request:
+        return replace(
+            self.planned.request, system=str(self._prompt.system), prompt=str("".join(self._prompt.parts))
+        )
 
     def _watch(self) -> None:
         """One timer looks at the stream now and then, so that a chunk costs no timer of its own."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
 from typing import Any, Literal, Protocol
 
 from allheard.core.background import start_soon
@@ -9,18 +10,15 @@ from allheard.core.discussion import events as e
 from allheard.core.discussion.filing import filed
 from allheard.core.discussion.look_ups import Served
 from allheard.core.discussion.outcome import Answer
-from allheard.core.discussion.prompting.prompts import prompt_for
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.task_kind import Asking
-from allheard.core.engine.pool import Route
-from allheard.core.engine.run.attempt import RunningAttempt, request_for
+from allheard.core.engine.run.attempt import RunningAttempt, plan_call
+from allheard.core.engine.run.metering import Meter
 from allheard.core.engine.run.runtime import Runtime
+from allheard.core.engine.run.warming import Warming
 from allheard.core.errors import StoreError
 from allheard.core.planning.actions import Call
 from allheard.core.planning.blame import pause_if_slept, true_fault, wants_health_check
-from allheard.core.planning.budget import dearest_call, is_affordable
-from allheard.core.providers import pricing
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.policy import MAX_JITTER
 
@@ -49,8 +47,10 @@ class Calls:
         self._runtime, self._discussion = runtime, discussion
         self._record, self._stored, self._wake = record, stored, wake
         self._jobs: set[asyncio.Task[None]] = set()
+        self._meter, self._warming, self._holds_some_back = Meter(discussion), Warming(), False
 
-    def start(self, call: Call, now: float) -> Literal["started", "blocked", "over_budget"]:
+    def start(self, call: Call, now: float) -> Literal["started", "blocked", "waits", "over_budget"]:
+        """A call waits for one that warms its cache, or that will show what its provider costs."""
         runtime, discussion, key = self._runtime, self._discussion, call.task.key
         try:
             file, by_agent = runtime.file_for(discussion), discussion.setup.origin == "agent"
@@ -58,16 +58,27 @@ class Calls:
         except FaultError as error:
             self._record(e.TaskHeld(now, key, call.step, call.model, error.fault))
             return "started"
-        prompt = prompt_for(discussion, call.task, Asking(call.step, call.notes))
-        ceiling = self._ceiling(call, route, prompt.size)
-        if not is_affordable(discussion, ceiling, sum(each.ceiling for each in self.running.values())):
-            self.needed = ceiling
+        running = self.running.values()
+        planned = self._meter.fitted(plan_call(discussion, call, route), running)
+        if (
+            self._warming.must_wait(planned, running)
+            or (ceiling := self._meter.ceiling(planned, running)) is None
+        ):
+            self._holds_some_back = True
+            return "waits"
+        if not self._meter.has_room(ceiling, running):
+            self.needed, self._holds_some_back = ceiling, True
             return "over_budget"
         if (ticket := runtime.gate.admit(call.model, now)) is None:
             return "blocked"
-        attempt = RunningAttempt(runtime, discussion, call, route, prompt, ticket, ceiling)
+        attempt = RunningAttempt(runtime, discussion, planned, ticket, ceiling)
+        self._warming.sent(attempt, now)
+        if ceiling or attempt.is_warming:
+            attempt.stream.on_begun = partial(self._begun, attempt)
         self.running[key, attempt.number] = attempt
-        self._record(e.AttemptStarted(now, key, call.step, call.model, prompt.system, prompt.parts))
+        self._record(
+            e.AttemptStarted(now, key, call.step, call.model, planned.prompt.system, planned.prompt.parts)
+        )
         attempt.job = self._spawn(self._carry_out(attempt))
         return "started"
 
@@ -91,14 +102,12 @@ class Calls:
         if self._jobs:
             await asyncio.wait(self._jobs)
 
-    def _ceiling(self, call: Call, route: Route, prompt_bytes: int) -> float:
-        """This is the most that a call could cost."""
-        if pricing.billing_of(route.settings) == "metered":
-            request = request_for(call)
-            limit = route.provider.output_limit(request)
-            if (ceiling := pricing.ceiling(route.settings, request.model, prompt_bytes, limit)) is not None:
-                return ceiling
-        return dearest_call(self._discussion, route.name)
+    def _begun(self, attempt: RunningAttempt) -> None:
+        attempt.is_warming = False
+        self._meter.counted(attempt)
+        if self._holds_some_back:
+            self._holds_some_back = False
+            self._wake()
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         self._jobs.add(job := start_soon(work))
@@ -134,6 +143,7 @@ class Calls:
         task = attempt.call.task
         if (task.key, attempt.number) not in self.running:
             return
+        self._meter.counted(attempt)
         if task.closed:  # The first answer to be stored wins.
             self.drop(task.key, attempt.number, "not_needed", now)
         elif isinstance(outcome, Answer):

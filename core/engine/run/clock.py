@@ -15,6 +15,21 @@ class Clock(NamedTuple):
     worked: Callable[[], float] = time.process_time
 
 
+def never_back(now: Callable[[], float]) -> Callable[[], float]:
+    """The time as it would be had nobody set the clock back, which would put off every time-out and retry."""
+    last, ahead = float("-inf"), 0.0
+
+    def steady_now() -> float:
+        nonlocal last, ahead
+        step = (wall := now()) - last
+        if step < -_TICK or (ahead and step > _SHORTEST_SLEEP):
+            ahead = max(0.0, ahead - step)  # A clock that is put right again has not slept.
+        last = wall
+        return wall + ahead
+
+    return steady_now
+
+
 class SleepWatch:
     """Time that passed while this process neither ticked nor worked was sleep. That holds on every system."""
 

@@ -11,7 +11,7 @@ from allheard.core.background import start_soon
 from allheard.core.discussion.events import Event
 from allheard.core.discussion.state import Discussion
 from allheard.core.engine.pool import Pool, Route
-from allheard.core.engine.run.clock import Clock, SleepWatch
+from allheard.core.engine.run.clock import Clock, SleepWatch, never_back
 from allheard.core.engine.run.gate import Gate
 from allheard.core.errors import InputError
 from allheard.core.recovery.breaker import BreakerView
@@ -55,7 +55,7 @@ class Runtime:
     ) -> None:
         self.pool = pool
         self.observer = observer
-        self.clock = clock
+        self.clock = clock = clock._replace(now=never_back(clock.now))
         self.random = random
         self.attended = attended
         self.gate = Gate(self._breaker_changed)

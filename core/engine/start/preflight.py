@@ -2,21 +2,16 @@
 
 from dataclasses import dataclass
 
-from allheard.core.discussion.cost import dollars
 from allheard.core.discussion.events import SourceAdded
 from allheard.core.discussion.setup import HUMAN, Seat, Setup
 from allheard.core.discussion.wording import before_the_start
 from allheard.core.engine.pool import Pool
 from allheard.core.engine.start.brief import Prepared
+from allheard.core.engine.start.estimate import estimate
 from allheard.core.errors import InputError
-from allheard.core.providers import pricing
 from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault
-from allheard.core.recovery.usage import Usage
 from allheard.core.text import byte_count, count, listed, one_line, size
-
-_TYPICAL_ANSWER_TOKENS = 900
-_INSTRUCTION_TOKENS = 400
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ def preflight(pool: Pool, prepared: Prepared) -> Preflight:
         destinations
         + (f"; after a failure, also to {listed(spare)}." if spare else ".")
         + _on_the_repository(setup),
-        _estimate(pool, prepared, sum(map(len, texts))),
+        estimate(pool, setup, texts, to_fetch, prepared.policy.limits.budget),
         tuple(before_the_start(setup)),
         tuple(f"S{each.number} {one_line(each.name)} ({_size_of(each)})" for each in sources),
         tuple(str(each) for each in setup.left_out if not each.unread),
@@ -98,31 +93,3 @@ def _missing(pool: Pool, model: str) -> Fault | None:
 def _places(pool: Pool, models: list[str]) -> list[str]:
     routes = ((pool.route(model), model.partition("/")[2]) for model in models if model != HUMAN)
     return list(dict.fromkeys(f"{route.name} ({route.provider.place(name)})" for route, name in routes))
-
-
-def _estimate(pool: Pool, prepared: Prepared, characters: int) -> str:
-    """For answers of a usual length: one round, and all that are allowed."""
-    setup = prepared.setup
-    first = later = 0.0
-    billing: dict[str, list[str]] = {}
-    for expert in (seat.expert for seat in setup.seats if seat.expert.model != HUMAN):
-        name, _, model = expert.model.partition("/")
-        given = pricing.estimate_tokens(characters) + _INSTRUCTION_TOKENS + _TYPICAL_ANSWER_TOKENS
-        opening, revising = (
-            pricing.priced(pool.settings.providers[name], model, Usage(tokens, _TYPICAL_ANSWER_TOKENS))
-            for tokens in (given, given + _TYPICAL_ANSWER_TOKENS * len(setup.seats))
-        )
-        first, later = first + (opening.cost or 0), later + (revising.cost or 0)
-        billing.setdefault(opening.billing, []).append(expert.name)
-    sentences = []
-    if "metered" in billing:
-        most = first + later * (setup.rules.rounds - 1)
-        span = dollars(first) + (f" to {dollars(most)}" if setup.rules.rounds > 1 else "")
-        sentences.append(f"Estimated cost {span}, budget {dollars(prepared.policy.limits.budget)}.")
-    if "subscription" in billing:
-        sentences.append(f"On a subscription: {listed(billing['subscription'])}.")
-    if "unknown" in billing:
-        sentences.append(
-            f"The cost of {listed(billing['unknown'])} is unknown, so the budget cannot promise to cover it."
-        )
-    return " ".join(sentences) or "No metered cost."

@@ -8,6 +8,7 @@ from allheard.core.discussion.events import Event, LimitationNoted, SourceAdded
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.setup import Rules, Setup, Text
 from allheard.core.discussion.state import Discussion
+from allheard.core.effort import effort_named
 from allheard.core.engine.pool import Pool
 from allheard.core.engine.start.brief import Brief, Prepared
 from allheard.core.engine.start.following import LastReview
@@ -71,6 +72,7 @@ async def prepare(
         left_out=tuple(dict.fromkeys(material.left_out)),
         accept_unread=brief.accept_unread,
         answers_objections=True,
+        effort=effort_named(brief.effort),
     )
     if last:  # The result has no use for this, so it is no limitation.
         warnings += (f"It follows {found.id}." if found else "This branch has no earlier review to follow.",)

@@ -1,9 +1,13 @@
 """An agent program as a text-only expert: one run per answer, reported in lines of JSON."""
 
 import json
+import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any
+
+from msgspec.structs import replace
 
 from allheard.core import process
 from allheard.core.limits import ANSWER_BYTES
@@ -26,6 +30,8 @@ class RunReader(ABC):
         self.stream = stream
         self.billing = billing
         self.complete = False
+        self.seen_billing: Billing | None = None
+        """How the program itself says that this run is paid for."""
 
     @abstractmethod
     def take(self, event: object) -> None:
@@ -39,12 +45,16 @@ class RunReader(ABC):
 class Agent(Program):
     """A vendor's agent program. A subclass gives its arguments, its log-in check and its reader."""
 
+    shared_first = True
     reader: Callable[[Stream, Billing], RunReader]
     vendor: str
     """The maker of its models. In lower case, that is the preset for their API."""
 
+    seen_billing: Billing | None = None
+    """What the program last said of how it is paid, which outranks what its files suggest."""
+
     @abstractmethod
-    async def prepare(self, request: Request, space: Workspace) -> list[str]:
+    async def prepare(self, request: Request, space: Workspace, stream: Stream) -> list[str]:
         """Write its files, complete its environment, and return its arguments."""
 
     def address(self) -> str | None:
@@ -54,6 +64,18 @@ class Agent(Program):
         follows = named in usual if named else self.logged_in_with_key()
         return self.settings.base_url or (gateway_for(self.vendor.lower()) if follows else None)
 
+    def standard_input(self, request: Request) -> str:
+        return request.prompt
+
+    def billing(self) -> Billing:
+        passed = self.key_variable in self.settings.pass_env and os.environ.get(self.key_variable or "")
+        if self.settings.api_key_env or passed:
+            return "metered"
+        return self.seen_billing or ("metered" if self.logged_in_with_key() else "subscription")
+
+    def reasons(self, model: str) -> bool:
+        return True
+
     def place(self, model: str) -> str:
         if (address := self.address()) is None:
             return self.vendor
@@ -61,17 +83,18 @@ class Agent(Program):
 
     async def answer(self, request: Request, stream: Stream) -> None:
         self.require(request.model)
-        prompt = _inert(request.prompt).encode(errors="replace")
+        request = _inert(request)
+        prompt = self.standard_input(request).encode(errors="replace")
         longest_line = _JSON_GROWTH * (ANSWER_BYTES + len(prompt))
         with self.workspace() as space:
-            metered = self.key_variable in space.env or self.logged_in_with_key()
-            reader = self.reader(stream, "metered" if metered else "subscription")
-            argv = [*self.command, *await self.prepare(request, space)]
+            argv = [*self.command, *await self.prepare(request, space, stream)]
+            reader = self.reader(stream, self.billing())
             async with process.spawn(argv, env=space.env, cwd=space.cwd, limit=longest_line) as child:
                 child.send(prompt)
                 child.close_input()
                 while line := await child.readline():
                     reader.take(decoded(line))
+                    self.seen_billing = reader.seen_billing or self.seen_billing
                 code = await child.wait()
             if fault := reader.fault(code):
                 raise FaultError(fault)
@@ -125,6 +148,12 @@ def tokens(usage: Mapping[str, Any], *names: str) -> int:
     return sum(count for name in names if isinstance(count := usage.get(name), int) and count > 0)
 
 
-def _inert(prompt: str) -> str:
+def _inert(request: Request) -> Request:
     """A prompt that opens with a slash would be run as one of the program's own commands."""
-    return f"Message:\n{prompt}" if prompt.lstrip(" \t\r\n\ufeff").lstrip().startswith("/") else prompt
+    opening = re.compile(r"[\s\ufeff]*/").match
+    if opening(request.prompt):
+        return replace(request, prompt=f"Message:\n{request.prompt}", cache_points=())
+    # Claude Code reads a later block in the same way.
+    return replace(
+        request, cache_points=tuple(at for at in request.cache_points if not opening(request.prompt, at))
+    )

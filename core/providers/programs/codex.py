@@ -5,7 +5,9 @@ import json
 import time
 from typing import Any
 
+from allheard.core.effort import EFFORTS, Effort, nearest_effort
 from allheard.core.providers.base import Request, Stream
+from allheard.core.providers.http_route import own_headers
 from allheard.core.providers.programs.agent import (
     DEFAULT_MODEL,
     Agent,
@@ -54,6 +56,7 @@ _CONFIG: dict[str, object] = {
     "model_providers.expert.requires_openai_auth": True,
     "model_providers.expert.request_max_retries": 0,
     "model_providers.expert.stream_max_retries": 0,
+    "model_providers.expert.stream_idle_timeout_ms": 86_400_000,  # The engine has the time-outs.
 }
 # The catalog gives each model tools that no switch takes away.
 _NO_TOOLS: dict[str, object] = {
@@ -108,13 +111,22 @@ class Codex(Agent):
         finally:
             self._runs -= 1
 
-    async def prepare(self, request: Request, space: Workspace) -> list[str]:
+    async def prepare(self, request: Request, space: Workspace, stream: Stream) -> list[str]:
         config = _CONFIG | keep_out_users_files(space, with_log_in=not self.key)
+        if space.env["CODEX_HOME"] == str(users_home()) and self.seen_billing is None:
+            await self.check_log_in(space)  # Only Codex can tell whether its keyring holds a key.
         catalog = [model | _NO_TOOLS for model in await self._catalog(space)]
         config |= {
             "model_instructions_file": system_file(request, space),
             "model_catalog_json": space.write("models.json", json.dumps({"models": catalog})),
         }
+        if entry := _entry_for(request.model, catalog):
+            stream.model = entry["slug"]
+        if effort := nearest_effort(request.effort, _efforts_of(entry)):
+            config["model_reasoning_effort"] = effort
+        for number, (header, value) in enumerate(own_headers(self.settings).items()):
+            space.env[f"ALLHEARD_HEADER_{number}"] = value  # Arguments can be read by other users.
+            config[f"model_providers.expert.env_http_headers.{header}"] = f"ALLHEARD_HEADER_{number}"
         if address := self.address():
             config["model_providers.expert.base_url"] = address.rstrip("/")
         model = () if request.model == DEFAULT_MODEL else ("-m", request.model)
@@ -122,6 +134,9 @@ class Codex(Agent):
 
     def address(self) -> str | None:
         return super().address() or (own_gateway() if not self.key and self.logged_in_with_key() else None)
+
+    def hides_reasoning(self, model: str) -> bool:
+        return True
 
     def logged_in_with_key(self) -> bool:
         match decoded(read_users_file(users_home() / "auth.json")):
@@ -135,6 +150,8 @@ class Codex(Agent):
         code, _, stderr = await self.ask(space, "login", "status", *_options(config))
         if code and "not logged in" in stderr.lower():
             return self.logged_out("codex login")
+        if not code:
+            self.seen_billing = "metered" if "api key" in stderr.lower() else "subscription"
         return self.exit_fault(code, stderr) if code else None
 
     async def models(self) -> list[str]:
@@ -152,6 +169,18 @@ class Codex(Agent):
         raise FaultError(
             Fault("config", "Codex did not list its models, so its tools cannot be switched off.")
         )
+
+
+def _entry_for(model: str, catalog: list[dict[str, Any]]) -> dict[str, Any]:
+    if model == DEFAULT_MODEL:
+        shown = (entry for entry in catalog if entry.get("visibility") != "hide")
+        return min(shown, key=lambda entry: entry.get("priority") or 0, default={})
+    return next((entry for entry in catalog if entry["slug"] == model), {})
+
+
+def _efforts_of(entry: dict[str, Any]) -> list[Effort]:
+    listed = str(entry.get("supported_reasoning_levels"))
+    return [level for level in EFFORTS if f"'{level}'" in listed] or ["low", "medium", "high"]
 
 
 def _options(config: dict[str, object]) -> list[str]:

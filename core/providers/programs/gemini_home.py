@@ -22,10 +22,14 @@ def furnish_home(space: Workspace, settings: Mapping[str, object]) -> None:
         for name, content in stored_log_in().items():
             space.write(f".gemini/{name}", content)
     # It loads the first .env on the way up from its working directory, keys and all. This one is first.
-    variables = _read(".gemini/.env") or _read(".env")
-    project = re.findall(r"(?m)^(?:export )?GOOGLE_CLOUD_(?:PROJECT|LOCATION).*", variables)
-    space.write(".gemini/.env", "\n".join(project))
+    space.write(".gemini/.env", cloud_project())
     space.env["GEMINI_CLI_HOME"] = str(space.folder)
+
+
+def cloud_project() -> str:
+    """The lines of the user's .env file that name a Google Cloud project."""
+    variables = _read(".gemini/.env") or _read(".env")
+    return "\n".join(re.findall(r"(?m)^(?:export )?GOOGLE_CLOUD_(?:PROJECT|LOCATION).*", variables))
 
 
 def chosen_log_in() -> str:

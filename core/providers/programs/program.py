@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from allheard.core import process
 from allheard.core.providers.base import Provider
+from allheard.core.providers.http_route import header_fault
 from allheard.core.recovery.classify import classify
 from allheard.core.recovery.faults import Fault, FaultError, Kind
 from allheard.core.settings.schema import ProviderSettings
@@ -48,7 +49,7 @@ class Program(Provider):
             return process.not_installed(self.command[0])
         if self.settings.api_key_env and not self.key:
             return Fault("auth", f"The environment variable {self.settings.api_key_env} is not set.")
-        return None
+        return header_fault(self.settings)
 
     @property
     def key(self) -> str:

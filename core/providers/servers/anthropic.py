@@ -6,25 +6,38 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from allheard.core.providers.base import CUT_AT_LIMIT, FULL_WINDOW, REFUSED, Request, Stream
-from allheard.core.providers.pricing import estimate_tokens
-from allheard.core.providers.servers.http import HttpProvider, without_none
+from allheard.core.providers.base import (
+    ANTHROPIC_MARK,
+    CUT_AT_LIMIT,
+    FULL_WINDOW,
+    REFUSED,
+    Request,
+    Stream,
+    refusal_with,
+)
+from allheard.core.providers.pricing import billing_of
+from allheard.core.providers.servers.http import HttpCall, HttpProvider, without_none
 from allheard.core.providers.servers.replies import (
     ReplyReader,
     classified,
+    stated_cost,
     token_count,
 )
+from allheard.core.providers.tokens import tokens_of_length
+from allheard.core.providers.traits import traits_of
 from allheard.core.recovery.faults import FaultError
 from allheard.core.recovery.usage import Usage
-from allheard.core.settings.presets import PRESETS
 
 _COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
+_THINKING_BUDGETS = {"low": 2_048, "medium": 8_192, "high": 16_000}
+_SMALLEST_BUDGET = 1_024
 
 
 class _ContentPiece(Struct, gc=False):
     text: str | None = None
     thinking: str | None = None
     stop_reason: str | None = None
+    stop_details: Any = None
 
 
 class _MessageEvent(Struct, gc=False):
@@ -36,6 +49,7 @@ class _MessageEvent(Struct, gc=False):
     # A gateway that does not stream sends the whole message instead.
     content: list[_ContentPiece] = []
     stop_reason: str | None = None
+    stop_details: Any = None
 
 
 _decode = msgspec.json.Decoder(_MessageEvent).decode
@@ -63,22 +77,30 @@ class _MessageReader(ReplyReader):
                     self.text.append(part.text)
                 elif part.thinking:
                     self.thoughts.append(part.thinking)
-            self.finish = (piece or event).stop_reason or self.finish
+                elif part.thinking is not None:
+                    self.stream.think("")
+            ending = piece or event
+            self.finish = ending.stop_reason or self.finish
+            if ending.stop_reason == "refusal":
+                self.refuse(refusal_with(ending.stop_details).detail)
             if event.error:
                 raise FaultError(classified({"error": event.error}))
             if counts := event.message.get("usage") if isinstance(event.message, dict) else event.usage:
                 self._count(counts)
+            if event.message:
+                self.stream.begin()
 
     def _count(self, counts: object) -> None:
         """The counts are running totals, and each event has only some of them."""
         self._counts = {name: token_count(counts, name) or old for name, old in self._counts.items()}
         fresh, cached, cache_written, output = self._counts.values()
-        self.stream.usage = Usage(fresh + cached + cache_written, output, cached, cache_written)
+        self.stream.usage = Usage(
+            fresh + cached + cache_written, output, cached, cache_written, stated_cost(counts)
+        )
 
 
 class Anthropic(HttpProvider):
     CHAT = "/v1/messages"
-    READER = _MessageReader
 
     def headers(self, key: str) -> dict[str, str]:
         keyed = {self.settings.api_key_header or "x-api-key": key} if key else {}
@@ -86,18 +108,42 @@ class Anthropic(HttpProvider):
             keyed = super().headers(key)
         return {"anthropic-version": "2023-06-01", **keyed}
 
-    def usual_output(self) -> int | None:
-        return self.settings.max_output or PRESETS["anthropic"].max_output
+    def cache_marks(self, model: str) -> str | None:
+        off = self.settings.cache_marks == "off" or "cache" in self.lessons[model].quirks
+        return None if off else "anthropic"
 
-    def body(self, request: Request) -> dict[str, Any]:
-        return without_none(
+    def caches(self, model: str) -> bool:
+        is_paid = billing_of(self.settings) != "free" or traits_of(model).maker is not None
+        return is_paid and self.cache_marks(model) is not None
+
+    def call(self, request: Request) -> HttpCall:
+        marked = request.cache_points and self.cache_marks(request.model)
+        content = request.blocks("text", ANTHROPIC_MARK) if marked else request.prompt
+        body = without_none(
             model=request.model,
             system=request.system or None,
-            messages=[{"role": "user", "content": request.prompt}],
+            messages=[{"role": "user", "content": content}],
             max_tokens=self.output_limit(request),
             stream=True,
-            temperature=request.temperature,
+            temperature=self.temperature(request),
         )
+        return HttpCall(self.CHAT, body | self._thinking(request), _MessageReader)
+
+    def _thinking(self, request: Request) -> dict[str, Any]:
+        traits, effort = traits_of(request.model), self.effort(request)
+        by_itself = traits.maker == "anthropic" and traits.efforts and traits.thinks == "unasked"
+        if "effort" in self.lessons[request.model].quirks or (effort in (None, "none") and not by_itself):
+            return {}
+        if traits.thinks == "by_budget":
+            budget = min(_THINKING_BUDGETS[effort or "low"], (self.output_limit(request) or 0) // 2)
+            return (
+                {"thinking": {"type": "enabled", "budget_tokens": budget}}
+                if budget >= _SMALLEST_BUDGET
+                else {}
+            )
+        # Without a summary nothing arrives while it thinks, which looks like a dead connection.
+        thinking = {"type": "adaptive", "display": "summarized"}
+        return without_none(thinking=thinking, output_config=effort and {"effort": effort})
 
     async def answer(self, request: Request, stream: Stream) -> None:
         try:
@@ -105,9 +151,11 @@ class Anthropic(HttpProvider):
         finally:
             # Output is counted only at the end, but what came before a break is billed too.
             written = sum(map(len, stream.pieces + stream.thoughts))
-            if stream.usage and stream.usage.output_tokens < 10 < (guess := estimate_tokens(written)):
+            if stream.usage and stream.usage.output_tokens < 10 < (guess := tokens_of_length(written)):
                 stream.usage = replace(stream.usage, output_tokens=guess, estimated=True)
 
     async def models(self) -> list[str]:
         rows = await self.listed("/v1/models?limit=1000", "data")
-        return [row["id"] for row in rows if isinstance(row.get("id"), str)]
+        return [
+            row["id"] for row in rows if isinstance(row.get("id"), str) and row.get("lifecycle") != "retired"
+        ]

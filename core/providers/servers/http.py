@@ -4,71 +4,120 @@ import asyncio
 import errno
 import os
 import re
+import time
 from abc import abstractmethod
+from collections import defaultdict
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from io import BytesIO
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import aiohttp
 import msgspec
 from msgspec.structs import replace
 from yarl import URL
 
+from allheard.core.effort import Effort, nearest_effort
 from allheard.core.limits import MB
+from allheard.core.providers import price_list
 from allheard.core.providers.base import Provider, Request, Stream
 from allheard.core.providers.http_route import (
+    address_of,
+    header_fault,
     host_of,
     is_loopback,
+    own_headers,
     proxy_for,
     trusted_authorities,
     with_defaults,
 )
-from allheard.core.providers.servers.replies import ReplyReader, classified
-from allheard.core.providers.servers.truncation import TruncationWatch
+from allheard.core.providers.pricing import billing_of, price_of
+from allheard.core.providers.servers.lessons import Lessons
+from allheard.core.providers.servers.replies import ReplyReader, classified, stated_cost
+from allheard.core.providers.servers.truncation import TruncationWatch, unsaid_overflow
+from allheard.core.providers.traits import PLAIN_OUTPUT, traits_of, usual_output
 from allheard.core.recovery.error_text.body import LONGEST_BODY, parse_json
 from allheard.core.recovery.fallback import is_cloud_model
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.settings.schema import ProviderSettings
 
 _AFTER_THE_END = 1.0  # seconds that the token counts, and the body's own end, may lag a finished answer
-_OUTPUT_CAP = (
-    r"max_(?:completion_|output_)?tokens\W.{0,80}?"
-    r"(?:at most|less than or equal to|\[1,|\d > |can only afford)\W{0,3}(\d{3,7})"
-)
+_LARGE_BLOCK = 32 * 1024
+
+
+class HttpCall(NamedTuple):
+    path: str
+    body: dict[str, Any]
+    reader: type[ReplyReader]
 
 
 class HttpProvider(Provider):
     """A server that streams answers. A subclass gives its protocol's request and reader."""
 
+    shared_first = True
     CHAT: ClassVar[str]
     """The path of a call, below `base_url`."""
-    READER: ClassVar[type[ReplyReader]]
 
     def __init__(self, name: str, settings: ProviderSettings) -> None:
         self.name = name
         self.settings = with_defaults(settings)
+        self.address = address_of(self.settings.base_url or "")
+        self.is_metered = billing_of(self.settings) == "metered"
+        self.lessons: dict[str, Lessons] = defaultdict(Lessons)
         self._session: aiohttp.ClientSession | None = None
         self._urls: dict[str, URL] = {}
-        self._output_caps: dict[str, int] = {}
         self._truncation = TruncationWatch()
 
     @abstractmethod
-    def body(self, request: Request) -> dict[str, Any]: ...
+    def call(self, request: Request) -> HttpCall: ...
 
     def headers(self, key: str) -> dict[str, str]:
         header = self.settings.api_key_header
         return {header or "Authorization": key if header else f"Bearer {key}"} if key else {}
 
-    def usual_output(self) -> int | None:
-        return self.settings.max_output
+    def usual_output(self, request: Request) -> int | None:
+        return self.settings.max_output or usual_output(request.model, request.effort)
 
     def output_limit(self, request: Request) -> int | None:
-        if (limit := self.usual_output()) is None:
+        if (usual := self.usual_output(request)) is None:
             return None
-        # A window, or a minute's allowance, has to hold the output limit as well as the prompt.
-        limit = {"shorter": limit * 2, "condensed": -(-limit // 2)}.get(request.remedy, limit)
-        return min(limit, self._output_caps.get(request.model, limit))
+        most = traits_of(request.model).most_output
+        most = self.lessons[request.model].output_cap or (most and max(most, self.settings.max_output or 0))
+        return request.output_limit(usual, most)
+
+    def effort(self, request: Request) -> Effort | None:
+        """The level that this model is sent. One that we do not know gets the user's own word."""
+        traits = traits_of(request.model)
+        if "effort" in self.lessons[request.model].quirks:
+            return None
+        return nearest_effort(request.effort, traits.efforts) if traits.maker else request.effort
+
+    def temperature(self, request: Request) -> float | None:
+        """Claude and GPT models reject one while they reason."""
+        traits = traits_of(request.model)
+        reasoning = traits.maker in ("anthropic", "openai") and self.effort(request) not in (None, "none")
+        rejected = reasoning or "temperature" in self.lessons[request.model].quirks
+        return request.temperature if traits.takes_temperature and not rejected else None
+
+    def cache_marks(self, model: str) -> str | None:
+        marks = self.settings.cache_marks or traits_of(model).cache_marks
+        return None if marks == "off" or "cache" in self.lessons[model].quirks else marks
+
+    def reasons(self, model: str) -> bool:
+        roomy = (self.settings.max_output or PLAIN_OUTPUT) >= PLAIN_OUTPUT
+        return roomy and bool(traits_of(model).efforts)
+
+    def caches(self, model: str) -> bool:
+        if self.cache_marks(model):
+            return True
+        if not self.is_metered or self.settings.cache_marks == "off":
+            return False
+        price = price_of(self.settings, model)
+        return price is None or price.cached is None or price.cached < price.input
+
+    def may_state_costs(self) -> bool:
+        known = price_list.states_costs(self.address)
+        return billing_of(self.settings) != "free" if known is None else known
 
     def missing(self) -> Fault | None:
         variable, key = self.settings.api_key_env, self._key()
@@ -80,7 +129,7 @@ class HttpProvider(Provider):
             self._url(self.CHAT)
         except ValueError:
             return Fault("config", f"The base_url of {self.name} must be an http:// or https:// address.")
-        return None
+        return header_fault(self.settings)
 
     def place(self, model: str) -> str:
         host = host_of(self.settings.base_url or "")
@@ -91,22 +140,46 @@ class HttpProvider(Provider):
         return "a gateway on this machine" if self.settings.price_list else "this machine"
 
     async def answer(self, request: Request, stream: Stream) -> None:
+        path, body, reader = self.call(request)
+        body = _merged(body, self.settings.extra_body)
         try:
-            await self.stream_reply(self.body(request), stream)
+            await self._stream_reply(path, body, reader(stream))
         except FaultError as error:
-            raise FaultError(self._learn_output_cap(request, error.fault)) from None
-        if fault := self._truncation.fault(request, stream.usage):
-            stream.pieces.clear()  # It answers some other prompt.
-            raise FaultError(fault)
+            fault = self.lessons[request.model].learn(body, error.fault)
+            raise FaultError(self.reassess(request, stream, fault) or fault) from None
+        if fault_unsaid := self.reassess(request, stream, None):
+            raise FaultError(fault_unsaid)
+        stated = stream.usage is not None and bool(stream.usage.cost)
+        if stated or (billing_of(self.settings) != "free" and price_list.states_costs(self.address) is None):
+            price_list.note_stated_cost(self.address, stated)
 
-    async def stream_reply(self, body: dict[str, Any], stream: Stream) -> None:
-        reader = self.READER(stream)
-        async with self._reply(self.CHAT, body) as response:
+    def reassess(self, request: Request, stream: Stream, fault: Fault | None) -> Fault | None:
+        """The overflow that the server did not name as one, if there was any."""
+        if fault is None and (cut := self._truncation.fault(request, stream.usage)):
+            stream.pieces.clear()  # It answers some other prompt.
+            return cut
+        return (
+            None if self.is_metered else unsaid_overflow(request, stream, fault, self.output_limit(request))
+        )
+
+    async def _stream_reply(self, path: str, body: dict[str, Any], reader: ReplyReader) -> None:
+        async with self._reply(path, body) as response:
             content = response.content
-            while reader.finish is None and (block := await content.readany()):
+            while reader.finish is None and not reader.done and (block := await content.readany()):
                 reader.feed(block)
-            while not content.at_eof() and (block := await _late_block(content, _AFTER_THE_END)):
-                reader.feed(block)
+                # Reading does not pause while a compressed reply unpacks, and time-outs need their turn.
+                if len(block) > _LARGE_BLOCK:
+                    await asyncio.sleep(0)
+            give_up = time.monotonic() + _AFTER_THE_END
+            while not content.at_eof() and (left := give_up - time.monotonic()) > 0:
+                if not (block := await _late_block(content, left)):
+                    break
+                if not reader.done:
+                    reader.feed(block)
+            if (usage := reader.stream.usage) and usage.cost is None:
+                with suppress(KeyError, ValueError):
+                    cost = stated_cost({"cost": float(response.headers["x-litellm-response-cost"])})
+                    reader.stream.usage = replace(usage, cost=cost or None)
         reader.end()
 
     async def fetch_json(self, path: str, body: dict[str, Any] | None = None) -> object:
@@ -169,6 +242,7 @@ class HttpProvider(Provider):
             raise FaultError(fault)
         url = self._url(path)
         headers = {"Content-Type": "application/json", "User-Agent": "allheard", **self.headers(self._key())}
+        headers |= own_headers(self.settings)
         try:
             data: bytes | BytesIO | None = None if body is None else msgspec.json.encode(body)
             if isinstance(data, bytes) and len(data) > MB:
@@ -180,6 +254,10 @@ class HttpProvider(Provider):
                 headers=headers,
                 allow_redirects=False,
             ) as response:
+                # llama.cpp hangs up after a stream without saying so, which would fail the next call.
+                protocol = response.connection.protocol if response.connection else None
+                if protocol is not None and response.headers.get("Server") == "llama.cpp":
+                    protocol.force_close()
                 if response.status >= 300:
                     raise FaultError(await self._rejection(response))
                 yield response
@@ -192,29 +270,32 @@ class HttpProvider(Provider):
             advice = "Redirects are not followed: correct base_url"
             return Fault("config", f"HTTP {response.status}: it redirects to {target}. {advice}.")
         body = b""
-        while len(body) < LONGEST_BODY and (block := await _late_block(response.content, 5)):
+        give_up = time.monotonic() + 5
+        while len(body) < LONGEST_BODY and (
+            block := await _late_block(response.content, give_up - time.monotonic())
+        ):
             body += block
         fault = classified(body[:LONGEST_BODY], response.status, response.headers)
         if fault.kind == "auth" and (variable := self.settings.api_key_env):
             return replace(fault, detail=f"{fault.detail[:1500]} (key from {variable})")
         return fault
 
-    def _learn_output_cap(self, request: Request, fault: Fault) -> Fault:
-        """A model that names a lower output limit than ours gets that one from the next attempt on."""
-        stated = re.search(_OUTPUT_CAP, fault.detail)
-        if stated is None or not 1000 <= int(stated[1]) < (self.output_limit(request) or 0):
-            return fault
-        self._output_caps[request.model] = int(stated[1])
-        return Fault("bad_output", f"The output limit is now {stated[1]} tokens. {fault.detail}")
 
-
-def chat_messages(request: Request) -> list[dict[str, str]]:
+def chat_messages(request: Request, blocks: list[dict[str, Any]] | None = None) -> list[dict[str, Any]]:
     system = [{"role": "system", "content": request.system}] if request.system else []
-    return [*system, {"role": "user", "content": request.prompt}]
+    return [*system, {"role": "user", "content": blocks or request.prompt}]
 
 
 def without_none(**fields: object) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _merged(body: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
+    """The user's fields go over ours. Where both are tables, they are merged in turn."""
+    for name, value in extra.items():
+        both_tables = isinstance(value, dict) and isinstance(body.get(name), dict)
+        body = body | {name: _merged(body[name], value) if both_tables else value}
+    return body
 
 
 async def _late_block(content: aiohttp.StreamReader, patience: float) -> bytes:

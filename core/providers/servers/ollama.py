@@ -8,16 +8,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from allheard.core.providers.base import CUT_AT_LIMIT, FULL_WINDOW, Request, Stream
-from allheard.core.providers.servers.http import HttpProvider, chat_messages, without_none
+from allheard.core.providers.servers.http import HttpCall, HttpProvider, chat_messages, without_none
 from allheard.core.providers.servers.replies import ReplyReader, classified, token_count
 from allheard.core.recovery.fallback import is_cloud_model
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.usage import Usage
 from allheard.core.settings.schema import ProviderSettings
+from allheard.core.settings.starter.models import parameters_named
 
 USUAL_OUTPUT = 4_096
+_THINKING_OUTPUT = 12_288  # With a short prompt, the context still fits in 16,384.
 SMALLEST_CONTEXT = 8_192
 _BYTES_PER_TOKEN = 3
+_BYTES_PER_PARAMETER = 0.6
 _VOTES = ("SUPPORT", "SUPPORT_WITH_CONDITIONS", "CONCERN", "OBJECTION")
 _POSITION_FORMAT = {
     "type": "object",
@@ -71,23 +74,38 @@ class _LineReader(ReplyReader):
 
 class Ollama(HttpProvider):
     CHAT = "/api/chat"
-    READER = _LineReader
 
     def __init__(self, name: str, settings: ProviderSettings) -> None:
         super().__init__(name, settings)
         self._loaded: dict[str, int] = {}
-        self._known_local: set[str] = set()
+        self._thinks: dict[str, bool] = {}
 
-    def usual_output(self) -> int:
-        return self.settings.max_output or USUAL_OUTPUT
+    def usual_output(self, request: Request) -> int:
+        thinks = self._thinks.get(request.model) and request.effort != "none"
+        return self.settings.max_output or (_THINKING_OUTPUT if thinks else USUAL_OUTPUT)
 
-    def body(self, request: Request) -> dict[str, Any]:
-        return without_none(
+    def reasons(self, model: str) -> bool:
+        return False  # A thinking model thinks unasked, and more of it is slow on one's own machine.
+
+    def may_state_costs(self) -> bool:
+        return False
+
+    def caches(self, model: str) -> bool:
+        return False
+
+    def reassess(self, request: Request, stream: Stream, fault: Fault | None) -> Fault | None:
+        return None if fault else super().reassess(request, stream, fault)
+
+    def call(self, request: Request) -> HttpCall:
+        effort = self.effort(request) if self._thinks.get(request.model, True) else None
+        body = without_none(
             model=request.model,
             messages=chat_messages(request),
             stream=True,
             truncate=False,
             shift=False,
+            # Only gpt-oss has levels. The others think or do not.
+            think=effort and (effort if "gpt-oss" in request.model else effort != "none"),
             format=_POSITION_FORMAT if request.remedy == "position" else None,
             options=without_none(
                 num_ctx=self._context(request),
@@ -95,15 +113,16 @@ class Ollama(HttpProvider):
                 temperature=request.temperature,
             ),
         )
+        return HttpCall(self.CHAT, body, _LineReader)
 
     async def answer(self, request: Request, stream: Stream) -> None:
+        await self._get_to_know(request.model)
         context = self._context(request)
         try:
-            await self._require_honest_name(request.model)
             await super().answer(request, stream)
         except FaultError as error:
             raise FaultError(
-                await self._reassess(error.fault, request.model, context, stream.usage)
+                await self._name_the_cause(error.fault, request.model, context, stream.usage)
             ) from None
         self._loaded[request.model] = context
 
@@ -117,11 +136,12 @@ class Ollama(HttpProvider):
     async def models(self) -> list[str]:
         rows = await self.listed("/api/tags", "models")
         named = [row for row in rows if isinstance(row.get("name"), str)]
+        self.sizes = {row["name"]: size for row in named if (size := _billions_of_parameters(row))}
         return [row["name"] for row in named if is_cloud_model(row["name"]) or not row.get("remote_host")]
 
-    async def _require_honest_name(self, model: str) -> None:
+    async def _get_to_know(self, model: str) -> None:
         """A copy of a cloud model can have any name, and the user was told that the text stays here."""
-        if model in self._known_local or is_cloud_model(model):
+        if model in self._thinks:
             return
         try:
             shown = await self.fetch_json("/api/show", {"model": model})
@@ -129,12 +149,13 @@ class Ollama(HttpProvider):
             if error.fault.kind != "config":
                 raise
             return  # The call itself says best what is wrong.
-        if isinstance(shown, dict) and (host := shown.get("remote_host")):
+        facts = shown if isinstance(shown, dict) else {}
+        if (host := facts.get("remote_host")) and not is_cloud_model(model):
             said = (
                 f"{model} runs at {host}, not here. To send the text there, use its name with the cloud tag."
             )
             raise FaultError(Fault("config", said))
-        self._known_local.add(model)
+        self._thinks[model] = "thinking" in str(facts.get("capabilities"))
 
     def _context(self, request: Request) -> int:
         """Each new size makes Ollama load the model again, so it grows by doubling and never shrinks."""
@@ -146,7 +167,7 @@ class Ollama(HttpProvider):
             size *= 2
         return size
 
-    async def _reassess(self, fault: Fault, model: str, context: int, usage: Usage | None) -> Fault:
+    async def _name_the_cause(self, fault: Fault, model: str, context: int, usage: Usage | None) -> Fault:
         """Several of Ollama's faults may really mean that the prompt is too long."""
         if fault.kind == "resource_exhausted" and not self.settings.context:
             fitted = self._loaded.pop(model, SMALLEST_CONTEXT)
@@ -168,6 +189,15 @@ class Ollama(HttpProvider):
             [name for name in facts if name.endswith(".context_length")] if isinstance(facts, dict) else []
         )
         return token_count(facts, names[0]) if names else None
+
+
+def _billions_of_parameters(row: dict[str, Any]) -> float:
+    match row:
+        case {"details": {"parameter_size": str(size)}} if parameters_named(size):
+            return parameters_named(size)
+        case {"size": int(size)}:
+            return size / _BYTES_PER_PARAMETER / 1e9
+    return 0
 
 
 def _with_pull_hint(fault: Fault, model: str) -> Fault:

@@ -11,9 +11,11 @@ from allheard.core.limits import ANSWER_BYTES
 from allheard.core.providers.base import Stream
 from allheard.core.recovery.error_text.body import LONGEST_BODY, is_error_body, parse_json, read_body
 from allheard.core.recovery.faults import Fault, FaultError, Kind
+from allheard.core.recovery.usage import Usage
 
 # A whole answer in one line, with every character escaped.
 LONGEST_LINE = 7 * ANSWER_BYTES
+UNFINISHED = Fault("bad_output", "The stream ended before the answer was finished.")
 _THINKING_TAGS = ("<think>", "<thinking>", "<thought>")
 
 
@@ -34,6 +36,32 @@ def token_count(counts: object, name: str) -> int:
     return int(value) if isinstance(value, int | float) and 0 < value < 1e10 else 0
 
 
+def openai_usage(counts: object, read_as: str = "prompt", written_as: str = "completion") -> Usage | None:
+    """The token counts of OpenAI's two APIs, which differ in their words for input and output."""
+    if not isinstance(counts, dict):
+        return None
+    read, details = token_count(counts, f"{read_as}_tokens"), counts.get(f"{read_as}_tokens_details")
+    cached = token_count(details, "cached_tokens") or token_count(counts, "prompt_cache_hit_tokens")
+    cached = cached or token_count(counts, "cache_read_input_tokens")
+    written = token_count(details, "cache_write_tokens") or token_count(counts, "cache_creation_input_tokens")
+    if cached + written > read:  # Some gateways count as Anthropic does, with the cached tokens apart.
+        read += cached + written
+    # Google bills hidden reasoning, but counts it in the total alone.
+    output = max(token_count(counts, f"{written_as}_tokens"), token_count(counts, "total_tokens") - read)
+    cost = stated_cost(counts)
+    return Usage(read, output, cached, written, cost) if read or cost is not None else None
+
+
+def stated_cost(counts: object) -> float | None:
+    match counts:
+        # With a key of the user's own, OpenRouter's cost is only its fee.
+        case {"is_byok": True, "cost": fee, "cost_details": {"upstream_inference_cost": upstream}}:
+            return sum(stated_cost({"cost": part}) or 0 for part in (fee, upstream))
+        case {"cost": int(cost) | float(cost)} if 0 <= cost < 1e6:
+            return float(cost)
+    return None
+
+
 class ReplyReader(ABC):
     """It reads one reply. Subclasses put what each line says into `text`, `thoughts` and `finish`."""
 
@@ -47,13 +75,23 @@ class ReplyReader(ABC):
         self.finish: str | None = None
         self._unfinished = bytearray()
         self._strays = bytearray()
+        self._idle = 0
+        self._refusal: Fault | None = None
+        self.done = False
+        """The server has said that nothing more will come."""
         self._tags: ThinkingTags | None = ThinkingTags(stream)
 
     @abstractmethod
     def read(self, documents: list[bytes]) -> None:
         """Take in JSON documents, one for each event."""
 
+    def refuse(self, reason: str) -> None:
+        """The model declined, in words that may come in pieces."""
+        earlier = self._refusal.detail if self._refusal else ""
+        self._refusal = Fault("refused", (earlier + reason)[:2000])
+
     def feed(self, block: bytes) -> None:
+        self._idle += len(block)
         lines = block.split(b"\n")
         rest = lines.pop()
         if lines:
@@ -62,7 +100,7 @@ class ReplyReader(ABC):
                 self._unfinished.clear()
             self._take(self.documents(lines))
         self._unfinished += rest
-        if len(self._unfinished) > LONGEST_LINE or len(self._strays) > LONGEST_LINE:
+        if self._idle > LONGEST_LINE or len(self._unfinished) + len(self._strays) > LONGEST_LINE:
             raise FaultError(Fault("bad_output", "The reply is not a stream of answer text, and has no end."))
 
     def documents(self, lines: list[bytes]) -> list[bytes]:
@@ -72,6 +110,9 @@ class ReplyReader(ABC):
             if line[:5] == b"data:":
                 if len(line) > 14 or line[5:].strip() not in (b"", b"[DONE]"):
                     found.append(line[5:])
+                elif b"[DONE]" in line:
+                    self.done = True
+                    break
             elif line and not line.startswith((b"event:", b":", b"id:", b"retry:", b"\r")):
                 if line.startswith(b"\xef\xbb\xbf"):
                     found += self.documents([line[3:].lstrip(b"\xef\xbb\xbf")])
@@ -84,14 +125,16 @@ class ReplyReader(ABC):
     def end(self) -> None:
         """The body is over: raise unless it held a whole answer."""
         # A last line without a line feed counts if it is whole. If not, the finish reason decides.
-        last = self.documents([bytes(self._unfinished)])
+        last = [] if self.done else self.documents([bytes(self._unfinished)])
         self._take([document for document in last if parse_json(document) is not None])
         if self._strays:
             self._read_plain_body(bytes(self._strays))
         if self._tags:
             self._tags.end()
+        if self._refusal:
+            raise FaultError(self._refusal)
         if self.finish is None:
-            raise FaultError(Fault("bad_output", "The stream ended before the answer was finished."))
+            raise FaultError(UNFINISHED)
         other = Fault("bad_output", f"The answer ended early, for the reason {self.finish[:80]!r}.")
         if fault := self.ENDINGS.get(self.finish.lower().partition(":")[0], other):
             raise FaultError(fault)
@@ -116,16 +159,17 @@ class ReplyReader(ABC):
             self._flush()
 
     def _flush(self) -> None:
-        if self.thoughts:
-            self.stream.think("".join(self.thoughts))
-            self.thoughts.clear()
-        if self.text:
-            text = "".join(self.text)
-            self.text.clear()
+        if thought := "".join(self.thoughts):
+            self._idle = 0
+            self.stream.think(thought)
+        self.thoughts.clear()
+        if text := "".join(self.text):
+            self._idle = 0
             if self._tags is None:
                 self.stream.write(text)
             elif self._tags.write(text):
                 self._tags = None
+        self.text.clear()
 
 
 def _unreadable(documents: list[bytes]) -> Fault:
@@ -173,4 +217,5 @@ class ThinkingTags:
                 return True
 
     def end(self) -> None:
-        (self._stream.think if self._closing else self._stream.write)(self._held.strip())
+        if held := self._held.strip():
+            (self._stream.think if self._closing else self._stream.write)(held)

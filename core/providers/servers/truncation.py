@@ -1,13 +1,17 @@
-"""Some servers drop what does not fit their context and answer anyway. Only their token count shows it."""
+"""Prompts that did not fit, on servers that do not say so. Some drop the rest and answer anyway."""
 
 import re
 from itertools import islice
 
-from allheard.core.providers.base import Request
+from msgspec.structs import replace
+
+from allheard.core.providers.base import FULL_WINDOW, Request, Stream
+from allheard.core.providers.servers.replies import UNFINISHED
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.usage import Usage
 
 _SMALLEST_WINDOW = 500
+_LONG_PROMPT = 8_000
 _AT_LEAST_A_TOKEN = r"[A-Za-z\x80-\u1fff]{1,16}|[0-9]{1,3}|[\u2e80-\ud7ff]{1,3}"
 
 
@@ -30,6 +34,18 @@ class TruncationWatch:
             return Fault("context_overflow", said, window=counted)
         self._largest_whole[request.model] = max(largest, counted)
         return None
+
+
+def unsaid_overflow(request: Request, stream: Stream, fault: Fault | None, limit: int | None) -> Fault | None:
+    """LM Studio answers a long prompt with nothing, and llama.cpp calls a full window the output limit."""
+    usage = stream.usage
+    if fault and fault.output_limit and usage and usage.output_tokens < min(limit or 1e9, usage.input_tokens):
+        window = usage.input_tokens + usage.output_tokens
+        return replace(FULL_WINDOW, window=window) if window >= _SMALLEST_WINDOW else None
+    ended_empty = stream.last_content is None and fault in (None, UNFINISHED)
+    if ended_empty and len(request.prompt) > _LONG_PROMPT:
+        return Fault("context_overflow", "The server answered a long prompt with nothing.")
+    return None
 
 
 def _has_more_tokens(text: str, most: int) -> bool:

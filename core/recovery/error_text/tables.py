@@ -20,15 +20,23 @@ EXACT_LABELS = _by_label(
         "context_overflow": """context_length_exceeded exceed_context_size_error request_too_large
             prompt_too_long string_above_max_length model_context_window_exceeded""",
         "refused": """content_filter responsibleaipolicyviolation content_policy_violation invalid_prompt
-            cyber_policy prohibited_content refusal""",
+            prohibited_content refusal data_inspection_failed moderation_blocked""",
         "overloaded": """overloaded_error server_is_overloaded unavailable_error engine_overloaded
             insufficient_system_resource capacity_exceeded service_tier_capacity_exceeded
             model_capacity_exhausted""",
         "config": """model_not_found deploymentnotfound unsupported_parameter unsupported_value invalid_model
-            model_decommissioned model_terms_required extra_forbidden unsupported_country_region_territory""",
+            model_decommissioned model_terms_required extra_forbidden unsupported_country_region_territory
+            model_not_available model_not_allowed""",
     }
 )
 QUOTA_LABEL_ENDINGS = ("spend_limit_exceeded", "usage_limit_exceeded")
+REFUSAL_LABEL_ENDINGS = ("_policy", "policy_violation")
+# A 401 or 403 in these words is about one model. The key is good, and other models may answer.
+ONE_MODEL_DENIED = (
+    r"model_access_denied|model_permission_blocked|not allowed to access model|access to (?:the |this )?model"
+    r"|model.{0,80}(?:not available in your (?:region|country)|is blocked|is not (?:allowed|enabled))"
+    r"|model.{0,80}requires a(?: paid)? subscription|must be verified to|not authorized to perform: bedrock"
+)
 
 OUTPUT_LIMIT = r"output token maximum|(?:reason: |^)max_output_tokens|response was truncated"
 
@@ -68,7 +76,7 @@ TELLING_WORDS: tuple[tuple[Kind, str], ...] = (
         r"|(?:log|sign) ?in again|token (?:has |is |was )?(?:been )?(?:expired|revoked)"
         r"|could not be refreshed"
         r"|must specify the \w+_key|set an auth method|authentication (?:failed|required)|missing bearer"
-        r"|not authenticated|invalid_grant|no key found"
+        r"|not authenticated|invalid_grant|no key found|client is no longer supported|ineligibletier"
         r"|(?:organization|account) has been (?:disabled|suspended)",
     ),
     (
@@ -76,7 +84,8 @@ TELLING_WORDS: tuple[tuple[Kind, str], ...] = (
         r"content (?:management )?(?:policy|filter)|usage polic(?:y|ies)|safeguards flagged"
         r"|flagged (?:by|as|for)"
         r"|blocked (?:due to|by) (?:safety|recitation|prohibited|other policy)"
-        r"|requires moderation|reason: content_filter",
+        r"|requires moderation|reason: content_filter|content exists risk|inappropriate content"
+        r"|for safety reasons|(?:un)?safe or sensitive content|content_?policy_?violation",
     ),
     (
         "resource_exhausted",

@@ -56,7 +56,7 @@ def facts(result: Result) -> d.Chapter:
             *[("Rounds", f"{len(discussion.rounds)} of at most {discussion.rounds_allowed}")]
             * (setup.mode == "ask"),
             ("Duration", duration(discussion.elapsed(discussion.updated))),
-            ("Cost", f"{cost}{tokens}".removeprefix("cost ")),
+            ("Cost", f"{cost.with_saving}{tokens}".removeprefix("cost ")),
             ("Discussion", (d.Code(discussion.id), f" in allheard ({', '.join(kind)}){follows}")),
         ]
     )

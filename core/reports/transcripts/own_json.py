@@ -257,6 +257,8 @@ def _usage(cost: Cost | None) -> Usage:
     return Usage(
         cost.input_tokens,
         cost.output_tokens,
+        min(max(0, cost.cached_tokens), cost.input_tokens),
+        saved=cost.saved if abs(cost.saved) < 1e12 else 0,
         cost=cost.dollars if cost.metered_calls and not cost.unknown_calls else None,
         billing="unknown" if cost.unknown_calls else billing,
         estimated=cost.estimated,

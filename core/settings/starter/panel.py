@@ -11,11 +11,13 @@ from allheard.core.recovery.breaker import provider_of
 from allheard.core.recovery.usage import Billing
 from allheard.core.settings.panels import FIRST_ROLES, checked_model
 from allheard.core.settings.schema import ProviderSettings, Settings
-from allheard.core.settings.starter.models import suited_models
+from allheard.core.settings.starter.models import maker_of, parameters_named, suited_models
 from allheard.core.text import listed
 
 _BEST_MODELS_FIRST = ("architect", "security", "reviewer", "coder", "tester")
 _BILLING_ORDER = ("subscription", "metered", "unknown", "free")
+_WEAK = 7
+"""A model with fewer billions of parameters is seated only where there is no other."""
 _SAME_MODELS = {"anthropic": "claude", "openai": "codex", "google": "gemini"}
 
 
@@ -30,6 +32,8 @@ class Discovery(Struct, frozen=True):
     billing: Billing
     settings: ProviderSettings
     models: tuple[str, ...] = ()
+    sizes: dict[str, float] = {}
+    """Billions of parameters, where the server tells them."""
 
 
 class StarterPanel(Struct, frozen=True):
@@ -42,13 +46,20 @@ class StarterPanel(Struct, frozen=True):
 
 
 def propose(discoveries: Sequence[Discovery]) -> StarterPanel | None:
-    """A lead and four voters over as many providers, and then models, as there are."""
+    """A lead and four voters from strong models, of as many makers as there are."""
     ready = {found.provider: found for found in discoveries if found.state == "ready"}
     # The same models are not worth a bill beside a subscription.
     usable = [found for name, found in ready.items() if _SAME_MODELS.get(name) not in ready]
     usable.sort(key=lambda found: _BILLING_ORDER.index(found.billing))
-    offers = [[f"{f.provider}/{name}" for name in suited_models(f.provider, f.models)] for f in usable]
-    models = [model for rank in zip_longest(*offers) for model in rank if model]
+    offers = [[(f, name) for name in suited_models(f.provider, f.models, f.sizes)] for f in usable]
+    ranked = [offer for rank in zip_longest(*offers) for offer in rank if offer]
+    strong = [
+        (f, name) for f, name in ranked if not 0 < (f.sizes.get(name) or parameters_named(name)) < _WEAK
+    ]
+    models = [f"{found.provider}/{name}" for found, name in strong or ranked]
+    makers = list(map(maker_of, models))
+    # Each maker gets a seat before any gets a second.
+    models = [models[at] for at in sorted(range(len(models)), key=lambda at: makers[:at].count(makers[at]))]
     if not models:
         return None
     chosen = dict(zip(_BEST_MODELS_FIRST, cycle(models), strict=False))

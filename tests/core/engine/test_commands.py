@@ -211,9 +211,9 @@ async def test_the_deadline_interrupts_and_never_rejects():
 async def test_the_budget_stops_before_the_call_that_could_pass_it():
     dear = {name: {"price": Price(1000, 0)} for name in SEATS}
     world = World(settings_for(providers=dear))
-    discussion = await world.ask(budget=1.2)
+    discussion = await world.ask(budget=1)
     assert (discussion.stopped_by, len(world.asked)) == ("budget", 2)
-    assert 0 < discussion.spent <= 1.2
+    assert 0 < discussion.spent <= 1
 
     await world.do(commands.Skip("1.reviewer"))
     assert len(world.asked) == 2

@@ -10,6 +10,8 @@ async def connect(server):
     made = []
 
     def connect(kind="openai", **fields):
+        if kind == "responses":
+            kind, fields = "openai", {"api": "responses", **fields}
         made.append(create("work", replace(server.settings(kind), **fields)))
         return made[-1]
 

@@ -19,11 +19,12 @@ from tests.support.model_calls import ask
 from tests.support.model_server import CASES, Answer, Hold, Raw, case, cut, hang
 from tests.support.model_wire import STREAMS
 
-PROTOCOLS = ["openai", "anthropic", "ollama"]
+PROTOCOLS = ["openai", "responses", "anthropic", "ollama"]
 READERS = {
-    "openai": openai.OpenAI.READER,
-    "anthropic": anthropic.Anthropic.READER,
-    "ollama": ollama.Ollama.READER,
+    "openai": openai._ChunkReader,
+    "responses": openai.ResponsesReader,
+    "anthropic": anthropic._MessageReader,
+    "ollama": ollama._LineReader,
 }
 WHOLE_TEXTS = {
     "openai-answer-without-position": "Both designs have merits, and much depends on the load.",
@@ -155,7 +156,10 @@ def test_it_does_not_matter_where_blocks_and_chunks_are_cut(protocol, cuts, crlf
     assert "".join(stream.thoughts) == "Maybe [POSITION: OBJECTION] < 世界"
 
 
-FIELDS = "choices delta content message error usage done finish_reason x_groq thinking prompt_tokens code"
+FIELDS = (
+    "choices delta content message error usage done finish_reason x_groq thinking prompt_tokens code "
+    "type response output"
+)
 JUNK = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
     lambda inner: (
@@ -253,7 +257,7 @@ async def test_the_output_limit_follows_the_remedy(server, connect):
 def test_a_metered_call_always_has_an_output_limit(server):
     request = Request("m", "", "")
     assert create("work", server.settings()).output_limit(request) is None
-    assert create("work", server.settings(price_list="openai")).output_limit(request) == 8192
+    assert create("work", server.settings(price_list="openai")).output_limit(request) == 32_000
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import ssl
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import truststore
 
 from allheard.core.providers import http_route
 from allheard.core.providers.http_route import proxy_for, with_defaults
@@ -157,3 +158,21 @@ async def test_an_answer_comes_through_a_proxy(server, connect, monkeypatch):
         proxy.default = "By proxy."
         stream, _ = await ask(connect())
     assert (stream.text, server.calls()) == ("By proxy.", [])
+
+
+def test_a_python_without_authorities_of_its_own_uses_the_systems(monkeypatch):
+    none = ssl.get_default_verify_paths()._replace(cafile=None, capath=None)
+    monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: none)
+    context = http_route.trusted_authorities()
+    assert isinstance(context, truststore.SSLContext) and context.verify_mode == ssl.CERT_REQUIRED
+
+
+async def test_headers_come_from_variables_and_the_users_fields_go_over_ours(server, connect, monkeypatch):
+    extra = {"options": {"seed": 7}, "keep_alive": "1h"}
+    provider = connect("ollama", headers={"X-Team": "TEAM"}, extra_body=extra)
+    assert "TEAM is not set" in provider.missing().detail
+    monkeypatch.setenv("TEAM", "blue\n")
+    await ask(provider)
+    (call,) = server.calls()
+    assert (call.headers["x-team"], call.body["keep_alive"]) == ("blue", "1h")
+    assert call.body["options"].keys() == {"seed", "num_ctx", "num_predict"}

@@ -94,7 +94,7 @@ def _say_what_is_left(result: Result) -> None:
     if _is_kept(discussion):
         took = duration(discussion.elapsed(discussion.updated))
         rounds = f"{count(len(discussion.rounds), 'round')}, " if discussion.lead else "It took "
-        say(f"\n{rounds}{took}, {result.cost}.", "dim")
+        say(f"\n{rounds}{took}, {result.cost.with_saving}.", "dim")
         say(f"Full report: {command_line('show', name)}")
         if result.offer("resume").allowed:
             say(f"Go on with: {command_line('resume', name)}")

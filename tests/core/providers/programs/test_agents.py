@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from allheard.core.providers.pricing import priced
 from allheard.core.providers.registry import create
+from allheard.core.recovery.catalog import explain, without_quotes
 from allheard.core.settings.schema import ProviderSettings
 from tests.support.processes import alive, eventually
 from tests.support.stand_in import StandIn, attempt
@@ -111,7 +113,7 @@ async def test_a_missing_program_or_key_is_known_before_any_run(kind, tmp_path):
 async def test_the_log_in_check_asks_the_program(kind, output, arguments, tmp_path):
     program = StandIn(tmp_path, kind, code=1, **output)
     assert (await program.provider().check("default")).kind == "auth"
-    assert program.arguments[:2] == arguments
+    assert " ".join(arguments) in " ".join(program.arguments)
     assert await StandIn(tmp_path, kind).provider().check("default") is None
 
 
@@ -257,3 +259,71 @@ async def test_codex_runs_that_start_together_renew_the_token_once(tmp_path):
     provider = program.provider()
     await asyncio.gather(*(attempt(provider) for _ in range(3)))
     assert program.noted("seen").count("access_token") == 1
+
+
+async def test_claudes_hidden_thinking_is_a_sign_of_life_and_is_billed(tmp_path):
+    hidden = partial(delta={"type": "thinking_delta", "thinking": "", "estimated_tokens": 700})
+    events = [partial(type="message_start", message={"usage": {"input_tokens": 20, "output_tokens": 1}})]
+    stream, _ = await attempt(StandIn(tmp_path, "claude", [*events, hidden, hidden]).provider())
+    assert stream.last_content and (stream.usage.output_tokens, stream.usage.estimated) == (1400, True)
+
+
+async def test_claudes_extra_usage_is_metered_at_the_cost_that_it_states(tmp_path):
+    events = [
+        {"type": "system", "subtype": "init", "apiKeySource": "none", "model": "claude-opus-5-6"},
+        {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected", "isUsingOverage": True}},
+        {"type": "result", "usage": {"input_tokens": 20}, "total_cost_usd": 0.25},
+    ]
+    provider = StandIn(tmp_path, "claude", events).provider()
+    assert provider.billing() == "subscription"
+    stream, fault = await attempt(provider)
+    assert (fault, stream.model, provider.billing()) == (None, "claude-opus-5-6", "metered")
+    assert priced(provider.settings, stream.model, stream.usage).cost == 0.25
+
+
+@pytest.mark.parametrize(
+    ("settings", "shell", "place", "carried"),
+    [
+        ({"env": {"CLAUDE_CODE_USE_BEDROCK": "1"}}, {"AWS_PROFILE": "work"}, "Amazon Bedrock", "AWS_PROFILE"),
+        ({}, {"CLAUDE_CODE_USE_VERTEX": "1", "CLOUD_ML_REGION": "eu"}, "Google Vertex AI", "CLOUD_ML_REGION"),
+        (
+            {"env": {"ANTHROPIC_BASE_URL": "https://gateway.example", "ANTHROPIC_AUTH_TOKEN": "made-up-1"}},
+            {},
+            "gateway.example",
+            "ANTHROPIC_AUTH_TOKEN",
+        ),
+        ({"apiKeyHelper": "print-key"}, {}, "Anthropic", "HOME"),
+    ],
+)
+async def test_claude_reaches_its_models_as_the_user_set_it_up(
+    settings, shell, place, carried, tmp_path, monkeypatch
+):
+    others = {"hooks": {"Stop": []}, "env": {"OTHER": "1", **settings.get("env", {})}}
+    users_file(".claude/settings.json", json.dumps(settings | others))
+    for name, value in shell.items():
+        monkeypatch.setenv(name, value)
+    program = StandIn(
+        tmp_path, "claude", stderr="made-up-1", code=1, extra='cat ../settings.json > "$here/helpers"'
+    )
+    provider = program.provider()
+    assert (provider.place("default"), provider.billing()) == (place, "metered")
+    for run in (provider.check("default"), attempt(provider)):
+        outcome = await run
+        assert carried in program.environment and "OTHER" not in program.environment
+        assert program.noted("helpers") == (json.dumps(settings) if "apiKeyHelper" in settings else "")
+    assert carried != "ANTHROPIC_AUTH_TOKEN" or "made-up-1" not in outcome[1].detail
+
+
+async def test_geminis_ended_log_in_is_explained(tmp_path):
+    said = "IneligibleTierError: ...\n  ineligibleTiers: [ { reasonCode: 'UNSUPPORTED_CLIENT' } ]"
+    _, fault = await attempt(StandIn(tmp_path, "gemini", stderr=said, code=1).provider())
+    assert fault.kind == "auth" and "GEMINI_API_KEY" in explain(without_quotes(fault), "gemini/pro").next_step
+
+
+@pytest.mark.parametrize(
+    ("kind", "sent"), [("claude", "--effort max"), ("codex", 'model_reasoning_effort="high"')]
+)
+async def test_an_effort_becomes_the_nearest_that_the_program_takes(kind, sent, tmp_path):
+    program = StandIn(tmp_path, kind)
+    await attempt(program.provider(), effort="max")
+    assert sent in " ".join(program.arguments)

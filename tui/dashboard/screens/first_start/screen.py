@@ -22,7 +22,7 @@ from allheard.tui.dashboard.widgets.title_line import TitleLine
 _INTRODUCTION = "AI experts discuss your question, and the verdict says who was heard."
 _WAYS_IN = """\
 A panel needs a model. Any one of these gives it one:
-  · Install Claude Code, Codex or Gemini CLI, and log in.
+  · Install Claude Code or Codex, and log in.
   · Start Ollama, LM Studio, llama.cpp or vLLM with a model.
   · Set a key such as OPENAI_API_KEY, and start allheard again."""
 

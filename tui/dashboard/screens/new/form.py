@@ -7,6 +7,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
+from allheard.core.effort import EFFORTS
 from allheard.core.limits import ROUNDS
 from allheard.core.settings.panels import panel_names
 from allheard.core.settings.schema import Settings
@@ -18,7 +19,7 @@ _YES_OR_NO = {"": "no", "yes": "yes"}
 _PLACED = (
     ("mode", "rounds"),
     ("type", "independent", "strict"),
-    ("panel",),
+    ("panel", "effort"),
     ("models",),
     ("files", "diff"),
     ("urls", "tools"),
@@ -57,6 +58,7 @@ class OptionFields(VerticalGroup):
             "mode": {"ask": "ask", "review": "review"},
             "rounds": {"": f"{usual} (the type's)"} | {str(n): str(n) for n in range(1, ROUNDS + 1)},
             "type": types,
+            "effort": {"": "the usual"} | {level: level for level in EFFORTS},
             **{name: _YES_OR_NO for name, option in FIELDS.items() if option.kind is bool},
             "repo": {"": "yes", "no": "no"} if settings.evidence.repo else _YES_OR_NO,
             "panel": {name: name for name in panel_names(settings)} | {OWN_SEATS: "models of my choice"},
