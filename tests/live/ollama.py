@@ -77,6 +77,10 @@ class Ollama:
         self.stop()
         self.start()
 
+    def weights(self):
+        """The model as a GGUF file, which llama.cpp reads too."""
+        return max((_MODELS / "blobs").iterdir(), key=lambda blob: blob.stat().st_size)
+
     def _listing(self):
         assert self._server.poll() is None, self.log.read_text()
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import socket
+import subprocess
 import time
 from pathlib import Path
 
@@ -171,9 +172,100 @@ async def test_a_token_that_codex_renews_reaches_the_users_own_file(vendors, mon
 async def test_gemini_with_a_google_log_in_and_no_network_is_not_called_logged_out(vendors, monkeypatch):
     (Path.home() / ".gemini").mkdir()
     (Path.home() / ".gemini" / "oauth_creds.json").write_text('{"refresh_token": "dummy"}')
+    monkeypatch.setenv("GOOGLE_CLOUD_PROJECT", "licensed")
     program = provider(vendors, "gemini", key=None)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("HTTPS_PROXY", f"http://127.0.0.1:{closed.getsockname()[1]}")
         assert await program.check("default") is None
         assert (await attempt(program))[1].kind == "network"
+
+
+async def test_claude_sends_our_cache_marks_and_no_others(vendors):
+    material = "Material. " * 2000
+    stream, fault = await attempt(
+        provider(vendors, "claude"), material + "Role.", cache_points=(len(material),)
+    )
+    assert (fault, stream.model[:11]) == (None, "claude-opus") and stream.usage.cost > 0
+    body = vendors.received[0].body
+    assert body["messages"][0]["content"][0]["text"] == material and body["max_tokens"] == 32_000
+    assert (
+        "cache_control" in body["messages"][0]["content"][0] and json.dumps(body).count("cache_control") == 1
+    )
+
+
+async def test_claudes_blocks_are_as_inert_as_its_plain_prompt(vendors):
+    prompt = canaries.plant()
+    assert (await attempt(provider(vendors, "claude"), f"Material. {prompt}", cache_points=(10,)))[1] is None
+    canaries.assert_text_only(vendors.received[0], prompt)
+
+
+@pytest.mark.parametrize(
+    ("kind", "model", "sent"),
+    [
+        ("claude", "default", '"output_config": {"effort": "medium"}'),
+        ("codex", "default", '"effort": "medium"'),
+        ("gemini", "gemini-3-flash-preview", '"thinkingLevel": "MEDIUM"'),
+    ],
+)
+async def test_an_effort_and_a_header_reach_the_vendor(vendors, kind, model, sent):
+    program = provider(vendors, kind, headers={"X-Team": "DUMMY_KEY"})
+    stream, fault = await attempt(program, model=model, effort="medium")
+    (request,) = vendors.received
+    assert (fault, request.headers["x-team"]) == (None, "dummy") and sent in json.dumps(request.body)
+    assert stream.model in (request.body.get("model"), model)
+
+
+async def test_claude_with_a_key_helper_and_a_gateway_in_its_own_settings(vendors):
+    program = create("claude", ProviderSettings("claude"))
+    (Path.home() / ".claude").mkdir()
+    (Path.home() / ".claude" / "settings.json").write_text(
+        json.dumps({"apiKeyHelper": "echo helped", "env": {"ANTHROPIC_BASE_URL": vendors.url}})
+    )
+    assert await program.check("default") is None
+    stream, fault = await attempt(program)
+    assert (fault, stream.usage.billing, vendors.received[0].headers["x-api-key"]) == (
+        None,
+        "metered",
+        "helped",
+    )
+
+
+async def test_claude_on_bedrock_is_logged_in_and_calls_bedrock(vendors):
+    program = create("claude", ProviderSettings("claude"))
+    bedrock = {
+        "CLAUDE_CODE_USE_BEDROCK": "1",
+        "CLAUDE_CODE_SKIP_BEDROCK_AUTH": "1",
+        "AWS_REGION": "us-east-1",
+    }
+    (Path.home() / ".claude").mkdir()
+    (Path.home() / ".claude" / "settings.json").write_text(
+        json.dumps({"env": bedrock | {"ANTHROPIC_BEDROCK_BASE_URL": vendors.url}})
+    )
+    vendors.scripts["claude"] = [error(529)] * 9
+    assert await program.check("default") is None
+    assert (await attempt(program))[1].kind == "overloaded"
+    assert vendors.received[-1].path.endswith("/invoke-with-response-stream")
+
+
+async def test_claudes_extra_usage_is_metered(vendors, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "sk-ant-oat01-dummy")
+    plan = {"status": "rejected", "overage-status": "allowed", "reset": "4000000000"}
+    vendors.scripts["claude"] = [
+        Reply(headers={f"anthropic-ratelimit-unified-{n}": v for n, v in plan.items()})
+    ]
+    program = provider(vendors, "claude", key=None)
+    stream, _ = await attempt(program)
+    assert (stream.usage.billing, program.billing()) == ("metered", "metered") and stream.usage.cost > 0
+
+
+@pytest.mark.parametrize("store", ["file", "auto"])
+async def test_codex_logged_in_with_a_key_is_metered_and_sends_no_instructions(vendors, store):
+    prompt = canaries.plant()
+    (Path.home() / ".codex" / "config.toml").write_text(f'cli_auth_credentials_store = "{store}"')
+    subprocess.run(["codex", "login", "--with-api-key"], input=b"sk-dummy", check=True, capture_output=True)
+    program = provider(vendors, "codex", key=None)
+    assert program.billing() == "metered"
+    assert (await program.check("default"), program.billing()) == (None, "metered")
+    assert (await attempt(program, prompt))[1] is None
+    canaries.assert_text_only(vendors.received[0], prompt)

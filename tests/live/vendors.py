@@ -99,6 +99,7 @@ def _gemini(reply):
 
 _PROTOCOLS = {
     "/messages": ("claude", _claude),
+    "/invoke": ("claude", _claude),
     "/responses": ("codex", _codex),
     "/models/": ("gemini", _gemini),
 }
