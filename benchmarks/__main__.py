@@ -20,6 +20,7 @@ SUITES = (
     "latency",
     "dashboard",
     "prompts",
+    "cost",
     "faults",
     "features",
     "history",

@@ -1,5 +1,6 @@
 """The job: who sits on the panel, and what each says in each round. Every contestant imports this."""
 
+import os
 import re
 from functools import cache
 from typing import NamedTuple
@@ -11,6 +12,13 @@ MODELS = {
     "reviewer": "gpt-4o-mini-2024-07-18",
     "security": "gpt-4o-2024-11-20",
 }
+MATERIAL = ""
+if "ONE_MODEL" in os.environ:  # The cost suite gives five seats one model, and a long text to read.
+    import json
+    from pathlib import Path
+
+    _model, _file = json.loads(os.environ["ONE_MODEL"])
+    MODELS, MATERIAL = dict.fromkeys([*MODELS, "tester"], _model), f"\n\n{Path(_file).read_text()}"
 LEAD, *VOTERS = MODELS
 HOLDOUT = "security"
 """It alone opposes in the round before the last, so its vote decides. Faults happen to it."""
@@ -24,7 +32,7 @@ RARE_WORD = "zeppelin"
 _SEATS = {model: seat for seat, model in MODELS.items()}
 _CASE = re.compile(r"Question (\d+):")
 _ROUND = re.compile(r"Case \d+ round (\d+)")
-_WORDS = re.findall(
+WORDS = re.findall(
     r"\w+",
     """the queue keeps each job in one table and a worker takes it with a row lock so that nothing is lost
     when a process restarts but vacuum must keep pace with deletes or latency will grow under peak load while
@@ -59,7 +67,8 @@ def voters(count):
 
 
 def question(case):
-    return f"Question {case}: move the {RARE_WORD if case == 1 else 'job'} queue from Redis to Postgres?"
+    queue = RARE_WORD if case == 1 else "job"
+    return f"Question {case}: move the {queue} queue from Redis to Postgres?{MATERIAL}"
 
 
 def turn_of(model, prompt):
@@ -89,7 +98,7 @@ def _prose(seat, round_, size):
     random = Random(f"{seat}{round_}")
 
     def words(count):
-        return " ".join(random.choices(_WORDS, k=count))
+        return " ".join(random.choices(WORDS, k=count))
 
     parts, length = [f" by {seat}.\n\n"], 0
     while length < size:

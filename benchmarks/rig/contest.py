@@ -9,8 +9,9 @@ from benchmarks.contestants.receipt import receipt
 from benchmarks.rig.environments import COMMAND, peers_python
 from benchmarks.rig.trial import require
 
-OURS, PRICED, FLOOR, LANGGRAPH = "allheard", "allheard, looking up prices", "the floor", "LangGraph"
+OURS, PRICED, FLOOR, LANGGRAPH = "allheard", "allheard, with prices", "the floor", "LangGraph"
 PEERS = {LANGGRAPH: "langgraph", "AutoGen": "autogen", "pydantic-ai": "pydantic_ai"}
+UNPRICED_YET = "allheard, first use of a price"
 _MODULES = {OURS: "allheard", PRICED: "allheard", FLOOR: "floor", **PEERS}
 EVERYONE = tuple(_MODULES)
 
@@ -22,7 +23,11 @@ def program(name, trial, mode="cold", count=1):
 
 def whole_command(name, trial):
     """One discussion as its user would start it: for allheard, the real command."""
-    return (COMMAND, "ask", job.question(1), "--json") if name in (OURS, PRICED) else program(name, trial)
+    return (
+        (COMMAND, "ask", job.question(1), "--json")
+        if name in (OURS, PRICED, UNPRICED_YET)
+        else program(name, trial)
+    )
 
 
 def receipts_in(out):
@@ -51,7 +56,9 @@ def check(name, trial, out, count=1):
 def compete(rig, name, mode, count=1, **script):
     """The figures of one checked run. In the mode `whole`, only those of the process."""
     trial = rig.trial(**script)
-    trial.seat(job.MODELS, priced=name == PRICED)
+    trial.seat(job.MODELS, priced=name in (PRICED, UNPRICED_YET))
+    if name == PRICED:  # As after any earlier start, or `doctor`, the prices have been looked up once.
+        trial.run(COMMAND, "ask", job.question(1), "--dry-run")
     before = trial.server_cpu()
     done = trial.run(*(whole_command(name, trial) if mode == "whole" else program(name, trial, mode, count)))
     server = trial.server_cpu() - before

@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 PINS = ROOT / "benchmarks" / "peers.txt"
+FIRST_RELEASE = "8297c75"
 COMMAND = Path(sysconfig.get_path("scripts")) / "allheard"
 
 
@@ -25,6 +26,18 @@ def peers_python():
         subprocess.run([python, "-m", "pip", "install", "-qq", "--compile", "-r", PINS], check=True)
         installed.write_text(wanted)
     return python
+
+
+@cache
+def first_release():
+    """With this folder on its path, our command runs 0.1.0, as git's history has it."""
+    folder = ROOT / ".bench" / "first-release"
+    if not folder.exists():
+        command = ["git", "archive", "--prefix=allheard/", FIRST_RELEASE, "core", "tui"]
+        archive = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout
+        folder.mkdir(parents=True)
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    return folder
 
 
 def pinned(package):

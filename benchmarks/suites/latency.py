@@ -22,6 +22,6 @@ def run(rig):
     yield Target(
         f"time to the verdict, with models that take {delay} s",
         "at most 1.05x the critical path",
-        f"{ours:.3f}x; looking up prices {priced:.3f}x",
+        f"{ours:.3f}x; with prices {priced:.3f}x",
         ours <= 1.05,
     )
