@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from allheard.core.discussion.cost import dollars
+from allheard.core.discussion.look_ups import LOOK_UP_BYTES, MOST_LOOK_UPS
 from allheard.core.discussion.setup import HUMAN, Expert, Setup
 from allheard.core.engine.pool import Pool
 from allheard.core.planning.caching import WORTH_CACHING, sharers
@@ -40,10 +41,10 @@ _LONGEST = _Course(
     fetched=30_000,
     rounds=10,
     checks=3,
-    look_ups=2,
+    look_ups=MOST_LOOK_UPS,
     is_cached=False,
 )
-_LOOK_UP_TOKENS = 8000
+_LOOK_UP_TOKENS = LOOK_UP_BYTES // 3
 
 
 def estimate(pool: Pool, setup: Setup, texts: Sequence[str], to_fetch: int, budget: float) -> str:
@@ -96,7 +97,7 @@ def _calls(
     )
     for turn in range(_turns(setup, expert, course)):
         history = course.answer * (len(panel) if turn else setup.mode == "ask")
-        for looked_up in range(1 + course.look_ups * _may_look_up(setup)):
+        for looked_up in range(1 + course.look_ups * bool(setup.repository)):
             tokens = material + course.instructions + history + looked_up * _LOOK_UP_TOKENS
             if is_shared and is_warm and course.is_cached:
                 yield Usage(tokens, output, cached_tokens=material)
@@ -118,7 +119,3 @@ def _turns(setup: Setup, expert: Expert, course: _Course) -> int:
     in_each_round = checks.citations + checks.claims + checks.quality
     is_early = expert in [seat.expert for seat in setup.seats[:2]]
     return turns + is_early * (checks.brief + checks.sources + rounds * in_each_round)
-
-
-def _may_look_up(setup: Setup) -> bool:
-    return False

@@ -76,6 +76,19 @@ async def test_three_rounds_cost_a_quarter_on_one_model_and_no_more_on_several(m
     assert_inside(estimate, discussion)
 
 
+async def test_checks_read_the_cache_of_the_votes_and_stay_inside_the_estimate(hosted, server):
+    def reply(call):
+        if "<finding>" in call.prompt:
+            return "[F1: blocker] - it does lose jobs"
+        found = "[FINDING: blocker] - A restart loses every job." if not bill.calls else "It is sound."
+        return vote("SUPPORT" if bill.calls else "OBJECTION", text=found)
+
+    server.default = bill = Bill(reply, 0.02)
+    discussion, estimate = await discussed(review([SONNET] * 5))
+    assert len(bill.calls) == 9 and all(tokens.cached for tokens in bill.calls[1:])
+    assert_inside(estimate, discussion)
+
+
 @pytest.mark.parametrize(
     ("text", "first", "goes_on"),
     [
