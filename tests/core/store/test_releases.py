@@ -135,6 +135,7 @@ async def test_a_migration_rewrites_events_and_all_that_is_derived(home, experts
     async with experts.connect() as engine:
         name = (await ask(engine, "What of the okapi?")).id
         stored = await everything(engine)
+    stored[name]["title"] = "Renamed"
     add_migration(monkeypatch, retitle)
     if lost:  # The backup is of the earlier format.
         (home / "allheard.db").unlink()
