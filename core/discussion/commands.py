@@ -25,7 +25,7 @@ class Retry(_Command, frozen=True):
     using: str | None = None
     """An expert or a `provider/model` to ask in the seat's place. For a page: `archive`."""
     config: str | None = None
-    """As for `Resume`."""
+    """It means the same as in `Resume`."""
 
 
 class Continue(_Command, frozen=True):

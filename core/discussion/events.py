@@ -110,7 +110,7 @@ def kind_of_turn(lead: str | None, expert: str) -> KindName:
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
-    """Where in the recovery an attempt stands."""
+    """A step says where in the recovery an attempt stands."""
 
     stage: Stage = "first"
     retry: int = 0
@@ -194,7 +194,7 @@ class Answered(_Event, frozen=True):
     task: str
     answer: Answer
     attempt: int | None = None
-    """None for an answer by hand."""
+    """An answer by hand has none."""
     usage: Usage | None = None
     began: float | None = None
 

@@ -153,7 +153,7 @@ class Discussion:
         return self.tasks.get(f"{round_.number + 1}.{self.lead}")
 
     def is_current(self, task: Task) -> bool:
-        """Whether retrying everything asks it again: of the turns, only each seat's latest."""
+        """It tells whether retrying everything asks it again: of the turns, only each seat's latest."""
         if task.seat.expert.model == HUMAN:
             return False
         return (

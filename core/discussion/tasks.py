@@ -35,7 +35,7 @@ class Attempt:
     system: str = ""
     prompt_parts: tuple[Text, ...] = ()
     began: float | None = None
-    """When it left our queue."""
+    """It left our queue at this time."""
     ended: float | None = None
     fault: Fault | None = None
     partial: Text | None = None
@@ -94,10 +94,6 @@ class Task:
     """The user went on without it."""
     marked: bool = False
     """Its unsupported claims have been marked."""
-
-    @property
-    def purpose(self) -> str:
-        return self.kind.purpose
 
     @property
     def label(self) -> str:
@@ -201,7 +197,7 @@ class Task:
 
     @property
     def standing(self) -> Standing | None:
-        """Where it stands as a failed question. None if it never failed."""
+        """This is where it stands as a failed question. None if it never failed."""
         if not self.failures:
             return None
         if self.answer is not None or self.carried:

@@ -113,7 +113,7 @@ class ScriptedExperts:
         return self._script["tester" if role == _LEAD else role]["later" if revised else "first"], revised
 
     def _fails_now(self, model: str) -> bool:
-        """Only the first time."""
+        """It fails only the first time."""
         first_time = model not in self._have_failed
         self._have_failed.add(model)
         return first_time

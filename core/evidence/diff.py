@@ -133,7 +133,7 @@ class GitDiff:
         return self._git.start_of(limit, "cat-file", "blob", blobs[2 if new else 1])
 
     def _add_untracked(self, screen: Screen, name: str, allowance: Allowance) -> None:
-        """As a new file: a review that missed it would pass code that nobody read."""
+        """It counts as a new file: a review that missed it would pass code that nobody read."""
         path = self._git.folder / name
 
         def load(header: str) -> str:

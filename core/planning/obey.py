@@ -33,7 +33,7 @@ class Effect(NamedTuple):
 
 
 def effect_of(discussion: Discussion, command: c.Command, now: float, stand_in: StandIns) -> Effect:
-    """Raises `InputError`, with nothing changed, where the command cannot act."""
+    """It raises `InputError`, with nothing changed, where the command cannot act."""
     match command:
         case c.Resume():
             return Effect(_resume(discussion, now))

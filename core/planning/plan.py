@@ -50,7 +50,7 @@ def next_actions(discussion: Discussion, health: Health, now: float) -> Plan:
 
 
 def next_attempts(discussion: Discussion, now: float) -> dict[str, Intent]:
-    """For display: the attempt that each waiting task has earned, by key, and when it is due."""
+    """The interfaces show this: the attempt that each waiting task has earned, by key, and when it is due."""
     if discussion.state != "running":
         return {}
     unanswered = [task for task in discussion.tasks.values() if not task.closed]

@@ -20,7 +20,7 @@ StandingIn = dict[tuple[int, str], str]
 
 
 def is_wanted(discussion: Discussion, task: Task, stage: Stage) -> bool:
-    """Whether an attempt at this stage is still of use."""
+    """It tells whether an attempt at this stage is still of use."""
     if task.closed:
         return False
     if stage == "user" or (stage == "first" and not task.failures):
@@ -177,7 +177,7 @@ def gate_is_open(verdict: Verdict) -> bool:
 
 
 def _settled_at(discussion: Discussion) -> float:
-    """When the wait for the final pass began."""
+    """The wait for the final pass began at this time."""
     turns = discussion.rounds[-1].turns if discussion.rounds else []
     tasks = (task for turn in turns for task in (turn, *turn.children) if task.has_a_voice)
     ends = (each.ended or 0 for task in tasks for each in task.attempts if each.step.stage != "final")

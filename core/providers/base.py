@@ -65,7 +65,7 @@ class Request(Struct, frozen=True):
 
 
 class Stream:
-    """Where a provider puts what arrives. Only text and thinking are signs of life."""
+    """A provider puts what arrives into a stream. Only text and thinking are signs of life."""
 
     __slots__ = (
         *("_limit", "_now", "_size", "_thought"),
@@ -123,7 +123,7 @@ class Provider(ABC):
     """One way to reach models. It never retries and sets no time-outs: the engine does both."""
 
     marks_end = True
-    """Whether it can tell a whole answer from one that was cut off."""
+    """It can tell a whole answer from one that was cut off."""
     shared_first = False
     """Its models reuse the beginning of an earlier prompt, so the role goes after the material."""
     sizes: Mapping[str, float] = {}
@@ -142,7 +142,7 @@ class Provider(ABC):
         return "in this process"
 
     async def check(self, model: str) -> Fault | None:
-        """Whether it looks reachable, found out without calling a model."""
+        """It tells whether it looks reachable, found out without calling a model."""
         return self.missing()
 
     async def models(self) -> list[str]:
@@ -158,19 +158,19 @@ class Provider(ABC):
         return None
 
     def reasons(self, model: str) -> bool:
-        """Whether the model is known to take an effort, so that it may be given one that nobody named."""
+        """A model that is known to take an effort may be given one that nobody named."""
         return False
 
     def hides_reasoning(self, model: str) -> bool:
-        """Whether nothing at all arrives while the model thinks."""
+        """It tells whether nothing at all arrives while the model thinks."""
         return False
 
     def caches(self, model: str) -> bool:
-        """Whether a call is cheaper once another with the same beginning has begun."""
+        """It tells whether a call is cheaper once another with the same beginning has begun."""
         return False
 
     def may_state_costs(self) -> bool:
-        """Whether an answer may come with its cost, which is then the only way to learn it."""
+        """It tells whether an answer may come with its cost, which is then the only way to learn it."""
         return False
 
     async def close(self) -> None:  # noqa: B027 - most providers hold nothing

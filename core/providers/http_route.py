@@ -74,7 +74,7 @@ def is_loopback(host: str) -> bool:
 
 
 def is_local(host: str) -> bool:
-    """Whether the host is on this machine or its own network."""
+    """It tells whether the host is on this machine or its own network."""
     address = _address(host)
     return address.is_private if address else "." not in host or host.endswith((".local", ".localhost"))
 

@@ -41,7 +41,7 @@ PriceTiers = list[tuple[int, Price]]
 
 class _PriceNotes(msgspec.Struct):
     library: int
-    """When the library was installed. Another release may have other prices."""
+    """The library was installed at this time. Another release may have other prices."""
     prices: dict[str, tuple[float, PriceTiers]] = {}
     states_costs: dict[str, tuple[float, bool]] = {}
     """Each entry of both tables begins with the time at which it lapses."""
@@ -72,7 +72,7 @@ def note_servers_prices(address: str, prices: Mapping[str, Price]) -> None:
 
 
 def states_costs(address: str) -> bool | None:
-    """Whether the server's last answer came with its cost. None if it has not answered lately."""
+    """It tells whether the server's last answer came with its cost. None if it has not answered lately."""
     lapses, stated = _notes().states_costs.get(address, (0, False))
     return stated if lapses > time.time() else None
 

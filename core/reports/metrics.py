@@ -92,7 +92,7 @@ class Metrics(Struct, frozen=True):
 
 
 async def collect(outlines: AsyncIterable[Discussion], *, since: float, now: float) -> Metrics:
-    """From `engine.history.outlines(since)`. With `since=0`, the periods start at the first call."""
+    """It reads `engine.history.outlines(since)`. With `since=0`, the periods start at the first call."""
     tally = _Tally(since)
     async for discussion in outlines:
         if discussion.setup.origin != "drill":
@@ -164,16 +164,14 @@ class _Tally:
             if attempt.started < self.since or not attempt.prompt_parts or not attempt.was_call:
                 continue
             provider = attempt.model.partition("/")[0]
-            expert = (attempt.step.stand_in or task.seat.expert).name
+            expert = task.asked_in(attempt.step).name
             self.providers[provider].add(attempt)
             if is_fetch:
                 continue
             for group in (self.total, self.experts[expert], self.models[attempt.model]):
                 group.add(attempt)
-            kind, dollars = (
-                attempt.fault.kind if attempt.fault else None,
-                attempt.usage and attempt.usage.cost,
-            )
+            kind = attempt.fault.kind if attempt.fault else None
+            dollars = attempt.usage and attempt.usage.cost
             counted = attempt.outcome in ("answered", "failed")
             self.calls.append(DatedCall(attempt.started, counted, kind, expert, provider, dollars or 0))
 

@@ -21,7 +21,7 @@ ToolResult = dict[str, Any]
 _LISTED = 50
 _OF_A_FINDING = ("id", "standing", "severity", "path", "line", "located", "since", "overruled")
 _CHARACTERS = 48_000
-"""For all the texts of one result. Clients cut off what passes about 25,000 tokens."""
+"""All the texts of one result share this limit. Clients cut off what passes about 25,000 tokens."""
 
 
 def progress_of(discussion: Discussion) -> str:

@@ -23,10 +23,10 @@ _GOES_ON = re.compile(r"[*_` ]*+(?:[?/]|(?:or|and|is|was|would|could|might|seems
 
 class Chosen(NamedTuple):
     option: str | None
-    """As the user wrote it. None for something better than any of them."""
+    """It is spelled as the user wrote it. None for something better than any of them."""
     reason: str
     start: int
-    """Where in the answer it stands."""
+    """It stands at this offset of the answer."""
 
 
 def read_choice(text: str, options: Sequence[str], material: Iterable[str] = ()) -> Chosen | None:

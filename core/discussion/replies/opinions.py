@@ -46,7 +46,7 @@ class _Naming(NamedTuple):
 
 
 def read_opinions(text: str, asked: Collection[int], material: Collection[str] = ()) -> dict[int, Opinion]:
-    """By the number of the finding. Where an opinion is missing or in doubt, there is none."""
+    """The opinions come by the number of their finding. One that is missing or in doubt is left out."""
     spoken = Spoken(text)
     namings = list(_namings(spoken))
     starts = [each.match.start() for each in namings if each.is_marker] + [len(text)]

@@ -1,4 +1,4 @@
-"""Whether a marker is the expert's own word: where it stands in the answer, and what stands around it."""
+"""Its place in the answer, and what stands around it, tell whether a marker is the expert's own word."""
 
 import re
 from bisect import bisect_right
@@ -113,7 +113,7 @@ class Spoken:
 
 
 def outside_reasoning(text: str) -> tuple[int, int]:
-    """Where the answer proper starts and ends. Only reasoning that comes first can be left behind."""
+    """It gives the span of the answer proper. Only reasoning that comes first can be left behind."""
     tags = list(REASONING_TAG.finditer(text)) if "<" in text or "THINK]" in text else []
     if not tags:
         return 0, len(text)
@@ -148,12 +148,12 @@ def remark(words: str, width: int = 600) -> str:
 
 
 def takes_back(words: str) -> bool:
-    """Whether these words, which follow a marker, withdraw it."""
+    """It tells whether these words, which follow a marker, withdraw it."""
     return _TAKEN_BACK.search(words) is not None
 
 
 def stands_in(line: str, keyword: str, material: Iterable[str]) -> bool:
-    """Whether the material holds this line, whatever its signs. Only text with the keyword is searched."""
+    """The material may hold this line with other signs. Only text with the keyword is searched."""
     texts = [text for text in material if keyword in text or keyword.upper() in text]
     if not texts:
         return False

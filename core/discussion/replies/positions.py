@@ -11,7 +11,7 @@ from allheard.core.errors import unknown
 
 Vote = Literal["SUPPORT", "SUPPORT_WITH_CONDITIONS", "CONCERN", "OBJECTION"]
 VOTES: tuple[Vote, ...] = get_args(Vote)
-"""From the mildest to the hardest."""
+"""They run from the mildest to the hardest."""
 SUPPORTING = VOTES[:2]
 
 _BY_LETTERS: dict[str, Position] = {name.replace("_", ""): name for name in get_args(Position)}
@@ -48,7 +48,7 @@ class Marker(NamedTuple):
     position: Position
     reason: str
     start: int
-    """Where in the answer it stands."""
+    """It stands at this offset of the answer."""
 
 
 def position_named(words: str) -> Position | None:

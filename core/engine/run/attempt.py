@@ -92,7 +92,7 @@ class RunningAttempt:
         return self.timing.began if self.timing else None
 
     async def ask(self) -> Answer | Served:
-        """Raises `FaultError`, or whatever a faulty provider raises."""
+        """It raises `FaultError`, or whatever a faulty provider raises."""
         request = self.planned.request
         unseen = is_high(request.effort) and self.route.provider.hides_reasoning(request.model)
         self.timing = Timing(self._runtime.sleep.now(), thinks_long_unseen=unseen)

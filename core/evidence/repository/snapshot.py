@@ -46,7 +46,7 @@ class Snapshot:
                 self.entries[path] = f"{file.mode or mode} {kind} {blob}"
 
     def admits(self, path: str) -> bool:
-        """Whether the user's globs let a file or a folder be read."""
+        """It tells whether the user's globs let a file or a folder be read."""
         return not self._globs.leave_out(path, path.removeprefix(self.repository.prefix))
 
     def barred(self, path: str) -> str | None:

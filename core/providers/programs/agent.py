@@ -108,7 +108,7 @@ class Agent(Program):
         return self.exit_fault(code, stderr)
 
     def logged_in_with_key(self) -> bool:
-        """Whether the log-in that the user gave the program is itself paid by the token."""
+        """It tells whether the log-in that the user gave the program is itself paid by the token."""
         return False
 
     async def check(self, model: str) -> Fault | None:

@@ -35,7 +35,7 @@ class Program(Provider):
     """A provider that runs as a child, in a private folder and with few of our variables."""
 
     key_variable: str | None = None
-    """Where it looks for an API key."""
+    """It looks for an API key in this variable."""
     own_variables: tuple[str, ...] = ()
     """What it needs of our environment to find its log-in."""
 

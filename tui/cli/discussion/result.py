@@ -52,7 +52,7 @@ def command_line(*words: str) -> str:
 
 
 def _is_kept(discussion: Discussion) -> bool:
-    """Whether a later command could act on it."""
+    """It tells whether a later command could act on it."""
     return discussion.setup.origin != "drill"
 
 
