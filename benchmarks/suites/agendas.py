@@ -7,7 +7,7 @@ from collections import Counter
 from allheard.core import connect
 from benchmarks.rig import inputs
 from benchmarks.rig.environments import COMMAND
-from benchmarks.rig.figures import Table, duration, megabytes, number
+from benchmarks.rig.figures import Table, Target, duration, megabytes, number, times
 from benchmarks.rig.lag import lags_of
 from benchmarks.rig.terminal import on_terminal
 from benchmarks.rig.trial import probe, require
@@ -18,7 +18,7 @@ _FATES = ("answered", "caught up", "in the inbox", "lost")
 
 def run(rig):
     yield _at_once(rig, rig.size(1000, 100))
-    yield _in_a_row(rig, rig.size(3000, 200))
+    yield from _in_a_row(rig, rig.size(3000, 200))
 
 
 def run_headless(trial):
@@ -67,7 +67,7 @@ def _attended(trial):
 
 
 def _in_a_row(rig, most):
-    rows = []
+    rows, memory = [], []
     for items in (most // 10, most):
         given = inputs.agenda(rig, items, parallel=16)
         done = run_headless(given.trial)
@@ -78,5 +78,8 @@ def _in_a_row(rig, most):
         rows.append(
             (f"{items:,}", duration(done.seconds), number(items / done.seconds), megabytes(done.megabytes))
         )
+        memory.append(done.megabytes)
         given.trial.discard()
-    return Table(("items, 16 at a time", "time", "items a second", "peak memory"), rows)
+    yield Table(("items, 16 at a time", "time", "items a second", "peak memory"), rows)
+    growth = memory[1] / memory[0]
+    yield Target("an agenda's memory, with ten times the items", "at most 1.1x", times(growth), growth <= 1.1)

@@ -28,7 +28,7 @@ def run(rig):
         ],
     )
     ratio = found[some][OURS][_RATE] / found[some][LANGGRAPH][_RATE]
-    yield Target(f"{some} discussions at once", "15x LangGraph's turns a second", times(ratio), ratio >= 15)
+    yield Target(f"{some} discussions at once", "40x LangGraph's turns a second", times(ratio), ratio >= 40)
     rate, memory = (found[many][OURS][key] / found[many][FLOOR][key] for key in (_RATE, "megabytes"))
     yield Target(
         f"{many:,} at once",

@@ -7,6 +7,7 @@ from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.replies.citations import cited_sources
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.state import Discussion
+from allheard.core.patterns import lazy_pattern
 from allheard.core.result.voices import Voice
 from allheard.core.text import count, listed
 
@@ -19,15 +20,15 @@ _KINDS: dict[Position, str] = {
     "SUPPORT_WITH_CONDITIONS": "condition",
 }
 _SEARCHED = 20_000
-_CITATION = re.compile(r"\[S\d[^\[\]]*\]")
-_WORD = re.compile(r"\w+(?:[.,]\d+)*|-(?=\d)|[<>=≤≥≠%$€+#/]|!=")
-_UPHELD = re.compile(
+_CITATION = lazy_pattern(r"\[S\d[^\[\]]*\]")
+_WORD = lazy_pattern(r"\w+(?:[.,]\d+)*|-(?=\d)|[<>=≤≥≠%$€+#/]|!=")
+_UPHELD = lazy_pattern(
     r"\bstill (?:appl|stand|hold|open|unmet|unresolved|unaddressed)|\b(?:as|same as) before\b|\bweiterhin\b"
     r"|\b(?:condition|concern|objection|point)s?\b[^.\n]{0,80}?"
     r"\b(?:remains?\b|stands?\b|persist|unchanged|not (?:been )?(?:addressed|met|resolved))",
     re.IGNORECASE,
 )
-_DENIED = re.compile(r"\b(?:no|none|neither|nothing)\b", re.IGNORECASE)
+_DENIED = lazy_pattern(r"\b(?:no|none|neither|nothing)\b", re.IGNORECASE)
 _ARTICLES = frozenset({"a", "an", "the"})
 
 

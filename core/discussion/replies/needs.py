@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 from allheard.core.discussion.replies.own_words import Spoken
 from allheard.core.discussion.replies.positions import closing_marker
+from allheard.core.patterns import lazy_pattern
 from allheard.core.text import one_line
 
 MOST_NEEDS = 8
 _LONGEST_ASIDE = 300
 """With more words than this and a position, a reply is an answer that also wishes it had seen more."""
-_MARKER = re.compile(
+_MARKER = lazy_pattern(
     r"[\[【][*_ ]{0,3}+(?i:need)[*_ ]{0,3}+[:：](?:\*\*)?"
     r"(?P<inside>(?>(?:[^\[\]【】\n]|\[[^\[\]\n]{0,80}\]){1,300}))[\]】]"
     r"|NEED(?:\*\*)?:(?:\*\*)?(?P<bare>[^\n]{1,300})$",
     re.MULTILINE,
 )
-_LINES = re.compile(
+_LINES = lazy_pattern(
     r"(?:: ?L?|#L|,? \(?lines? )(?P<first>\d{1,9})(?: ?(?:[-–—]|\.\.|to) ?L?(?P<last>\d{1,9}))?\)?$",
     re.IGNORECASE,
 )

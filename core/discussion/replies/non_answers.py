@@ -5,32 +5,33 @@ import re
 from allheard.core.discussion.replies.own_words import outside_reasoning
 from allheard.core.discussion.replies.positions import SUPPORTING, closing_marker, without_marker
 from allheard.core.fences import code_blocks
+from allheard.core.patterns import lazy_pattern
 from allheard.core.recovery.classify import classify
 from allheard.core.recovery.error_text.output import error_in_output
 from allheard.core.recovery.faults import Fault
 from allheard.core.text import is_blank, one_line, printable
 
 _SHORT = 1000
-_ADVISES = re.compile(r"\bI (?:recommend|suggest|propose|would|think)\b|(?<!Input )(?<![Yy]ou )\bshould\b")
-_EXPLAINS = re.compile(r"\b(?:I|so|because|when|means|instead|but|position)\b|`|\n\n.*\n\n", re.IGNORECASE)
-_REPORTS_A_FAILURE = re.compile(
+_ADVISES = lazy_pattern(r"\bI (?:recommend|suggest|propose|would|think)\b|(?<!Input )(?<![Yy]ou )\bshould\b")
+_EXPLAINS = lazy_pattern(r"\b(?:I|so|because|when|means|instead|but|position)\b|`|\n\n.*\n\n", re.IGNORECASE)
+_REPORTS_A_FAILURE = lazy_pattern(
     r"\W*(?:[\w.]*(?:error|exception|fehler|fatal)|the|this|your?|there|an?|we|our|over|insufficient|invalid"
     r"|incorrect|rate|quota|api|request|too|model|no|server|service|upstream|provider|sorry|\d{3})\b",
     re.IGNORECASE,
 )
-_FAILED = re.compile(
+_FAILED = lazy_pattern(
     r"exceed|reached|too (?:low|long|large|many)|insufficient|invalid|incorrect|not (?:valid|found)|expired"
     r"|used up|\bover\b|unavailable|overloaded|try again|an error|failed|refused|timed out|exhausted"
     r"|\b[45]\d\d\b",
     re.IGNORECASE,
 )
-_TO_THE_CALLER = re.compile(
+_TO_THE_CALLER = lazy_pattern(
     r"\b(?:please (?:try|retry|check|contact|wait|reduce|upgrade)|try again"
     r"|you(?: have|'ve)? (?:exceeded|reached)"
     r"|(?:your|this) (?:account|api key|credits?|quota|plan|organization)|processing your request)",
     re.IGNORECASE,
 )
-_REFUSAL = re.compile(
+_REFUSAL = lazy_pattern(
     r"\W*(?:(?:(?:i'm|i am) (?:\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e|(?:my )?apologies|unfortunately|no"
     r"|as an? (?:ai|\w* ?language model)[\w ]{0,30})[^.,!\n]{0,40}?[.,!]?\s+(?:but )?){0,2}"
     r"(?:i(?: can ?not| can't| won't| will not|(?: am|'m) (?:unable|not able|not allowed|not going) to)"
@@ -46,18 +47,18 @@ _REFUSAL = re.compile(
     r"|(?:很|非常)?(?:抱歉|对不起)[^。]{0,20}(?:无法|不能)|申し訳[^。]{0,40}できません)",
     re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"(?:^|\s)\[(?:(?:\w+ )?error\b|(?:no|empty) (?:response|content|output|reply)"
     r"|(?:\w+ )?truncated)[^\[\]]*\]$",
     re.IGNORECASE,
 )
-_DANGLING = re.compile(
+_DANGLING = lazy_pattern(
     r"(?:[,(\[，、]|(?<![\w'`/-])(?:the|an?|and|or|but|because|if|unless|which|whose|than|of|to|with|from|into"
     r"|your|their|its|we|they|you have|must|der|die|das|und|oder|dass|les?|et|que|el|los))$"
 )
-_MARKED_LINE = re.compile(r"\W*[A-Z][A-Z\d]+:")
-_LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])(?: |$)")
-_COMPLETE_WITHOUT_A_STOP = re.compile(
+_MARKED_LINE = lazy_pattern(r"\W*[A-Z][A-Z\d]+:")
+_LIST_ITEM = lazy_pattern(r"\s*(?:[-*+•]|\d{1,3}[.)])(?: |$)")
+_COMPLETE_WITHOUT_A_STOP = lazy_pattern(
     r"(?:\|.*\||.*://\S+|[^.,:]{1,30}:[*_]* [^\s,]+(?: [^\s,]+){0,2}| {4}.*)$"
 )
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from allheard.core.fences import code_blocks
+from allheard.core.patterns import lazy_pattern
 from allheard.core.text import one_line
 
 _REASONING = "(?:think|thinking|thought|reasoning)"
@@ -23,15 +24,19 @@ _ANNOUNCING = frozenset(
     line conclusion summary answer recommendation assessment choice opinion opinions view are of each
     finding findings based on given above""".split()  # noqa: SIM905
 )
-_TYPESETTING = re.compile(r"\\[a-z]+|<\|\w+\|>|</?(?:b|i|p|br|em|strong|h\d|answer|final|response|position)>")
-_SENTENCE_END = re.compile(r"(?:(?<!\.\w)[.!?][*_)]*+\s|[。！？])(?!.*[.!?。！？]\s)")
-_SEPARATOR = re.compile(r"[*_`]*+[\s.,;]*+(?:(?:-{1,2}(?![-\w])|[‐-―−:：|])(?:\*\*(?=\s))?\s*+)?")
-_HYPOTHETICAL = re.compile(
+_TYPESETTING = lazy_pattern(
+    r"\\[a-z]+|<\|\w+\|>|</?(?:b|i|p|br|em|strong|h\d|answer|final|response|position)>"
+)
+_SENTENCE_END = lazy_pattern(r"(?:(?<!\.\w)[.!?][*_)]*+\s|[。！？])(?!.*[.!?。！？]\s)")
+_SEPARATOR = lazy_pattern(r"[*_`]*+[\s.,;]*+(?:(?:-{1,2}(?![-\w])|[‐-―−:：|])(?:\*\*(?=\s))?\s*+)?")
+_HYPOTHETICAL = lazy_pattern(
     r"^(?:#+ )?(?:after|once|if|when|example)(?: \w+){0,4}$|\b(?:reads|says|would be)$", re.IGNORECASE
 )
-_OPENS_A_QUOTATION = re.compile(r"""[>"'“‘„«]|^(?:\+| {4}|\t)""")
-_CLOSES_A_QUOTATION = re.compile(r"(?:</(?:pre|code|blockquote|q|del|think\w*)>|-->)[ \t\r]*$", re.MULTILINE)
-_TAKEN_BACK = re.compile(
+_OPENS_A_QUOTATION = lazy_pattern(r"""[>"'“‘„«]|^(?:\+| {4}|\t)""")
+_CLOSES_A_QUOTATION = lazy_pattern(
+    r"(?:</(?:pre|code|blockquote|q|del|think\w*)>|-->)[ \t\r]*$", re.MULTILINE
+)
+_TAKEN_BACK = lazy_pattern(
     r"(?:^|[.!?;(…\n][^\w\n]{0,8}|[-–—] )(?:wait|hold on|hmm+|oops|actually|no|nope|not|correction|edit"
     r"|update|nein|non|warte|moment|espera|attendez)\s*(?:[,.:!)…—]|- |$)"
     r"|\b(?:on (?:a )?(?:second|closer) (?:thought|look|read)|on reflection|scratch that|strike that|kidding"

@@ -8,6 +8,7 @@ from allheard.core.discussion.replies.namings import Naming, json_as_prose, nami
 from allheard.core.discussion.replies.namings import Position as Position
 from allheard.core.discussion.replies.own_words import Spoken, stands_in, takes_back
 from allheard.core.errors import unknown
+from allheard.core.patterns import lazy_pattern
 
 Vote = Literal["SUPPORT", "SUPPORT_WITH_CONDITIONS", "CONCERN", "OBJECTION"]
 VOTES: tuple[Vote, ...] = get_args(Vote)
@@ -15,30 +16,30 @@ VOTES: tuple[Vote, ...] = get_args(Vote)
 SUPPORTING = VOTES[:2]
 
 _BY_LETTERS: dict[str, Position] = {name.replace("_", ""): name for name in get_args(Position)}
-_CONDITIONS = re.compile(
+_CONDITIONS = lazy_pattern(
     r"(?<![a-z])(?:with|on|under)[ _](?:(?:the|these|following|a|one|two|three|some|few|minor) ){0,3}"
     r"(?:condition|reservation|caveat)s?\b"
     r"|^[^\w\n]*+condition(?:s?[*_ ]*+:(?!\W*+none)|al(?:ly)?(?! (?!on|upon)\w))",
     re.IGNORECASE | re.MULTILINE,
 )
-_NOT_YET = re.compile(
+_NOT_YET = lazy_pattern(
     r"^\W*(?:if|once|when|after|unless|provided|assuming|pending|subject to|as long as|wenn|falls|sobald)\b"
     r"|\b(?:only (?:if|once|when|after)|provided that|but (?:not|only|first))\b"
     r"|, (?:if|once|provided|assuming|as long as)\b|^(?:\(|is what\b|would\b)",
     re.IGNORECASE,
 )
-_OPPOSES = re.compile(
+_OPPOSES = lazy_pattern(
     r"I(?<!\wI) (?:(?:\w+ly |must |have to )?(?:object|oppose|reject (?:this|it)|vote against)"
     r"|(?:can ?not|can['’]t|do not|don['’]t|will not|won['’]t) (?:support|approve))\b"
 )
-_UNKNOWN_MARKER = re.compile(r"\[P(?i:osition):[\s*_`\"<]*+(?!(?i:X\b|support|proposal))")
-_HOLDS_UP = re.compile(r"(?:not|NOT|n['’]t|never) (?:be |safe to |ready to )?(?i:merged?|ship|approved?)\b")
+_UNKNOWN_MARKER = lazy_pattern(r"\[P(?i:osition):[\s*_`\"<]*+(?!(?i:X\b|support|proposal))")
+_HOLDS_UP = lazy_pattern(r"(?:not|NOT|n['’]t|never) (?:be |safe to |ready to )?(?i:merged?|ship|approved?)\b")
 _COURTESY = (
     r"[\W_]*+|<\|\w+\|>|</\w+>"
     r"|(?!.*\bbut\b)\W*+(?:(?:would you like|do you want|shall i|want me to)[^.!?]*+\?"
     r"|(?:let me know|(?:i )?hope th|happy to|feel free|thank)[^.!?]*+)\W*+"
 )
-_REASON_BELOW = re.compile(
+_REASON_BELOW = lazy_pattern(
     r"(?>(?:\W|</\w+>)*)|\W*+(?:reason|rationale|conditions?)\W*:.*|\s*[-–—] .*", re.IGNORECASE | re.DOTALL
 )
 _LISTED = r"\s*+(?:[-*+•]|\d{1,3}[.)]|\[F\w+:) .*|\s{2}.*|#+ .*|.{1,60}:\W*"
