@@ -14,6 +14,7 @@ _TEXT_LEGEND = "Each line starts with its number.\n"
 _GAP = "@@\n"
 _MODES = {"100755": "executable", "120000": "a link"}
 _SMALLEST_PART = 100
+_SHORTEST_ROW = 24
 
 
 class _Block(NamedTuple):
@@ -80,6 +81,12 @@ def around(text: str, places: Iterable[tuple[str | None, int | None]], limit: in
     longest = max((len(rows) for _, hunks in found for rows, _ in hunks), default=0)
     if byte_count(whole := within(longest)) <= limit:
         return whole
+    # One overlong line must not push the other places out.
+    share = max(
+        _SHORTEST_ROW, limit // (2 * sum(len(centres) for _, hunks in found for _, centres in hunks) or 1)
+    )
+    for rows, _ in (hunk for _, hunks in found for hunk in hunks):
+        rows[:] = (start_within(row, share) for row in rows)
     reach = bisect_right(range(1, longest), limit, key=lambda reach: byte_count(within(reach)))
     return start_within(within(reach), limit)
 
@@ -108,6 +115,7 @@ def _title(file: FileDiff) -> str:
         notes.append(f"now {_MODES.get(file.mode, 'not executable')}")
     elif file.mode in _MODES and (file.status == "added" or file.mode == "120000"):
         notes.append(_MODES[file.mode])
+    notes += ["binary, and not shown"] * file.is_binary
     title = f"{file.path} ({', '.join(notes)})" if notes else file.path
     return f"\n## {title if title.isprintable() else ascii(title)}\n"
 

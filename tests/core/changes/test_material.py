@@ -92,3 +92,12 @@ def test_around_gives_whole_hunks_and_narrows_them_evenly():
         "99  w99\n100  w100\n101  w101\n@@\n899  w899\n900  w900\n901  w901\n"
     )
     assert len(around("é" * 999, [("", 1)], 50).encode()) <= 50
+
+
+def test_an_overlong_line_leaves_room_for_the_other_places():
+    text = new_file("a.js", ["x" * 5000]) + new_file("b.py", ["fault()"])
+    assert "## b.py\n@@\n1+ fault()\n" in around(text, [("a.js", 1), ("b.py", 1)], 300)
+
+
+def test_a_binary_file_is_called_one():
+    assert numbered("Binary files a/x and b/x differ\n") == "\n## x (binary, and not shown)\n"
