@@ -23,6 +23,7 @@ test-install: .venv/installed-dev
 
 soak: .venv/installed-dev
 	$(BIN)/python -m tests.simulation 100000
+	ALLHEARD_INPUTS=100000 $(BIN)/pytest tests/tui/dashboard/test_monkey.py
 	ALLHEARD_KILLS=200 ALLHEARD_PAGES=all $(BIN)/pytest tests/core/store -n auto -k "a_kill or overwritten"
 
 bench: .venv/installed-dev

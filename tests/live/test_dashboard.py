@@ -41,7 +41,7 @@ def test_a_server_dies_mid_round_and_its_questions_are_rescued_by_key(home, olla
         see(showing(r"retry in \ds"))
         down = see(showing(r"finished(?s:.*)✗ open \d:\d\d +ollama"))
         assert "Failed questions (2)" in down and "(1 of 2)" in down and "heard 0" in down
-        assert len(re.findall("✗ network", down)) == 2
+        assert len(re.findall("✗ no connection", down)) == 2
 
         ollama.start()
         tmux.press("r")

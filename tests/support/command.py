@@ -14,6 +14,7 @@ import json
 import os
 import re
 import select
+import signal
 import subprocess
 import sys
 import time
@@ -84,6 +85,18 @@ class Terminal:
     def type(self, keys):
         os.write(self._descriptor, keys.encode())
 
+    def resize(self, size):
+        import termios
+
+        termios.tcsetwinsize(self._descriptor, size[::-1])
+        self.process.send_signal(signal.SIGWINCH)
+
+    def read_for(self, seconds, until=None):
+        deadline = time.monotonic() + seconds
+        while self._read(max(0, deadline - time.monotonic())) and time.monotonic() < deadline:
+            if until and until in self.raw:
+                return
+
     def wait_for(self, pattern):
         deadline = time.monotonic() + PATIENCE
         while not (found := re.search(pattern, self.text)):
@@ -97,9 +110,9 @@ class Terminal:
             assert time.monotonic() < deadline, f"it still runs: {self.text[-3000:]}"
         return self.process.wait(PATIENCE)
 
-    def _read(self):
+    def _read(self, seconds=0.1):
         """Whether there may be more."""
-        if not select.select([self._descriptor], [], [], 0.1)[0]:
+        if not select.select([self._descriptor], [], [], seconds)[0]:
             return self.process.poll() is None
         try:
             self.raw += (more := os.read(self._descriptor, 1 << 16))

@@ -2,14 +2,13 @@
 
 import asyncio
 import os
-from collections.abc import Iterable
 from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from textual import events, work
 from textual.actions import SkipAction
-from textual.app import App, ScreenStackError, SystemCommand
+from textual.app import App, ScreenStackError
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.css.query import NoMatches
@@ -23,14 +22,16 @@ from allheard.core.engine.api import Engine
 from allheard.core.engine.start.brief import Brief
 from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError, InputError
-from allheard.core.text import printable
+from allheard.core.text import one_line, printable
 from allheard.tui.dashboard import keys, themes
 from allheard.tui.dashboard.attention import Alert, Attention
+from allheard.tui.dashboard.faults import log_fault, screen_of
 from allheard.tui.dashboard.navigation import Navigator
 from allheard.tui.dashboard.routes import OpenDiscussion, OpenFollowUp
 from allheard.tui.dashboard.screens.home.screen import HomeScreen
 from allheard.tui.dashboard.sender import attend_to
 from allheard.tui.dashboard.terminal import notify_desktop
+from allheard.tui.dashboard.typeahead import Trailer, Typeahead
 
 if TYPE_CHECKING:
     from allheard.core.agenda.run import AgendaRun
@@ -38,10 +39,12 @@ if TYPE_CHECKING:
 _REFRESH_SECONDS = 0.1
 _BELL_SECONDS = 3
 _ERROR_SECONDS = 30
+_MOST_FAULTS, _FAULT_SECONDS = 10, 10
 
 
 class Dashboard(App[None]):
     TITLE = "allheard"
+    ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
     BINDINGS = [
@@ -58,7 +61,7 @@ class Dashboard(App[None]):
         ),
         Binding(
             "ctrl+p",
-            "command_palette",
+            "palette",
             show=False,
             priority=True,
             id="app.palette",
@@ -95,6 +98,8 @@ class Dashboard(App[None]):
         self._attention = Attention(engine)
         self._rang = self._error_until = float("-inf")
         self._has_message = False
+        self._typeahead = Typeahead(self, self._take_input)
+        self._faults: list[float] = []
         self._theme_in_force = themes.configured_theme(engine.settings.dashboard)
         self._first_keymap = keys.checked_keymap(engine.settings.dashboard.keys)
         self.animation_level = "none"
@@ -117,6 +122,7 @@ class Dashboard(App[None]):
     async def on_mount(self) -> None:
         keys.use_keymap(self, self._first_keymap)
         self.theme_changed_signal.subscribe(self, self._theme_changed)
+        self.app_suspend_signal.subscribe(self, lambda _: self._typeahead.forget(), immediate=True)
         self.set_interval(0.5, self._tend)
         self._watching = self._watch_history()
         discussion, preflight, agenda, brief, greet = self._opening
@@ -145,11 +151,24 @@ class Dashboard(App[None]):
         return super().pop_screen()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded:
+        """Every key's action runs in here, and a fault that got out would end the app's own loop."""
+        try:
+            if isinstance(event, events.InputEvent | events.Paste) and not event.is_forwarded:
+                await self._typeahead.take(event)
+            else:
+                await super().on_event(event)
+        except Exception as error:
+            self._handle_exception(error)
+
+    async def _take_input(self, event: events.Event) -> None:
+        if isinstance(event, events.Key):
             self._clear_messages(errors_too=event.key == "escape")
         elif isinstance(event, events.Paste):
             event.text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
         await super().on_event(event)
+
+    def on_trailer(self, trailer: Trailer) -> None:
+        trailer.arrived.set_result(None)
 
     def notify(
         self,
@@ -176,14 +195,11 @@ class Dashboard(App[None]):
     def open_url(self, url: str, *, new_tab: bool = True) -> None:
         self.notify(f"Links are not opened: {url}")
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        yield SystemCommand("Change the theme", "The choice is remembered", self.action_change_theme)
-        for node, binding in keys.on_screen(screen):
-            if keys.is_command(binding) and node.check_action(binding.action, ()) is not False:
-                pressed = (
-                    f"{' or '.join(keys.keys_of(binding, keys.keymap_of(self)))} · {keys.group_of(binding)}"
-                )
-                yield SystemCommand(binding.tooltip, pressed, partial(keys.press, node, binding))
+    def action_palette(self) -> None:
+        from allheard.tui.dashboard.dialogs.palette import run_palette
+
+        if not self.screen.is_modal:
+            attend_to(self, partial(run_palette, self.screen))
 
     async def action_new(self) -> None:
         await self.navigator.new()
@@ -277,8 +293,23 @@ class Dashboard(App[None]):
         if isinstance(error, WorkerFailed) and isinstance(cause, AllheardError):
             self.notify(str(cause), severity="error")  # No reason to interrupt what is running.
             return
-        self.crash = self.crash or cause
+        log = log_fault(self.engine.home, cause)
+        self._faults = [at for at in self._faults if at > monotonic() - _FAULT_SECONDS] + [monotonic()]
         if self.is_headless:
+            self.crash = self.crash or cause
             super()._handle_exception(error)  # It fails the test.
-        else:
+        elif len(self._faults) > _MOST_FAULTS or not self.screen_stack or not self.is_running:
+            self.crash = self.crash or cause
             self.exit(return_code=1)
+        else:
+            self.call_later(self._close_after_a_fault, screen_of(cause) or self.screen)
+            what = one_line(self.engine.redactor.error(f"{type(cause).__name__}: {cause}"), 80)
+            closed = f"A fault closed the screen ({what}). Nothing is lost, and what runs goes on."
+            self.notify(f"{closed} It is logged in {log}.", severity="error")
+
+    def _close_after_a_fault(self, faulty: Screen[Any]) -> None:
+        """Home cannot close, so a new one covers it."""
+        while faulty in self.screen_stack and len(self.screen_stack) > 1:
+            self.screen.dismiss()
+        if isinstance(faulty, HomeScreen) and len(self.screen_stack) == 1:
+            self.push_screen(self.get_default_screen())

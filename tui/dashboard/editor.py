@@ -7,7 +7,7 @@ import shutil
 import signal
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,8 @@ from allheard.core.errors import InputError
 from allheard.core.limits import QUESTION_BYTES
 from allheard.core.text import read_file
 from allheard.tui.dashboard.terminal import suspended
+
+_EDITING: set[App[Any]] = set()
 
 
 async def edit_text(app: App[Any], text: str) -> str:
@@ -55,7 +57,8 @@ async def edit_settings(app: App[Any], path: Path) -> None:
 async def edit_file(app: App[Any], path: Path, line: int | None = None) -> None:
     """The editor runs to its end. One that cannot start, or fails, raises `InputError`."""
     command = _command()
-    # Textual takes the terminal back only if nothing is raised in between.
+    if app in _EDITING:
+        raise InputError("The editor is open already.")
     with _terminal_lent(app):
         try:
             editor = await asyncio.create_subprocess_exec(*command, *_arguments(command[0], path, line))
@@ -92,11 +95,9 @@ def _command() -> list[str]:
 
 @contextmanager
 def _terminal_lent(app: App[Any]) -> Iterator[None]:
-    if app.is_headless:
-        yield
-        return
+    _EDITING.add(app)
     try:
-        with suspended(app):
+        with nullcontext() if app.is_headless else suspended(app):
             # Ctrl-C is meant for the editor. A handler, unlike SIG_IGN, is not inherited.
             before = signal.signal(signal.SIGINT, lambda *_: None)
             try:
@@ -105,3 +106,5 @@ def _terminal_lent(app: App[Any]) -> Iterator[None]:
                 signal.signal(signal.SIGINT, before)
     except SuspendNotSupported:
         raise InputError("This terminal cannot be handed to an editor. Write the text here.") from None
+    finally:
+        _EDITING.discard(app)

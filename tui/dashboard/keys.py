@@ -16,6 +16,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from allheard.core.errors import InputError, unknown
+from allheard.tui.dashboard.base_screen import BaseScreen
 
 _MODIFIERS = ("alt", "ctrl", "meta", "shift", "super")
 _NAMED = sorted({key.value for key in Keys if re.fullmatch(r"[a-z]+\d*", key.value)} - {"return"})
@@ -80,6 +81,11 @@ def on_screen(screen: Screen[Any]) -> Iterator[tuple[DOMNode, Binding]]:
             if binding.id not in seen:
                 seen.add(binding.id)
                 yield node, binding
+
+
+def on_offer(screen: Screen[Any]) -> Iterator[tuple[DOMNode, Binding]]:
+    applies = screen.applies if isinstance(screen, BaseScreen) else lambda _: True
+    return ((node, binding) for node, binding in on_screen(screen) if applies(binding))
 
 
 def is_command(binding: Binding) -> bool:

@@ -3,9 +3,13 @@
 import asyncio
 import gc
 import os
+import select
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from threading import Timer
 from typing import TYPE_CHECKING
 
 from allheard.core.engine.api import Engine
@@ -17,6 +21,8 @@ if TYPE_CHECKING:
     from allheard.core.agenda.run import AgendaRun
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
+_GRACE_SECONDS = 5
+_TERMINAL_AS_IT_WAS = b"\x1b[<u\x1b[?1000;1003;1004;1006;1015;2004;2048;1049l\x1b[?7;25h"
 
 
 async def run_dashboard(
@@ -30,6 +36,7 @@ async def run_dashboard(
     """The dashboard runs until a quit or a signal. Closing the engine then interrupts what still runs."""
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     from allheard.tui.dashboard.app import Dashboard
+    from allheard.tui.dashboard.faults import places_of
 
     app = Dashboard(
         engine, discussion=discussion, preflight=preflight, agenda=agenda, brief=brief, greet=True
@@ -43,35 +50,52 @@ async def run_dashboard(
     if isinstance(app.crash, AllheardError):
         raise app.crash
     if app.crash:
-        raise AllheardError(_crash_report(engine, app.crash))
-
-
-def _crash_report(engine: Engine, error: BaseException) -> str:
-    """The report has the error and where it arose, and no variable."""
-    from traceback import extract_tb
-
-    frames = reversed(extract_tb(error.__traceback__, limit=-6))
-    places = ", ".join(f"{os.path.basename(each.filename)}:{each.lineno} {each.name}" for each in frames)
-    cause = engine.redactor.error(f"{type(error).__name__}: {error}")
-    return f"The dashboard crashed. Nothing is lost, and `allheard` opens it again. {cause} (at {places})"
+        cause = engine.redactor.error(f"{type(app.crash).__name__}: {app.crash}")
+        raise AllheardError(
+            "The dashboard crashed. Nothing is lost, and `allheard` opens it again. "
+            f"{cause} (at {places_of(app.crash)})"
+        )
 
 
 @contextmanager
 def _ending_on_signals(end: Callable[[], None]) -> Iterator[None]:
+    """A dashboard that does not end by itself is ended by force, which the store takes as a crash."""
     loop = asyncio.get_running_loop()
+    last_resort = Timer(_GRACE_SECONDS, _end_by_force, [_terminal_modes()])
+    last_resort.daemon = True
 
     def handle(number: int, _frame: object) -> None:
         if number == getattr(signal, "SIGHUP", None):
             _silence_terminal()
         loop.call_soon_threadsafe(end)
+        if not last_resort.ident:
+            last_resort.start()
 
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     before = {number: signal.signal(number, handle) for number in numbers}
     try:
         yield
     finally:
+        last_resort.cancel()
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def _terminal_modes() -> Callable[[], None]:
+    """The function puts the terminal back as it is now."""
+    if sys.platform == "win32" or not os.isatty(0):
+        return lambda: None
+    import termios
+
+    return partial(termios.tcsetattr, 0, termios.TCSANOW, termios.tcgetattr(0))
+
+
+def _end_by_force(restore_modes: Callable[[], None]) -> None:
+    with suppress(Exception):
+        restore_modes()
+        if select.select([], [2], [], 0)[1]:
+            os.write(2, _TERMINAL_AS_IT_WAS)
+    os._exit(130)
 
 
 def _silence_terminal() -> None:

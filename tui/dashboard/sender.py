@@ -13,6 +13,7 @@ from allheard.core.errors import AllheardError, Refused
 from allheard.core.result.offers import OfferName
 from allheard.core.result.result import Result
 from allheard.core.text import one_line
+from allheard.tui.dashboard.typeahead import COMMANDS
 
 
 class Sender(NamedTuple):
@@ -45,4 +46,4 @@ def attend_to(node: DOMNode, work: Callable[[], Awaitable[object]]) -> None:
         except AllheardError as error:
             app.notify(one_line(str(error), 600), severity="warning")
 
-    app.run_worker(reported)  # type: ignore[arg-type]
+    app.run_worker(reported, group=COMMANDS)  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ from allheard.core.discussion.state import State
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import POSITION_WORDS, decision_word
 from allheard.core.recovery.breaker import BreakerView
+from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.result.findings import group_of
 from allheard.core.result.tones import TONES, ResultTone
@@ -85,14 +86,6 @@ _FINDINGS: dict[str, tuple[str, Colour]] = {
     "unsure": ("?", "muted"),
     "fixed": ("✓", "good"),
 }
-_SHORT_KINDS = {
-    "server_error": "server",
-    "context_overflow": "too long",
-    "not_installed": "no program",
-    "spawn_failed": "no start",
-    "resource_exhausted": "resources",
-    "inaccessible": "no access",
-}
 
 
 def of_position(position: Position) -> Sign:
@@ -127,7 +120,7 @@ def of_opinion(word: str) -> Sign:
 def of_fault(fault: Fault) -> Sign:
     if fault.kind == "human":
         return Sign("?", "your turn", "warn")
-    return Sign("✗", _SHORT_KINDS.get(fault.kind) or fault.kind.replace("_", " "), "bad")
+    return Sign("✗", explain(fault, "").label.partition(" until ")[0], "bad")
 
 
 def of_breaker(breaker: BreakerView, now: float) -> Sign:

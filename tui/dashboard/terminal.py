@@ -16,9 +16,14 @@ def notify_desktop(app: App[Any], sentence: str) -> None:
 def suspended(app: App[Any]) -> Iterator[None]:
     """Nobody empties a suspended driver's queue, so a repaint or a bell would block the event loop."""
     driver: Any = app._driver
+    raised = None
     with app.suspend():
         driver.write = lambda data: None
         try:
             yield
+        except BaseException as error:  # Textual takes the terminal back only if nothing is raised.
+            raised = error
         finally:
             del driver.write
+    if raised:
+        raise raised

@@ -1,6 +1,7 @@
 import asyncio
 
 import pytest
+from textual.events import Key
 
 from allheard.core import Fault, InputError
 from allheard.core.errors import StoreError
@@ -14,13 +15,12 @@ from tests.support.screens import assert_snapshot, shown, until_shown, until_tru
 async def test_help_and_the_palette_come_from_the_bindings(lab, snapshot):
     async with lab.dashboard(size=(140, 30)) as pilot:
         # Home shows around the help, as it was when that opened.
-        await until_shown(pilot, "No discussions yet", "Nothing waits", "r resume", "q quit")
+        await until_shown(pilot, "No discussions yet", "Nothing waits", "q quit", without=["resume", "open"])
         await pilot.press("?")
         await until_shown(pilot, "Show the metrics")
         await assert_snapshot(pilot, snapshot, "help")
-        await pilot.press("escape", "ctrl+p")
-        pilot.app.focused.value = "show the metr"
-        await until_shown(pilot, "M · Home", without=["theme"])
+        await pilot.press("escape", "ctrl+p", *"metr sho")
+        await until_shown(pilot, "Show the metrics  Home", without=["theme"])
         await pilot.press("enter")
         await until_shown(pilot, "last 30 days")
 
@@ -157,3 +157,13 @@ async def test_work_that_finds_its_screen_gone_after_a_quit_is_no_crash(lab):
         pilot.app.run_worker(look_once_the_screens_are_gone(pilot.app))
         await asyncio.sleep(0)
     assert (looked, pilot.app.crash) == ([True], None)
+
+
+async def test_keys_in_one_burst_act_on_what_the_keys_before_them_opened(lab):
+    name = await lab.ask("Move it?", security=lab.QUOTA)
+    async with lab.dashboard() as pilot:
+        await until_shown(pilot, "Move it?")
+        for key in ("enter", "s", *"quota", "enter", "escape", "n", *"Quit"):
+            pilot.app.post_message(Key(key, key if len(key) == 1 else None))
+        await until_shown(pilot, "New discussion", "Quit")
+    assert (await lab.engine.load(name)).task("1.security").skip_reason == "quota"

@@ -166,7 +166,7 @@ async def test_a_row_that_does_not_fit_says_so(lab):
     for question in ("Move it?", "Keep it?"):
         await lab.ask(question, security=lab.QUOTA)
     async with lab.dashboard(size=(64, 20)) as pilot:
-        await until_shown(pilot, "lab/security  in 2 di", "…")
+        await until_shown(pilot, "lab/security  in 2 …", "…")
 
 
 async def test_the_list_shows_the_users_decision_and_marks_answers_by_others(lab):

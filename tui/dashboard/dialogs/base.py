@@ -13,8 +13,8 @@ from textual.widgets import Footer, Input, Static
 
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line, printable
+from allheard.tui.dashboard.base_screen import BaseScreen, Closing
 
-Closing = TypeVar("Closing")
 Given = TypeVar("Given")
 
 
@@ -25,7 +25,7 @@ class Field(Input):
         return action != "submit" and super().check_action(action, parameters)
 
 
-class Dialog(ModalScreen[Closing | None]):
+class Dialog(BaseScreen[Closing | None], ModalScreen[Closing | None]):
     DEFAULT_CSS = """
     Dialog {
         align: center middle;
@@ -95,13 +95,8 @@ class Dialog(ModalScreen[Closing | None]):
             return False
         return True
 
-    def finish(self, result: Closing | None) -> None:
-        """A second key that was already on its way must not close the screen below."""
-        if self.is_active:
-            self.dismiss(result)
-
     async def action_close(self) -> None:
-        self.finish(None)
+        self.dismiss(None)
 
 
 class Confirm(Dialog[bool]):
@@ -111,4 +106,4 @@ class Confirm(Dialog[bool]):
     ]
 
     def action_answer(self, yes: bool) -> None:
-        self.finish(yes)
+        self.dismiss(yes)

@@ -111,4 +111,4 @@ class Pick(Dialog[Value]):
     async def action_pick(self) -> None:
         await self._catch_up()
         if (row := self.list.selected) and await self.attempt(self._submit, row.value):
-            self.finish(row.value)
+            self.dismiss(row.value)

@@ -73,7 +73,7 @@ class AskLine(_Form):
 
     async def action_send(self) -> None:
         if await self._accepted(reply := Entered(self.field.value.strip(), self._chosen)):
-            self.finish(reply)
+            self.dismiss(reply)
 
 
 class AskText(_Form):
@@ -160,7 +160,7 @@ class AskText(_Form):
 
     async def action_close(self) -> None:
         await self._keep()
-        self.finish(None)
+        self.dismiss(None)
 
     def action_edit(self) -> None:
         self._edit()
@@ -179,4 +179,4 @@ class AskText(_Form):
         if await self._accepted(reply := Entered(self.field.text, self._chosen)):
             self._sent = True
             await self._keep()
-            self.finish(reply)
+            self.dismiss(reply)

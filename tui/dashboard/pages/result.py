@@ -41,7 +41,11 @@ def votes_page(result: Result) -> Page:
         *section("Who changed their vote", changes or [note("Nobody did.")]),
         *section("Conditions and concerns", points or [note("None were raised.")]),
     ]
-    if sides := result.votes.conflict:
+    if result.discussion.setup.mode == "review":  # It has one vote, and its concerns are findings.
+        blocks = section("Against", _voices(result.votes.against))
+        blocks += section("In favour", _voices(result.votes.in_favour))
+        blocks = blocks or [note("Nobody has voted.")]
+    elif sides := result.votes.conflict:
         blocks += section("In favour", _voices(sides.in_favour) + _cited(sides.sources_in_favour))
         blocks += section("Against", _voices(sides.against) + _cited(sides.sources_against))
     else:

@@ -10,7 +10,8 @@ from textual.geometry import Size
 from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 
-from allheard.tui.dashboard.keys import group_of, keymap_of, keys_of, named_keys, on_screen
+from allheard.tui.dashboard.base_screen import BaseScreen
+from allheard.tui.dashboard.keys import group_of, keymap_of, keys_of, named_keys, on_offer
 
 _KEY_COLUMN = 14
 _LAST = ("view.", "panes.", "reader.", "lists.", "app.")
@@ -46,7 +47,7 @@ class _Column(Widget):
         return Content("\n").join(self._laid_out(self.size.width))
 
 
-class HelpScreen(ModalScreen[None]):
+class HelpScreen(BaseScreen[None], ModalScreen[None]):
     DEFAULT_CSS = """
     HelpScreen { align: center middle; }
     HelpScreen > VerticalScroll { width: 80; max-width: 100%; height: auto; max-height: 100%; padding: 0 1; }
@@ -62,7 +63,7 @@ class HelpScreen(ModalScreen[None]):
     def __init__(self, about: Screen[Any]) -> None:
         super().__init__()
         self._groups: dict[str, list[tuple[str, str]]] = {}
-        for _, binding in sorted(on_screen(about), key=lambda each: _rank(each[1])):
+        for _, binding in sorted(on_offer(about), key=lambda each: _rank(each[1])):
             group = group_of(binding)
             keys = " ".join(keys_of(binding, keymap_of(about)))
             self._groups.setdefault(group, [("", group)]).append((keys, binding.tooltip))

@@ -43,7 +43,7 @@ class Positions(Pane):
         self._place: str | None = None
         self._round = self._last_round = 1
         self._shown = range(1, 2)
-        self._name_width = _SHORTEST_NAME
+        self._name_width, self._cell = _SHORTEST_NAME, CELL
 
     def show(self, scene: Scene, place: str | None, width: int) -> None:
         self._scene, discussion = scene, scene.discussion
@@ -66,9 +66,13 @@ class Positions(Pane):
 
     def _fit(self, width: int) -> None:
         """The grid shows as many rounds as fit, with the cursor's among them."""
+        failed = (self._scene.sign(turn) for turn in self._turns.values() if turn.standing == "open")
+        self._cell = max([CELL, *(len(str(sign)) + 1 for sign in failed)])
         longest = max(Content(one_line(name)).cell_length for name in self._scene.discussion.seats) + 2
-        self._name_width = min(longest, max(_SHORTEST_NAME, width - 2 - CELL * min(self._last_round, 2)), 24)
-        fitting = max(1, min(self._last_round, (width - 2 - self._name_width) // CELL))
+        self._name_width = min(
+            longest, max(_SHORTEST_NAME, width - 2 - self._cell * min(self._last_round, 2)), 24
+        )
+        fitting = max(1, min(self._last_round, (width - 2 - self._name_width) // self._cell))
         first = min(
             max(self._shown.start, self._round - fitting + 1), self._round, self._last_round - fitting + 1
         )
@@ -154,7 +158,7 @@ class Positions(Pane):
             return
         if (offset := event.get_content_offset(self)) is None or (row := self._row_at(offset.y)) is None:
             return
-        column = (offset.x - 1 - self._name_width) // CELL
+        column = (offset.x - 1 - self._name_width) // self._cell
         round_ = self._shown[min(column, len(self._shown) - 1)] if column >= 0 else self._round
         if row.kind == "rounds":
             self.action_round(-1 if column < 0 else max(round_ - self._round, column >= len(self._shown)))
@@ -183,18 +187,18 @@ class Positions(Pane):
             earlier = cell("‹ " * (self._shown.start > 1), self._name_width, MUTED, right=True)
             later = " ›" * (self._shown[-1] < self._last_round)
             titles = (f"round {number}{later * (number == self._shown[-1])}" for number in self._shown)
-            return Content.assemble(earlier, *(cell(title, CELL, MUTED) for title in titles))
+            return Content.assemble(earlier, *(cell(title, self._cell, MUTED) for title in titles))
         if row.kind == "labels":
-            labels = (cell(self._label(row.name, number), CELL, WARNING) for number in self._shown)
+            labels = (cell(self._label(row.name, number), self._cell, WARNING) for number in self._shown)
             return Content.assemble(" " * self._name_width, *labels)
         cells = (self._turn(self._turns.get((row.name, number))) for number in self._shown)
         return Content.assemble(cell(one_line(row.name), self._name_width - 1), " ", *cells)
 
     def _turn(self, turn: Task | None) -> Content:
         if turn is None:
-            return cell("·", CELL, MUTED)
+            return cell("·", self._cell, MUTED)
         words, style = self._scene.sign(turn).textual
-        shown = cell(words, CELL, style)
+        shown = cell(words, self._cell, style)
         return self.with_cursor(shown) if turn.key == self._place else shown
 
     def _other(self, place: str) -> Content:

@@ -114,7 +114,7 @@ class Rows(Lines, Generic[Item], can_focus=True):
             if 0 <= (index := y - max(self.size.height - len(lines), 0) // 2) < len(lines):
                 line = lines[index].pad_left(max(width - max(each.cell_length for each in lines), 0) // 2)
         elif index < len(self.items):
-            mark = "▸ " if index == self.cursor and self.has_focus else "  "
+            mark = "▸ " if index == self.cursor and (self.has_focus or not self.can_focus) else "  "
             line = cell(Content.assemble((mark, "$primary"), self.draw(self.items[index], width - 2)), width)
             if index == self.cursor:
                 line = self.with_cursor(cell(line, width + 1))

@@ -19,6 +19,7 @@ async def test_the_form_is_filled_in_for_the_same_branch_as_it_is_now(
     earlier = await engine.review(diff=first, folder=shop.root, exclude=["private.txt"], about="Retries")
     shop.commit({"src/pay.py": f"{AFTER}    raise Failed\n"})
     async with opened(engine, earlier.id, (140, 40)) as pilot:
+        await until_shown(pilot, "F review again")
         await pilot.press("F")
         await until_shown(pilot, f"Review {earlier.id} again", "‹ review ›", "Retries", "It needs")
         await pilot.press("ctrl+s")

@@ -33,7 +33,7 @@ async def test_the_view_follows_the_stream_until_the_user_scrolls_up_and_ends_on
         await until_shown(pilot, "thinking", "Let me see.", "f follow")
 
         lead.release()
-        await until_shown(pilot, "✗ quota", "1 of 3 support", "Paragraph 3 ", without=["Coder speaks"])
+        await until_shown(pilot, "✗ usage limit", "1 of 3 support", "Paragraph 3 ", without=["Coder speaks"])
         await pilot.press("f")
         await until_shown(pilot, "Coder speaks", without=["f follow"])
         await engine.interrupt(name)

@@ -19,7 +19,7 @@ from tests.support.web_server import Page, WebServer, html_page
 async def test_opening_calls_no_model_and_r_recovers_the_failed_question(engine, server, failed, opened):
     async with opened(engine, failed) as pilot:
         await until_shown(
-            pilot, "✗ quota", "▸R1 security", "It cannot pass without security", "✗ open  security"
+            pilot, "✗ usage limit", "▸R1 security", "It cannot pass without security", "✗ open  security"
         )
         await pilot.press("e")
         await until_shown(pilot, "The raw error", "insufficient_quota", "1 logged", "5 escalated")

@@ -8,7 +8,7 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
-from textual.screen import Screen
+from textual.dom import DOMNode
 from textual.widgets import Footer, Static
 
 from allheard.core.agenda.run import AgendaRun, open_agenda
@@ -16,6 +16,7 @@ from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line
 from allheard.tui.dashboard import bulk
+from allheard.tui.dashboard.base_screen import BaseScreen
 from allheard.tui.dashboard.keys import key_for, named_keys
 from allheard.tui.dashboard.screens.agenda.chooser import chooser
 from allheard.tui.dashboard.screens.agenda.items import Items, sign_of
@@ -29,7 +30,7 @@ _OPENED: WeakKeyDictionary[object, dict[Path, AgendaRun]] = WeakKeyDictionary()
 """Each app keeps its runs, since a run outlives its screen and is found again."""
 
 
-class AgendaScreen(Screen[None]):
+class AgendaScreen(BaseScreen[None]):
     AUTO_FOCUS = "#items"
     DEFAULT_CSS = """
     AgendaScreen #tally { height: auto; max-height: 2; padding: 0 1; }
@@ -144,6 +145,9 @@ class AgendaScreen(Screen[None]):
         else:
             row = self.items.selected
             self._detail.update(self.items.describe(row) if row else "", layout=False)
+
+    def footer_word(self, binding: Binding, owner: DOMNode) -> str:
+        return "" if owner is self.inbox and not self.inbox.questions else binding.description
 
     def on_descendant_focus(self) -> None:
         self._describe()

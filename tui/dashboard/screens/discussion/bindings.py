@@ -81,6 +81,12 @@ BINDINGS: list[BindingType] = [
 ]
 
 
+def applies(binding: Binding, scene: Scene) -> bool:
+    if scene.is_review:
+        return binding.id not in ("discussion.note", "discussion.round", "panes.left", "panes.right")
+    return not (binding.id or "").startswith(("finding.", "discussion.post"))
+
+
 def footer_keys(scene: Scene, cursor: Cursor, *, roomy: bool) -> set[str]:
     """The names are those of the keys that fit the moment. The others still act, or say why they cannot."""
     result, state, target = scene.result, scene.discussion.state, cursor.target(scene)

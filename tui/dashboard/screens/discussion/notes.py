@@ -26,12 +26,14 @@ def top_line(scene: Scene, width: int) -> Content:
     facts = [duration(discussion.elapsed(scene.now)), str(scene.result.cost)]
     if discussion.setup.mode == "ask":
         facts.insert(0, f"round {max(1, len(discussion.rounds))}/{discussion.rounds_allowed}")
+    if (change := discussion.setup.change) and width >= 120:
+        facts.insert(0, one_line(f"{change.repository} {change.branch}", 40))
     state = signs.of_state(discussion.state).textual
     right = Content.assemble("  ", ("  ".join(facts), MUTED))
     left = Content.assemble(
         ("allheard  ", "bold $accent") if width >= 100 else "", (f"{discussion.id}  ", MUTED)
     )
-    if width >= 90 or (width >= 70 and discussion.state == "interrupted"):
+    if width >= 90 or (width >= 70 and discussion.state != "finished"):
         right = Content.assemble("  ", state, right)
     title = cell(one_line(discussion.setup.title), width - left.cell_length - right.cell_length, "bold")
     return left + title + right
@@ -39,6 +41,8 @@ def top_line(scene: Scene, width: int) -> Content:
 
 def tabs(scene: Scene, cursor: Cursor, width: int) -> Content:
     current, names = cursor.view, {view: view.capitalize() for view in VIEWS}
+    if not (scene.is_review or current == "diff" or len(scene.discussion.rounds) > 1):
+        del names["diff"]
     if scene.is_review:
         names["diff"] = "Change"
         if scene.findings and cursor.place not in scene.discussion.tasks:
@@ -52,6 +56,7 @@ def tabs(scene: Scene, cursor: Cursor, width: int) -> Content:
                 (names[view], "bold underline") if view == current else (names[view] * others_named, MUTED),
             ).stylize(Style.from_meta({"view": view}))
             for number, view in enumerate(VIEWS, 1)
+            if view in names
         )
 
     ways = line("  ", True), line(" ", True), line("  ", False)

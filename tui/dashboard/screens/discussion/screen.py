@@ -1,15 +1,14 @@
 """On this screen one discussion is watched, read, rescued and steered."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from functools import partial
 
 from textual import events, work
 from textual.app import ComposeResult
-from textual.binding import ActiveBinding
+from textual.binding import Binding
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.geometry import Size
-from textual.screen import Screen
 from textual.widgets import Footer
 
 from allheard.core.discussion.tasks import Task
@@ -21,6 +20,7 @@ from allheard.core.recovery.breaker import BreakerView
 from allheard.core.result.findings import as_task
 from allheard.core.text import count, printable
 from allheard.tui.dashboard import rulings, steering
+from allheard.tui.dashboard.base_screen import BaseScreen
 from allheard.tui.dashboard.dialogs import Pick
 from allheard.tui.dashboard.keys import named_keys
 from allheard.tui.dashboard.pages.scene import Scene
@@ -40,7 +40,7 @@ from allheard.tui.dashboard.widgets.pane import Pane
 _TICK_SECONDS = 1
 
 
-class DiscussionScreen(Screen[None]):
+class DiscussionScreen(BaseScreen[None]):
     AUTO_FOCUS = ""
     DEFAULT_CSS = """
     DiscussionScreen {
@@ -196,14 +196,14 @@ class DiscussionScreen(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return self.loaded or action == "back"
 
-    @property
-    def active_bindings(self) -> dict[str, ActiveBinding]:
-        return {
-            key: active._replace(binding=replace(active.binding, show=False))
-            if active.node is self and (active.binding.id or "").partition(".")[2] not in self._offered
-            else active
-            for key, active in super().active_bindings.items()
-        }
+    def applies(self, binding: Binding) -> bool:
+        return not self.loaded or bindings.applies(binding, self.scene)
+
+    def footer_word(self, binding: Binding, owner: DOMNode) -> str:
+        name = (binding.id or "").partition(".")[2]
+        if owner is self and name not in self._offered:
+            return ""
+        return "review again" if name == "follow_up" and self.scene.is_review else binding.description
 
     @property
     def _sender(self) -> Sender:

@@ -6,7 +6,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from allheard.core.engine.api import Engine
@@ -14,6 +13,7 @@ from allheard.core.errors import AllheardError
 from allheard.core.first_start import Discovery, StarterPanel, discover, propose, seated, write_settings
 from allheard.core.settings.panels import panel_names
 from allheard.core.text import printable
+from allheard.tui.dashboard.base_screen import BaseScreen
 from allheard.tui.dashboard.keys import key_for
 from allheard.tui.dashboard.screens.first_start.lists import Providers, Seats
 from allheard.tui.dashboard.screens.new.seats import model_picker, role_picker
@@ -27,7 +27,7 @@ A panel needs a model. Any one of these gives it one:
   · Set a key such as OPENAI_API_KEY, and start allheard again."""
 
 
-class FirstStartScreen(Screen[bool]):
+class FirstStartScreen(BaseScreen[bool]):
     """The screen closes with True to go on to the form."""
 
     DEFAULT_CLASSES = "starting"

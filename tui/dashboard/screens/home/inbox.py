@@ -19,6 +19,7 @@ from allheard.tui.dashboard.routes import UNSETTLED, OpenDiscussion
 from allheard.tui.dashboard.sender import Sender, attend_to
 from allheard.tui.dashboard.widgets.rows import Rows, cell
 
+_FAULT = 18
 _WEIGHTS = {
     "decides": ("decides", "$text-warning"),
     "critical": ("critical", "$text-warning"),
@@ -50,9 +51,7 @@ class Inbox(Rows[InboxLine | Summary]):
     """A review with unsettled findings waits here too, in one line that opens it."""
 
     BINDINGS = [
-        Binding(
-            "enter", "choose", show=False, id="inbox.open", tooltip="Open the question, or unfold its cause"
-        ),
+        Binding("enter", "choose", "open", id="inbox.open", tooltip="Open the question, or unfold its cause"),
         Binding(
             "r",
             "rescue('retry')",
@@ -108,10 +107,10 @@ class Inbox(Rows[InboxLine | Summary]):
     def draw(self, item: InboxLine | Summary, width: int) -> Content:
         if isinstance(item, Summary):
             name = Content.assemble((item.id, "$text-muted"), " ", count(item.unsettled, "finding"))
-            unsettled = cell(Content.assemble(signs.of_opinion("unsettled").textual), 15)
+            unsettled = cell(Content.assemble(signs.of_opinion("unsettled").textual), _FAULT)
             return cell(name, 21) + unsettled + one_line(item.title)
         first = item.first
-        fault = cell(Content.assemble(signs.of_fault(first.fault).textual), 15)
+        fault = cell(Content.assemble(signs.of_fault(first.fault).textual), _FAULT)
         if item.is_group:
             fold = "▾" if first.cause in self._unfolded else "+"
             discussions = count(len({each.discussion for each in item.questions}), "discussion")

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, Vertical
 from textual.content import Content
-from textual.screen import Screen
+from textual.dom import DOMNode
 from textual.widgets import Footer, Static
 
 from allheard.core.engine.api import Engine
@@ -17,6 +17,7 @@ from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
 from allheard.core.text import one_line
 from allheard.tui.dashboard.attention import Attention
+from allheard.tui.dashboard.base_screen import BaseScreen
 from allheard.tui.dashboard.keys import key_for, named_keys
 from allheard.tui.dashboard.screens.home import detail
 from allheard.tui.dashboard.screens.home.discussions import Discussions
@@ -29,7 +30,7 @@ INBOX_LINES = 1000
 _READ_AFTER_SECONDS = 0.05
 
 
-class HomeScreen(Screen[None]):
+class HomeScreen(BaseScreen[None]):
     AUTO_FOCUS = "#discussions"
     DEFAULT_CSS = """
     HomeScreen #lists { height: 1fr; }
@@ -62,6 +63,7 @@ class HomeScreen(Screen[None]):
         self.discussions, self.inbox = Discussions(engine), Inbox(engine, everything=engine.history.inbox)
         self._title_line, self._detail = TitleLine(), Static(id="detail")
         self._words, self._limit = "", PAGE
+        self._footer: list[str] = []
         self._loading = asyncio.Lock()
         self._described: Summary | None = None
         self._whole: Result | None = None
@@ -77,6 +79,20 @@ class HomeScreen(Screen[None]):
 
     async def on_screen_resume(self) -> None:
         await self.reload()
+
+    def footer_word(self, binding: Binding, owner: DOMNode) -> str:
+        summary, line = self.discussions.selected, self.inbox.selected
+        question = isinstance(line, InboxLine)
+        can_act = {
+            "home.open": summary,
+            "home.search": summary or self._words,
+            "home.inbox": line,
+            "home.resume": summary and (summary.state == "interrupted" or summary.open_questions),
+            "inbox.open": line and not question,
+        }.get(binding.id or "", owner is not self.inbox or question)
+        if binding.id == "home.resume" and summary and summary.state != "interrupted":
+            return "retry" if can_act else ""
+        return binding.description if can_act else ""
 
     def settings_reloaded(self) -> None:
         self.call_later(self.reload)
@@ -185,6 +201,9 @@ class HomeScreen(Screen[None]):
         else:
             said = Content()
         self._detail.update(said, layout=False)
+        if (words := [each.binding.description for each in self.active_bindings.values()]) != self._footer:
+            self._footer = words
+            self.refresh_bindings()
 
     @work(exclusive=True, group="detail")
     async def _read(self, summary: Summary) -> None:

@@ -5,11 +5,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup, VerticalScroll
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from allheard.core.engine.api import Engine
 from allheard.core.reports.metrics import Metrics, collect
+from allheard.tui.dashboard.base_screen import BaseScreen
 from allheard.tui.dashboard.keys import key_for
 from allheard.tui.dashboard.screens.metrics import tables
 from allheard.tui.dashboard.widgets.title_line import TitleLine
@@ -18,7 +18,7 @@ _DAY = 86_400
 _SPANS = (("last 30 days", 30 * _DAY), ("all time", 0), ("last 24 hours", _DAY), ("last 7 days", 7 * _DAY))
 
 
-class MetricsScreen(Screen[None]):
+class MetricsScreen(BaseScreen[None]):
     AUTO_FOCUS = ""
     DEFAULT_CLASSES = "few-keys"
     DEFAULT_CSS = """

@@ -56,7 +56,7 @@ class OptionFields(VerticalGroup):
         usual = rules_for(settings, entries["type"] if entries["type"] in types else "general").rounds
         offers = {
             "mode": {"ask": "ask", "review": "review"},
-            "rounds": {"": f"{usual} (the type's)"} | {str(n): str(n) for n in range(1, ROUNDS + 1)},
+            "rounds": {"": f"{usual} (usual)"} | {str(n): str(n) for n in range(1, ROUNDS + 1)},
             "type": types,
             "effort": {"": "the usual"} | {level: level for level in EFFORTS},
             **{name: _YES_OR_NO for name, option in FIELDS.items() if option.kind is bool},

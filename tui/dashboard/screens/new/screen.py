@@ -6,7 +6,6 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, Vertical
-from textual.screen import Screen
 from textual.widgets import Footer, Input, TextArea
 
 from allheard.core.discussion.setup import HUMAN
@@ -16,6 +15,7 @@ from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError
 from allheard.core.text import listed, printable
 from allheard.tui.dashboard import editor
+from allheard.tui.dashboard.base_screen import BaseScreen
 from allheard.tui.dashboard.keys import key_for
 from allheard.tui.dashboard.screens.new.entries import (
     OWN_SEATS,
@@ -33,7 +33,7 @@ from allheard.tui.dashboard.widgets.title_line import TitleLine
 _SAVE_SECONDS = 0.25
 
 
-class NewScreen(Screen[tuple[str, Preflight] | None]):
+class NewScreen(BaseScreen[tuple[str, Preflight] | None]):
     """The screen closes with the id of the discussion that it started, and what the user was told."""
 
     AUTO_FOCUS = "#question"
