@@ -59,7 +59,7 @@ async def test_with_nothing_found_it_says_what_to_do_and_the_drill_leaves_no_tra
         await pilot.press("n")
         await until_shown(pilot, "scripted experts review a change")
         await pilot.press("escape")
-        await until_shown(pilot, "move the job queue")
+        await until_shown(pilot, "move the job")
         await pilot.press("escape")
         await until_shown(pilot, "Welcome")
         await pilot.press("escape")

@@ -74,7 +74,7 @@ def listing_lines(listing: Listing, width: int) -> list[Content]:
         first = next((mark for mark in marks if mark.selected), marks[0] if marks else None)
         tone, (colour, ground) = first.sign.textual[1] if first else _MUTED, _LOOKS[line.sign]
         number = f"{line.new or (first and first.removed and line.old) or '':>{listing.digits}}"
-        for part in code.fold(room) if code.cell_length > room else [code]:
+        for part in code.wrap(room) if code.cell_length > room else [code]:
             row = Content.assemble(
                 ("┃" if first else " ", tone),
                 (number, f"bold {tone}" if first else tone),

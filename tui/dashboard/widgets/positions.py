@@ -11,7 +11,7 @@ from textual.strip import Strip
 
 from allheard.core.discussion.standings import latest_vote
 from allheard.core.discussion.tasks import Task
-from allheard.core.text import byte_count, one_line, size
+from allheard.core.text import byte_count, count, one_line, size
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.reading.page import MUTED, WARNING
@@ -117,7 +117,7 @@ class Positions(Pane):
         tally = Counter(
             signs.Sign("●", "at work", "active") if each.symbol in "●○↻" else each for each in latest
         )
-        counted = [sign._replace(word=f"{number} {sign.word}") for sign, number in tally.most_common()]
+        counted = [sign._replace(word=_counted(number, sign.word)) for sign, number in tally.most_common()]
         line = folded(" Positions", Content("  ").join(Content.assemble(each.textual) for each in counted))
         if line.cell_length > self.room:
             line = folded(
@@ -210,3 +210,7 @@ class Positions(Pane):
             state = self._scene.sign(task).textual if task else ("", "")
         line = Content.assemble(cell(one_line(name), self.room - len(state[0]) - 2), " ", state)
         return self.with_cursor(line) if place == self._place else line
+
+
+def _counted(number: int, word: str) -> str:
+    return count(number, word) if word in ("objection", "concern") else f"{number} {word}"
