@@ -8,13 +8,17 @@ from allheard.core.discussion.tasks import Task
 
 
 def may_ask(discussion: Discussion, task: Task, model: str) -> bool:
-    """Text goes only to the seat's model of today, its stand-ins, or one that the user last named for it."""
+    """Text goes only to the seat's model of today, its stand-ins, or one that the user named for it."""
     seat = discussion.seats.get(task.expert)
     if not discussion.reseated or seat is None or task.kind.asks != "expert" or model == HUMAN:
         return True
     if any(expert.model == model for expert in (seat.expert, *seat.chain)):
         return True
-    named = (_named_for(each) for each in discussion.tasks.values() if each.expert == task.expert)
+    # Rounds share a reading in parts, so a part serves whichever of the expert's questions is still open.
+    still_open = (
+        each for each in discussion.tasks.values() if each.expert == task.expert and not each.closed
+    )
+    named = map(_named_for, [task, discussion.parent_of(task), *(still_open if task.part else ())])
     return any(expert and expert.model == model for expert in named)
 
 

@@ -164,7 +164,7 @@ class Discussion:
         return [task for task in self.tasks.values() if task.kind.name == kind]
 
     def parent_of(self, task: Task) -> Task:
-        return self.tasks[task.parent or task.key]
+        return self.tasks.get(task.parent or "", task)
 
     def elapsed(self, now: float) -> float:
         """Seconds of running."""

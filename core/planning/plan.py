@@ -14,10 +14,10 @@ from allheard.core.planning.actions import Call, Health, Intent, Plan
 from allheard.core.planning.rounds import progress
 from allheard.core.planning.stages import (
     EARLY_STAGES,
-    MENDED_IN_ANY_STAGE,
     StandingIn,
     critical_first,
     early_intent,
+    earns_a_retry,
     is_wanted,
     later_intents,
     reset_time,
@@ -124,16 +124,9 @@ def _standing_in(discussion: Discussion) -> StandingIn:
         and (
             attempt.outcome in ("running", "answered")
             or attempt is task.looking_up
-            or (not task.closed and _may_be_mended(task, attempt.number))
+            or earns_a_retry(discussion, task, attempt.number)
         )
     }
-
-
-def _may_be_mended(turn: Task, number: int) -> bool:
-    last = turn.failures[-1] if turn.failures else None
-    if last is None or last.number != number or last.fault is None:
-        return False
-    return last.fault.kind in MENDED_IN_ANY_STAGE
 
 
 def _needless(discussion: Discussion, unanswered: list[Task], now: float) -> list[e.Event]:

@@ -12,7 +12,7 @@ from allheard.core.recovery.fallback import destination_of
 from allheard.core.recovery.policy import Stage, remedy_for
 
 EARLY_STAGES = ("first", "immediate", "fallback")
-MENDED_IN_ANY_STAGE = ("unclear", "context_overflow")
+_MENDED_IN_ANY_STAGE = ("unclear", "context_overflow")
 _FIRST = Step()
 
 StandingIn = dict[tuple[int, str], str]
@@ -54,6 +54,12 @@ def early_intent(discussion: Discussion, task: Task, standing_in: StandingIn) ->
     return None
 
 
+def earns_a_retry(discussion: Discussion, task: Task, number: int) -> bool:
+    """The attempt with this number is the task's last failure, and the same model is to be asked again."""
+    last = task.failures[-1] if task.failures else None
+    return bool(last and last.number == number and not task.closed and _retry(discussion, task, last))
+
+
 def _retry(discussion: Discussion, task: Task, last: Attempt) -> Intent | None:
     fault, step = last.fault, last.step
     if fault is None or last.outcome == "held":
@@ -62,10 +68,12 @@ def _retry(discussion: Discussion, task: Task, last: Attempt) -> Intent | None:
         return None
     rule = discussion.policy.rule(fault)
     # The count runs on through a change of kind. But a reading in parts is not lost for want of a marker.
-    read_in_parts = fault.kind == "unclear" and step.remedy == "condensed" and step.retry == 1
-    if step.retry - read_in_parts >= rule.retries or (fault.kind == "context_overflow" and not task.kind.fit):
+    read_in_parts = fault.kind == "unclear" and step.remedy == "condensed" and rule.retries
+    if (step.retry >= rule.retries and not read_in_parts) or (
+        fault.kind == "context_overflow" and not task.kind.fit
+    ):
         return None
-    if step.stage not in ("first", "immediate", "user") and fault.kind not in MENDED_IN_ANY_STAGE:
+    if step.stage not in ("first", "immediate", "user") and fault.kind not in _MENDED_IN_ANY_STAGE:
         return None
     retry, stand_in = step.retry + 1, step.stand_in
     if fault.kind == "tool_failed":
@@ -88,7 +96,8 @@ def _next_stand_in(discussion: Discussion, task: Task, standing_in: StandingIn) 
         votes_already = (
             task.has_a_voice and standing_in.get((task.round, stand_in.name), task.expert) != task.expert
         )
-        if stand_in not in tried and not pointless and not votes_already:
+        allowed = may_ask(discussion, task, stand_in.model)
+        if stand_in not in tried and allowed and not pointless and not votes_already:
             return stand_in
     return None
 

@@ -176,7 +176,7 @@ def _within_the_table(task):
 def _a_fair_retry(task, attempt, cause):
     row = cause.fault.code if cause.fault.code in RETRIES else cause.fault.kind
     extra = row == "unclear" and cause.step.remedy == "condensed"
-    if attempt.step.retry > RETRIES[row] + extra or attempt.step.retry != cause.step.retry + 1:
+    if (attempt.step.retry > RETRIES[row] and not extra) or attempt.step.retry != cause.step.retry + 1:
         yield f"limits: {task.id} had retry {attempt.step.retry} after {row}"
     elif row in WAITS:
         wait = WAITS[row][attempt.step.retry - 1] if cause.fault.wait is None else cause.fault.wait

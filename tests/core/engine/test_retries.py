@@ -340,3 +340,39 @@ async def test_parts_that_were_given_up_are_read_when_the_seat_comes_back():
         lambda asked: fail("context_overflow", window=2048) if len(asked.prompt) > len(LONG) else vote(),
     )
     assert (await world.do(commands.Retry())).task("1.coder").position == "SUPPORT"
+
+
+@virtual
+async def test_a_model_once_named_for_one_turn_gets_no_later_text_after_the_seat_has_left_it():
+    world = World(settings_for(experts={"coder": {"fallback": ("spare/m",)}}))
+    world.script("coder", fail("auth"))
+    world.script("spare", fail("auth"), vote(), Reply(vote(), delay=100))
+    await world.ask()
+    await world.do(commands.Retry("1.coder", "spare/m"))
+    await world.send(commands.AddRound())
+    await asyncio.sleep(10)
+
+    world.settings = settings_for()
+    discussion = await world.do(commands.Resume())
+
+    assert (len(world.calls("spare")), discussion.task("2.coder").answer) == (3, None)
+
+
+@virtual
+async def test_a_stand_in_that_has_used_up_its_retries_is_free_for_another_seat():
+    experts = {"bench": {"role": "coder"}} | {
+        name: {"fallback": ("bench",)} for name in ("coder", "reviewer")
+    }
+    world = World(settings_for(experts=experts))
+    world.script("coder", fail("auth"))
+    world.script("reviewer", fail("auth", delay=20))
+    world.script("bench", "Hard to say.", "Hard to say.", vote())
+    assert (await world.ask()).task("1.reviewer").source == "stand_in"
+
+
+@virtual
+async def test_a_condensed_reading_is_asked_for_its_position_also_after_a_passing_fault():
+    world = World()
+    world.script("coder", fail("context_overflow"), fail("network"), "Hard to say.", vote())
+    await world.ask()
+    assert [asked.remedy for asked in world.calls("coder")] == ["plain", "condensed", "condensed", "position"]
