@@ -74,15 +74,16 @@ def listing_lines(listing: Listing, width: int) -> list[Content]:
         first = next((mark for mark in marks if mark.selected), marks[0] if marks else None)
         tone, (colour, ground) = first.sign.textual[1] if first else _MUTED, _LOOKS[line.sign]
         number = f"{line.new or (first and first.removed and line.old) or '':>{listing.digits}}"
+        sign: str = line.sign
         for part in code.wrap(room) if code.cell_length > room else [code]:
             row = Content.assemble(
                 ("┃" if first else " ", tone),
                 (number, f"bold {tone}" if first else tone),
-                (f" {line.sign} ", colour),
+                (f" {sign} ", colour or _MUTED),
                 part.pad_right(room - part.cell_length),
             )
             shown.append(row.stylize_before(ground))
-            number = " " * listing.digits
+            number, sign = " " * listing.digits, "↳"
         for mark in marks:
             if mark.number_of(line) == mark.line:
                 shown += _remark(mark, gutter, room)
