@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 import time
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -54,7 +55,7 @@ async def examine(home: Home) -> list[Check]:
         broken = Check("settings", False, str(error), "Correct the file, so that the experts can be checked.")
         return [broken, await _store(home), _disk(home)]
     read = str(home.config) if home.config.exists() else f"There is no {home.config} yet."
-    store, experts = await asyncio.gather(_store(home), _experts(settings))
+    store, experts = await asyncio.gather(_store(home), try_experts(settings, settings.experts))
     return [Check("settings", True, read), store, _disk(home), *_panels(settings), *experts]
 
 
@@ -99,7 +100,8 @@ def _panels(settings: Settings) -> list[Check]:
     return checks
 
 
-async def _experts(settings: Settings) -> list[Check]:
+async def try_experts(settings: Settings, names: Iterable[str]) -> list[Check]:
+    """Each of these experts, and each model that stands in for one, gets a small real call."""
     calls = _Calls(settings)
 
     async def expert_checks(name: str) -> list[Check]:
@@ -113,11 +115,7 @@ async def _experts(settings: Settings) -> list[Check]:
         return await asyncio.gather(calls.check(name, expert), *checks)
 
     try:
-        return [
-            check
-            for checks in await asyncio.gather(*map(expert_checks, settings.experts))
-            for check in checks
-        ]
+        return [check for checks in await asyncio.gather(*map(expert_checks, names)) for check in checks]
     finally:
         await calls.close()
 

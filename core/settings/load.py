@@ -19,6 +19,9 @@ _OUR_FIELDS = (
     *("model", "messages", "input", "system", "instructions", "stream", "n"),
     *("max_tokens", "max_completion_tokens", "max_output_tokens"),
 )
+NAME = r"\w[\w-]{0,63}"
+"""Names go into ids, which dots divide, and into models, which a slash does."""
+NAME_ADVICE = "A name may hold only letters, digits, _ and -."
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
 
 
@@ -45,9 +48,8 @@ def load_settings(home: Home) -> Settings:
 def _named(file: TomlFile, section: str) -> dict[str, Any]:
     tables = file.table(file.data.get(section, {}), (section,))
     for name in tables:
-        # Names go into ids, which dots divide, and into models, which a slash does.
-        if not re.fullmatch(r"\w[\w-]{0,63}", name):
-            raise file.mistake((section, name), "A name may hold only letters, digits, _ and -. Rename it.")
+        if not re.fullmatch(NAME, name):
+            raise file.mistake((section, name), f"{NAME_ADVICE} Rename it.")
     return tables
 
 

@@ -26,6 +26,10 @@ def panel_names(settings: Settings) -> list[str]:
     return sorted(settings.panels, key=lambda name: name != "default")
 
 
+def members_of(settings: Settings, panel: str) -> tuple[str, ...]:
+    return settings.panels[panel].experts if settings.panels else tuple(settings.experts)
+
+
 def seats_for(settings: Settings, panel: str | None, models: Sequence[str]) -> tuple[Seat, ...]:
     if panel is not None and models:
         raise InputError("Give either a panel or models, not both.")
@@ -36,7 +40,7 @@ def seats_for(settings: Settings, panel: str | None, models: Sequence[str]) -> t
         raise InputError(NO_PANEL)
     if (panel := panels[0] if panel is None else panel) not in panels:
         raise unknown("panel", panel, panels)
-    names = settings.panels[panel].experts if settings.panels else tuple(settings.experts)
+    names = members_of(settings, panel)
     _check_size(len(names), f"Change the experts of the panel {panel!r}.")
     if undefined := [name for name in names if name not in settings.experts]:
         raise InputError(

@@ -68,6 +68,9 @@ class Dashboard(App[None]):
             tooltip="Search the commands and themes",
         ),
         Binding(
+            "P", "panels", show=False, id="app.panels", tooltip="Edit the panels: seats, models, stand-ins"
+        ),
+        Binding(
             "comma",
             "settings",
             show=False,
@@ -142,6 +145,8 @@ class Dashboard(App[None]):
         attend_to(self, partial(self.navigator.follow_up, asked.discussion))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "panels":
+            return not any(screen.has_class("panels") for screen in self.screen_stack)
         return not (action == "new" and self.screen.has_class("starting"))
 
     def pop_screen(self) -> AwaitComplete:
@@ -209,6 +214,9 @@ class Dashboard(App[None]):
 
     def action_metrics(self) -> None:
         self.navigator.metrics()
+
+    def action_panels(self) -> None:
+        self.navigator.panels()
 
     def action_drill(self) -> None:
         self.run_worker(self.navigator.drill())

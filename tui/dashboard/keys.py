@@ -32,6 +32,8 @@ _TITLES = {
     "panes": "Panes of a discussion",
     "reader": "Reader",
     "start": "First start",
+    "panels": "Panels",
+    "seats": "Seats of a panel",
     "agenda": "Agenda",
 }
 _KEYMAPS: WeakKeyDictionary[App[Any], Mapping[str, str]] = WeakKeyDictionary()

@@ -89,6 +89,15 @@ class Navigator:
 
         self._app.push_screen(MetricsScreen(self._engine))
 
+    def panels(self) -> None:
+        from allheard.tui.dashboard.screens.panels.screen import PanelsScreen
+
+        if not panel_names(self._engine.settings):
+            self.form()
+        else:
+            reloaded = getattr(self._app.screen, "settings_reloaded", lambda: None)
+            self._app.push_screen(PanelsScreen(self._engine), lambda _: reloaded())
+
     async def drill(self) -> None:
         from allheard.core.drill.run import drill
         from allheard.tui.dashboard.screens.discussion.screen import DiscussionScreen

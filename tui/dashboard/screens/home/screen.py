@@ -123,7 +123,9 @@ class HomeScreen(BaseScreen[None]):
         self.discussions.border_title = Content(f"{title} ({len(found):,}{more})" if found else title)
         self.inbox.border_title = f"Inbox ({waiting})" if waiting else "Inbox"
         agendas, metrics = key_for(self, "home.agendas"), key_for(self, "home.metrics")
-        self.discussions.border_subtitle = Content(f"{agendas} agendas · {metrics} metrics")
+        self.discussions.border_subtitle = Content(
+            f"{key_for(self, 'app.panels')} panels · {agendas} agendas · {metrics} metrics"
+        )
 
     def _advice(self) -> Content:
         if self._words:

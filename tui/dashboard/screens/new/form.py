@@ -1,13 +1,18 @@
 """The options of a new discussion."""
 
+import asyncio
+from pathlib import Path
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
+from textual.suggester import Suggester
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
 from allheard.core.effort import EFFORTS
+from allheard.core.evidence.completing import complete_path, complete_revision
 from allheard.core.limits import ROUNDS
 from allheard.core.settings.panels import panel_names
 from allheard.core.settings.schema import Settings
@@ -28,6 +33,17 @@ _PLACED = (
 )
 _OTHERS = [name for name in FIELDS if not any(name in row for row in _PLACED)]
 _ROWS = (*_PLACED, *(tuple(_OTHERS[at : at + 2]) for at in range(0, len(_OTHERS), 2)))
+
+
+class _Completing(Suggester):
+    """The rest of a path or a revision shows faintly after the cursor, and the right arrow takes it."""
+
+    def __init__(self, field: str) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+        self._complete = {"files": complete_path, "diff": complete_revision}.get(field)
+
+    async def get_suggestion(self, value: str) -> str | None:
+        return await asyncio.to_thread(self._complete, value, Path()) if self._complete else None
 
 
 class OptionFields(VerticalGroup):
@@ -80,7 +96,7 @@ class OptionFields(VerticalGroup):
 def _field(name: str, second: bool) -> Widget:
     label = Label(Content("URLs" if name == "urls" else name.capitalize()))
     widget = (
-        Input(placeholder=hint, id=name, compact=True, select_on_focus=False)
+        Input(placeholder=hint, id=name, compact=True, select_on_focus=False, suggester=_Completing(name))
         if name in FIELDS and (hint := FIELDS[name].hint)
         else Stepper(id=name)
     )

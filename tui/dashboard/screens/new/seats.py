@@ -1,6 +1,6 @@
 """Choosing a role, and a model for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from textual.content import Content
 
@@ -9,11 +9,17 @@ from allheard.core.text import one_line
 from allheard.tui.dashboard.dialogs import Candidate, Pick
 
 
-def role_picker(seated: Iterable[str]) -> Pick[str]:
-    taken = set(seated)
+def role_picker(seated: Iterable[str], experts: Mapping[str, str] = {}) -> Pick[str]:
+    """`experts` are the user's own, each with its model. They come before the roles."""
+    taken = {*seated, *experts}
 
     def rows(words: str) -> list[Candidate[str]]:
-        return [
+        own = [
+            Candidate(name, Content.assemble(f"{name:<24} ", (f"yours, on {one_line(model)}", "$text-muted")))
+            for name, model in experts.items()
+            if words.lower() in name.lower()
+        ]
+        return own + [
             Candidate(
                 role.name,
                 Content.assemble(
@@ -34,6 +40,8 @@ def model_picker(role: str, models: Iterable[str]) -> Pick[str]:
     def rows(typed: str) -> list[Candidate[str]]:
         words = typed.lower().split()
         found = [model for model in known if all(word in model.lower() for word in words)]
+        # "llama" means that model, and not all of Ollama's.
+        found.sort(key=lambda model: -sum(word in model.lower().partition("/")[2] for word in words))
         another = [typed] if "/" in typed and len(words) == 1 and typed not in known else []
         return [Candidate(model, Content(one_line(model))) for model in (*found, *another)]
 

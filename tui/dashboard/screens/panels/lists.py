@@ -1,0 +1,119 @@
+"""The editor's two lists, and its pickers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from textual.binding import Binding
+from textual.content import Content
+
+from allheard.core.effort import EFFORTS, REVIEW_EFFORT
+from allheard.core.settings.schema import ExpertSettings
+from allheard.core.text import count, one_line
+from allheard.tui.dashboard.dialogs import Candidate, Pick
+from allheard.tui.dashboard.reading.page import MUTED
+from allheard.tui.dashboard.widgets.rows import Rows, cell
+
+
+class PanelLine(NamedTuple):
+    name: str
+    members: Sequence[str]
+
+
+class SeatLine(NamedTuple):
+    name: str
+    entry: ExpertSettings
+    trial: Content
+
+
+class PanelList(Rows[PanelLine]):
+    BINDINGS = [
+        Binding("enter", "choose", "seats", id="panels.open", tooltip="Go to this panel's seats"),
+        Binding(
+            "a", "screen.add_panel", "add", id="panels.add", tooltip="Add a panel, as a copy of this one"
+        ),
+        Binding("r", "screen.rename_panel", "rename", id="panels.rename", tooltip="Rename this panel"),
+        Binding("x", "screen.remove_panel", "remove", id="panels.remove", tooltip="Remove this panel"),
+    ]
+
+    def name_of(self, item: PanelLine) -> str:
+        return item.name
+
+    def draw(self, item: PanelLine, width: int) -> Content:
+        names = min(2 + max(len(each.name) for each in self.items), 26)
+        usual = "asked unless you name another; " * (item is self.items[0] and len(self.items) > 1)
+        return cell(item.name, names, "bold") + Content.styled(
+            usual + count(len(item.members), "seat"), MUTED
+        )
+
+    def action_choose(self) -> None:
+        self.screen.focus_next()
+
+
+class SeatList(Rows[SeatLine]):
+    BINDINGS = [
+        Binding("enter", "choose", "model", id="seats.model", tooltip="Give this seat another model"),
+        Binding("a", "screen.add_seat", "add", id="seats.add", tooltip="Add a seat"),
+        Binding("x", "screen.remove_seat", "remove", id="seats.remove", tooltip="Remove this seat"),
+        Binding(
+            "t", "screen.try_seat", "try", id="seats.try", tooltip="Try this seat with a small real call"
+        ),
+        Binding(
+            "s", "screen.stand_ins", "stand-ins", id="seats.stand_ins", tooltip="Set who stands in for it"
+        ),
+        Binding("e", "screen.effort", show=False, id="seats.effort", tooltip="Set how hard its model thinks"),
+        Binding("o", "screen.role", show=False, id="seats.role", tooltip="Give this seat another role"),
+        Binding("l", "screen.lead", show=False, id="seats.lead", tooltip="Make this seat the lead"),
+    ]
+
+    def name_of(self, item: SeatLine) -> str:
+        return item.name
+
+    def draw(self, item: SeatLine, width: int) -> Content:
+        names = min(2 + max(len(each.name) for each in self.items), 24)
+        models = min(2 + max(len(each.entry.model) for each in self.items), width - names - 18)
+        extras = [f"effort {item.entry.effort}"] * bool(item.entry.effort)
+        extras += [count(len(item.entry.fallback), "stand-in")] * bool(item.entry.fallback)
+        return Content.assemble(
+            cell("lead" if item is self.items[0] else "votes", 7, MUTED),
+            cell(item.name, names, "bold"),
+            cell(one_line(item.entry.model), models),
+            item.trial,
+            (", ".join(extras), MUTED),
+        )
+
+    def action_choose(self) -> None:
+        self.call_later(self.run_action, "screen.model")
+
+
+def effort_picker(seat: str, now: str) -> Pick[str]:
+    """The empty word stands for no setting."""
+    labels = {"": f"not set: {REVIEW_EFFORT} in a review, else the model's own"} | {
+        each: each for each in EFFORTS
+    }
+
+    def rows(typed: str) -> list[Candidate[str]]:
+        return [
+            Candidate(word, Content(label))
+            for word, label in labels.items()
+            if word.startswith(typed.lower())
+        ]
+
+    message = "More effort finds more, takes longer and costs more."
+    return Pick(f"Effort of {seat}", message, rows=rows, marked=list(labels).index(now))
+
+
+def stand_ins_picker(seat: str, chosen: Sequence[str], offers: Sequence[str]) -> Pick[str]:
+    def rows(typed: str) -> list[Candidate[str]]:
+        words = typed.lower().split()
+        found = [name for name in (*chosen, *offers) if all(word in name.lower() for word in words)]
+        another = [typed] if "/" in typed and len(words) == 1 else []
+        return [
+            Candidate(name, cell(f"✓ {chosen.index(name) + 1}" if name in chosen else "", 5) + one_line(name))
+            for name in dict.fromkeys([*found, *another])
+        ]
+
+    message = "They are asked in this order when the seat fails. Choose one to add it, or to take it off."
+    hint = "Type to search, or name any PROVIDER/MODEL."
+    return Pick(
+        f"Stand-ins for {seat}", message, rows=rows, placeholder=hint, nothing="Write PROVIDER/MODEL."
+    )
