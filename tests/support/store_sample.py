@@ -19,6 +19,8 @@ from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.setup import Text
 from allheard.core.engine.history import Draft
 from allheard.core.engine.run.clock import Clock
+from allheard.core.findings.finding import Carried
+from allheard.core.findings.report import Report
 from tests.support.panels import until
 from tests.support.store_format import FORMAT, SAMPLES, digest, released
 from tests.support.stores import Experts, ask, brief, everything, sql
@@ -71,6 +73,11 @@ def _rarer_events(name, like):
         e.Slept(NOW, 60),
         e.Answered(NOW, "1.coder", answer),
         e.Marked(NOW, "1.coder", Text("Marked.")),
+        e.FindingsCarried(NOW, (Carried(1, "coder", "own/one", Report("major", "It is slow."), "open"),), 1),
+        e.FindingRuled(NOW, 1, "dismissed", "It is meant."),
+        e.AttemptStarted(NOW, "1.reviewer", e.Step(), "own/two", Text("Review."), (Text("This."),)),
+        e.LookedUp(NOW, "1.reviewer", 1, Text("[NEED: pay.py]"), (), Text("There is no such file.")),
+        e.PartsJoined(NOW, "1.reviewer", e.Step(), "own/two"),
         e.FlawFound(NOW, "1.reviewer", fault),
         e.TaskHeld(NOW, "1.reviewer", e.Step(), "own/two", fault),
         e.Withdrawn(NOW, "1.reviewer", "Not needed."),
