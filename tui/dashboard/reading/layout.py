@@ -66,9 +66,11 @@ class PageLayout:
             return 0
         index = self._index(top)
         offset = min(top - self._tops[index], len(self._render(self._pieces[index])))
+        # The height of code is guessed well, and highlighting it ahead would only delay the view.
+        ahead = 0 if self._blocks[-1].listing else rows
         for places, wanted in (
-            (range(index, len(self._pieces)), offset + 2 * rows),
-            (range(index - 1, -1, -1), rows - offset),
+            (range(index, len(self._pieces)), offset + rows + ahead),
+            (range(index - 1, -1, -1), ahead - offset),
         ):
             for place in places:
                 if wanted <= 0:
@@ -118,8 +120,10 @@ class PageLayout:
         return kept + [self._guess(_Stretch(number, cut, end)) for cut, end in zip(starts, ends, strict=True)]
 
     def _guess(self, piece: _Stretch) -> _Stretch:
-        breaks = self._blocks[piece.block].text.count("\n", piece.cut.start, piece.end)
-        piece.lines, piece.height = None, 1 + breaks + (piece.end - piece.cut.start) // max(20, self.width)
+        block = self._blocks[piece.block]
+        breaks = block.text.count("\n", piece.cut.start, piece.end)
+        wraps = 0 if block.listing else 1 + (piece.end - piece.cut.start) // max(20, self.width)
+        piece.lines, piece.height = None, breaks + wraps or 1
         return piece
 
     def _source(self, piece: _Stretch) -> str:
