@@ -10,7 +10,6 @@ from textual import events, work
 from textual.actions import SkipAction
 from textual.app import App, ScreenStackError
 from textual.await_complete import AwaitComplete
-from textual.binding import Binding
 from textual.css.query import NoMatches
 from textual.dom import NoScreen
 from textual.notifications import SeverityLevel
@@ -26,6 +25,7 @@ from allheard.core.text import one_line, printable
 from allheard.tui.dashboard import keys, themes
 from allheard.tui.dashboard.attention import Alert, Attention
 from allheard.tui.dashboard.faults import log_fault, screen_of
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.navigation import Navigator
 from allheard.tui.dashboard.routes import OpenDiscussion, OpenFollowUp
 from allheard.tui.dashboard.screens.home.screen import HomeScreen
@@ -48,35 +48,13 @@ class Dashboard(App[None]):
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
     BINDINGS = [
-        Binding("n", "new", "new", id="app.new", tooltip="Start a new discussion"),
-        Binding("question_mark,f1", "help", "help", id="app.help", tooltip="Show the keys of this screen"),
-        Binding("q", "quit", "quit", id="app.quit", tooltip="Quit. What is running can be resumed"),
-        Binding(
-            "ctrl+c",
-            "leave",
-            show=False,
-            priority=True,
-            id="app.leave",
-            tooltip="Copy the selection, or quit",
-        ),
-        Binding(
-            "ctrl+p",
-            "palette",
-            show=False,
-            priority=True,
-            id="app.palette",
-            tooltip="Search the commands and themes",
-        ),
-        Binding(
-            "P", "panels", show=False, id="app.panels", tooltip="Edit the panels: seats, models, stand-ins"
-        ),
-        Binding(
-            "comma",
-            "settings",
-            show=False,
-            id="app.settings",
-            tooltip="Edit the settings in $EDITOR, and reload them",
-        ),
+        bind("app.new", "n", "new", "Start a new discussion", "new"),
+        bind("app.help", "question_mark,f1", "help", "Show the keys of this screen", "help"),
+        bind("app.quit", "q", "quit", "Quit. What is running can be resumed", "quit"),
+        bind("app.leave", "ctrl+c", "leave", "Copy the selection, or quit", priority=True),
+        bind("app.palette", "ctrl+p", "palette", "Search the commands and themes", priority=True),
+        bind("app.panels", "P", "panels", "Edit the panels: seats, models, stand-ins"),
+        bind("app.settings", "comma", "settings", "Edit the settings in $EDITOR, and reload them"),
     ]
 
     def __init__(

@@ -39,6 +39,11 @@ _TITLES = {
 _KEYMAPS: WeakKeyDictionary[App[Any], Mapping[str, str]] = WeakKeyDictionary()
 
 
+def bind(id: str, keys: str, action: str, tooltip: str, word: str = "", **more: Any) -> Binding:
+    """The settings remap a key by its id, and help shows its tooltip. A word puts it in the footer."""
+    return Binding(keys, action, word, show=bool(word), id=id, tooltip=tooltip, **more)
+
+
 def use_keymap(app: App[Any], keymap: Mapping[str, str]) -> None:
     _KEYMAPS[app] = keymap
     app.set_keymap(keymap)

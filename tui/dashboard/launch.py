@@ -10,37 +10,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Timer
-from typing import TYPE_CHECKING
+from typing import Any
 
 from allheard.core.engine.api import Engine
-from allheard.core.engine.start.brief import Brief
-from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError
-
-if TYPE_CHECKING:
-    from allheard.core.agenda.run import AgendaRun
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
 _GRACE_SECONDS = 5
 _TERMINAL_AS_IT_WAS = b"\x1b[<u\x1b[?1000;1003;1004;1006;1015;2004;2048;1049l\x1b[?7;25h"
 
 
-async def run_dashboard(
-    engine: Engine,
-    *,
-    discussion: str | None = None,
-    preflight: Preflight | None = None,
-    agenda: "AgendaRun | None" = None,
-    brief: Brief | None = None,
-) -> None:
+async def run_dashboard(engine: Engine, **opening: Any) -> None:
     """The dashboard runs until a quit or a signal. Closing the engine then interrupts what still runs."""
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     from allheard.tui.dashboard.app import Dashboard
     from allheard.tui.dashboard.faults import places_of
 
-    app = Dashboard(
-        engine, discussion=discussion, preflight=preflight, agenda=agenda, brief=brief, greet=True
-    )
+    app = Dashboard(engine, greet=True, **opening)
     gc.freeze()  # Modules last for ever, and walking them is most of a collection's pause.
     # From Python 3.12 Textual makes the loop's tasks start eagerly. One order on every version is safer.
     loop = asyncio.get_running_loop()

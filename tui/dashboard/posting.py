@@ -1,7 +1,7 @@
 """The key that posts a review shows what will change on the pull request, and asks first."""
 
 from allheard.core.text import count, one_line
-from allheard.tui.dashboard.dialogs import AskLine, Confirm
+from allheard.tui.dashboard.dialogs import AskLine, YesOrNo
 from allheard.tui.dashboard.sender import Sender
 
 _STEPS_SHOWN = 8
@@ -29,7 +29,7 @@ async def post(sender: Sender) -> None:
         rest = f"and {count(len(steps) - _STEPS_SHOWN, 'more step')}: allheard post {discussion.id} --dry-run"
         steps = [*steps[:_STEPS_SHOWN], rest]
     title = f'Post to #{number}, "{one_line(posting.pull.title, 40)}"?'
-    if await Confirm(title, "\n".join(one_line(step, 120) for step in steps)).over(sender.screen):
+    if await YesOrNo(title, "\n".join(one_line(step, 120) for step in steps)).over(sender.screen):
         await posting.carry_out()
         said = f"Posted to #{number}. {posting.refusal}"
         app.notify(one_line(said, 600), severity="warning" if posting.refusal else "information")

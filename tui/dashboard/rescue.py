@@ -7,7 +7,7 @@ from allheard.core.discussion.tasks import Task
 from allheard.core.result.stand_ins import stand_ins
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
-from allheard.tui.dashboard.dialogs import AskLine, AskText, Confirm
+from allheard.tui.dashboard.dialogs import AskLine, AskText, YesOrNo
 from allheard.tui.dashboard.dialogs.stand_ins import stand_in_picker
 from allheard.tui.dashboard.pages.question import page_to_answer
 from allheard.tui.dashboard.sender import Sender
@@ -57,7 +57,7 @@ async def another(sender: Sender, task: Task) -> None:
         return
     archive = sender.engine.settings.evidence.archive_url
     warning = f"This tells the archive ({archive}) the address:\n\n{one_line(task.question or '', 400)}"
-    if await Confirm("Look for an archived copy?", warning).over(sender.screen):
+    if await YesOrNo("Look for an archived copy?", warning).over(sender.screen):
         await send(ARCHIVE.name)
 
 

@@ -9,7 +9,7 @@ from allheard.core.errors import InputError
 from allheard.core.findings.finding import Finding
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
-from allheard.tui.dashboard.dialogs import AskLine, AskText, Candidate, Confirm, Entered, Pick
+from allheard.tui.dashboard.dialogs import AskLine, AskText, Candidate, Entered, Pick, YesOrNo
 from allheard.tui.dashboard.posting import post
 from allheard.tui.dashboard.reading.page import MUTED
 from allheard.tui.dashboard.routes import OpenFollowUp
@@ -49,13 +49,13 @@ async def go_on(sender: Sender) -> None:
 
 
 async def add_round(sender: Sender) -> bool:
-    if agreed := await Confirm("Run one more round?", sender.require("round")).over(sender.screen):
+    if agreed := await YesOrNo("Run one more round?", sender.require("round")).over(sender.screen):
         await sender.send(commands.AddRound())
     return bool(agreed)
 
 
 async def stop(sender: Sender) -> None:
-    if await Confirm("Stop the discussion?", sender.require("stop")).over(sender.screen):
+    if await YesOrNo("Stop the discussion?", sender.require("stop")).over(sender.screen):
         await sender.send(commands.Stop())
 
 

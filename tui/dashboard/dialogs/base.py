@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen, Screen
@@ -14,6 +13,7 @@ from textual.widgets import Footer, Input, Static
 from allheard.core.errors import AllheardError
 from allheard.core.text import one_line, printable
 from allheard.tui.dashboard.base_screen import BaseScreen, Closing
+from allheard.tui.dashboard.keys import bind
 
 Given = TypeVar("Given")
 
@@ -52,7 +52,7 @@ class Dialog(BaseScreen[Closing | None], ModalScreen[Closing | None]):
         Choice, #problem, #message { padding-left: 1; }
     }
     """
-    BINDINGS = [Binding("escape", "close", "back", id="dialog.close", tooltip="Close the dialog")]
+    BINDINGS = [bind("dialog.close", "escape", "close", "Close the dialog", "back")]
 
     def __init__(self, title: str, message: str = "") -> None:
         super().__init__()
@@ -99,10 +99,10 @@ class Dialog(BaseScreen[Closing | None], ModalScreen[Closing | None]):
         self.dismiss(None)
 
 
-class Confirm(Dialog[bool]):
+class YesOrNo(Dialog[bool]):
     BINDINGS = [
-        Binding("y", "answer(True)", "yes", id="dialog.yes", tooltip="Answer yes"),
-        Binding("n", "answer(False)", "no", id="dialog.no", tooltip="Answer no"),
+        bind("dialog.yes", "y", "answer(True)", "Answer yes", "yes"),
+        bind("dialog.no", "n", "answer(False)", "Answer no", "no"),
     ]
 
     def action_answer(self, yes: bool) -> None:

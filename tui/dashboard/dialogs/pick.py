@@ -6,11 +6,11 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.content import Content
 from textual.worker import Worker, WorkerCancelled
 
 from allheard.tui.dashboard.dialogs.base import Dialog, Field
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.reading.page import MUTED
 from allheard.tui.dashboard.widgets.rows import Rows
 
@@ -44,9 +44,9 @@ class Pick(Dialog[Value]):
     }
     """
     BINDINGS = [
-        Binding("enter", "pick", "choose", id="dialog.pick", tooltip="Take the marked row"),
-        Binding("down", "move(1)", "down", False, id="dialog.down", tooltip="Mark the next row"),
-        Binding("up", "move(-1)", "up", False, id="dialog.up", tooltip="Mark the row before"),
+        bind("dialog.pick", "enter", "pick", "Take the marked row", "choose"),
+        bind("dialog.down", "down", "move(1)", "Mark the next row"),
+        bind("dialog.up", "up", "move(-1)", "Mark the row before"),
     ]
 
     def __init__(

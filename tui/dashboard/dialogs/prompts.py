@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import TextArea
 
@@ -15,7 +14,7 @@ from allheard.core.errors import AllheardError
 from allheard.core.text import one_line, printable
 from allheard.tui.dashboard.dialogs.base import Dialog, Field
 from allheard.tui.dashboard.editor import edit_text
-from allheard.tui.dashboard.keys import named_keys
+from allheard.tui.dashboard.keys import bind, named_keys
 from allheard.tui.dashboard.reading.page import Page
 from allheard.tui.dashboard.widgets.choice import Choice
 from allheard.tui.dashboard.widgets.reader import Reader
@@ -51,7 +50,7 @@ class _Form(Dialog[Entered]):
 
 
 class AskLine(_Form):
-    BINDINGS = [Binding("enter", "send", "ok", id="dialog.accept", tooltip="Accept the line")]
+    BINDINGS = [bind("dialog.accept", "enter", "send", "Accept the line", "ok")]
 
     def __init__(
         self,
@@ -87,9 +86,9 @@ class AskText(_Form):
     }
     """
     BINDINGS = [
-        Binding("ctrl+s", "send", "send", id="dialog.send", tooltip="Send the text"),
-        Binding("ctrl+o", "edit", "$EDITOR", id="dialog.editor", tooltip="Write in $EDITOR"),
-        Binding("tab", "next_field", "next field", id="dialog.field", tooltip="Go to the next field"),
+        bind("dialog.send", "ctrl+s", "send", "Send the text", "send"),
+        bind("dialog.editor", "ctrl+o", "edit", "Write in $EDITOR", "$EDITOR"),
+        bind("dialog.field", "tab", "next_field", "Go to the next field", "next field"),
     ]
 
     def __init__(

@@ -11,7 +11,7 @@ from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 
 from allheard.tui.dashboard.base_screen import BaseScreen
-from allheard.tui.dashboard.keys import group_of, keymap_of, keys_of, named_keys, on_offer
+from allheard.tui.dashboard.keys import bind, group_of, keymap_of, keys_of, named_keys, on_offer
 
 _KEY_COLUMN = 14
 _LAST = ("view.", "panes.", "reader.", "lists.", "app.")
@@ -55,9 +55,9 @@ class HelpScreen(BaseScreen[None], ModalScreen[None]):
     HelpScreen _Column { width: 1fr; height: auto; padding-right: 1; text-wrap: nowrap; }
     """
     BINDINGS = [
-        Binding("escape,question_mark,f1,q", "dismiss", id="help.close", tooltip="Close the help"),
-        Binding("j", "scroll(1)", id="help.down", tooltip="Scroll down"),
-        Binding("k", "scroll(-1)", id="help.up", tooltip="Scroll up"),
+        bind("help.close", "escape,question_mark,f1,q", "dismiss", "Close the help"),
+        bind("help.down", "j", "scroll(1)", "Scroll down"),
+        bind("help.up", "k", "scroll(-1)", "Scroll up"),
     ]
 
     def __init__(self, about: Screen[Any]) -> None:

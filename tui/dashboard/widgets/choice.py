@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from textual import events
-from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 from textual.style import Style
 from textual.widget import Widget
 
 from allheard.core.text import one_line
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.reading.page import ACCENT, MUTED
 
 
@@ -17,15 +17,8 @@ class Choice(Widget, can_focus=True):
     ALLOW_SELECT = False
     DEFAULT_CSS = "Choice { height: auto; }"
     BINDINGS = [
-        Binding(
-            "right,l,space",
-            "step(1)",
-            "choose",
-            key_display="←→",
-            id="dialog.next",
-            tooltip="Choose the next",
-        ),
-        Binding("left,h", "step(-1)", "choose", False, id="dialog.previous", tooltip="Choose the one before"),
+        bind("dialog.next", "right,l,space", "step(1)", "Choose the next", "choose", key_display="←→"),
+        bind("dialog.previous", "left,h", "step(-1)", "Choose the one before"),
     ]
 
     class Changed(Message):

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from textual.binding import Binding
 from textual.content import Content
 from textual.geometry import Size
 
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.reading.page import MUTED
 from allheard.tui.dashboard.widgets.lines import Lines
 
@@ -13,17 +13,15 @@ from allheard.tui.dashboard.widgets.lines import Lines
 class Pane(Lines):
     ALLOW_SELECT = False
     BINDINGS = [
-        Binding("j,down", "move(1)", show=False, id="panes.down", tooltip="Select the next"),
-        Binding("k,up", "move(-1)", show=False, id="panes.up", tooltip="Select the one before"),
-        Binding("g,home", "move(-999999)", show=False, id="panes.first", tooltip="Select the first"),
-        Binding("G,end", "move(999999)", show=False, id="panes.last", tooltip="Select the last"),
-        Binding("enter", "screen.read", show=False, id="panes.read", tooltip="Read what is selected"),
-        Binding("space", "screen.turn(1)", show=False, id="panes.page_down", tooltip="Read on a page"),
-        Binding("b", "screen.turn(-1)", show=False, id="panes.page_up", tooltip="Go back a page"),
-        Binding(
-            "J", "screen.scroll(3)", show=False, id="panes.scroll_down", tooltip="Scroll the reader down"
-        ),
-        Binding("K", "screen.scroll(-3)", show=False, id="panes.scroll_up", tooltip="Scroll the reader up"),
+        bind("panes.down", "j,down", "move(1)", "Select the next"),
+        bind("panes.up", "k,up", "move(-1)", "Select the one before"),
+        bind("panes.first", "g,home", "move(-999999)", "Select the first"),
+        bind("panes.last", "G,end", "move(999999)", "Select the last"),
+        bind("panes.read", "enter", "screen.read", "Read what is selected"),
+        bind("panes.page_down", "space", "screen.turn(1)", "Read on a page"),
+        bind("panes.page_up", "b", "screen.turn(-1)", "Go back a page"),
+        bind("panes.scroll_down", "J", "screen.scroll(3)", "Scroll the reader down"),
+        bind("panes.scroll_up", "K", "screen.scroll(-3)", "Scroll the reader up"),
     ]
 
     def __init__(self, pick: Callable[[str], None], *, id: str) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from textual import events
-from textual.binding import Binding
 from textual.content import Content
 from textual.strip import Strip
 
@@ -13,6 +12,7 @@ from allheard.core.discussion.standings import latest_vote
 from allheard.core.discussion.tasks import Task
 from allheard.core.text import byte_count, count, one_line, size
 from allheard.tui.dashboard import signs
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.reading.page import MUTED, WARNING
 from allheard.tui.dashboard.widgets.pane import Pane, folded, stepped
@@ -31,8 +31,8 @@ class _GridRow(NamedTuple):
 
 class Positions(Pane):
     BINDINGS = [
-        Binding("h,left", "round(-1)", show=False, id="panes.left", tooltip="Select the round before"),
-        Binding("l,right", "round(1)", show=False, id="panes.right", tooltip="Select the next round"),
+        bind("panes.left", "h,left", "round(-1)", "Select the round before"),
+        bind("panes.right", "l,right", "round(1)", "Select the next round"),
     ]
 
     def __init__(self, pick: Callable[[str], None]) -> None:

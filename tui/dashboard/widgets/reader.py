@@ -2,7 +2,6 @@
 
 import re
 
-from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.selection import Selection
@@ -10,6 +9,7 @@ from textual.strip import Strip
 from textual.style import Style
 
 from allheard.core.text import printable
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.reading.layout import PageLayout
 from allheard.tui.dashboard.reading.listing import NUMBERED
 from allheard.tui.dashboard.reading.page import ACCENT, WARNING, Page
@@ -19,14 +19,12 @@ from allheard.tui.dashboard.widgets.lines import Lines
 class Reader(Lines):
     ALLOW_SELECT = True
     BINDINGS = [
-        Binding("j,down", "scroll(1)", "down", False, id="reader.down", tooltip="Scroll down"),
-        Binding("k,up", "scroll(-1)", "up", False, id="reader.up", tooltip="Scroll up"),
-        Binding("space,pagedown", "turn(1)", "page", False, id="reader.page_down", tooltip="Read on a page"),
-        Binding("b,pageup", "turn(-1)", "page", False, id="reader.page_up", tooltip="Go back a page"),
-        Binding("g,home", "top", "top", False, id="reader.top", tooltip="Go to the top"),
-        Binding(
-            "G,end", "end", "end", False, id="reader.end", tooltip="Go to the end, and stay with new text"
-        ),
+        bind("reader.down", "j,down", "scroll(1)", "Scroll down"),
+        bind("reader.up", "k,up", "scroll(-1)", "Scroll up"),
+        bind("reader.page_down", "space,pagedown", "turn(1)", "Read on a page"),
+        bind("reader.page_up", "b,pageup", "turn(-1)", "Go back a page"),
+        bind("reader.top", "g,home", "top", "Go to the top"),
+        bind("reader.end", "G,end", "end", "Go to the end, and stay with new text"),
     ]
 
     class ScrolledAway(Message):

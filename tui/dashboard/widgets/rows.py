@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from textual import events
-from textual.binding import Binding
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.widgets.lines import Lines
 
 Item = TypeVar("Item")
@@ -29,12 +29,12 @@ class Rows(Lines, Generic[Item], can_focus=True):
 
     ALLOW_SELECT = False
     BINDINGS = [
-        Binding("down,j", "move(1)", show=False, id="lists.down", tooltip="Move down"),
-        Binding("up,k", "move(-1)", show=False, id="lists.up", tooltip="Move up"),
-        Binding("pagedown", "page(1)", show=False, id="lists.page_down", tooltip="Move a page down"),
-        Binding("pageup", "page(-1)", show=False, id="lists.page_up", tooltip="Move a page up"),
-        Binding("home,g", "edge(False)", show=False, id="lists.first", tooltip="Go to the first"),
-        Binding("end,G", "edge(True)", show=False, id="lists.last", tooltip="Go to the last"),
+        bind("lists.down", "down,j", "move(1)", "Move down"),
+        bind("lists.up", "up,k", "move(-1)", "Move up"),
+        bind("lists.page_down", "pagedown", "page(1)", "Move a page down"),
+        bind("lists.page_up", "pageup", "page(-1)", "Move a page up"),
+        bind("lists.first", "home,g", "edge(False)", "Go to the first"),
+        bind("lists.last", "end,G", "edge(True)", "Go to the last"),
     ]
 
     class Moved(Message):

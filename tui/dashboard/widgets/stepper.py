@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from textual import events
-from textual.binding import Binding
 from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
+
+from allheard.tui.dashboard.keys import bind
 
 
 class Stepper(Widget, can_focus=True):
@@ -16,17 +17,15 @@ class Stepper(Widget, can_focus=True):
     Stepper:focus { background: $block-cursor-background; text-style: $block-cursor-text-style; }
     """
     BINDINGS = [
-        Binding(
+        bind(
+            "new.next_value",
             "right,space,enter",
             "step(1)",
+            "Take an option's next value",
             "change",
             key_display="←→",
-            id="new.next_value",
-            tooltip="Take an option's next value",
         ),
-        Binding(
-            "left", "step(-1)", show=False, id="new.previous_value", tooltip="Take an option's previous value"
-        ),
+        bind("new.previous_value", "left", "step(-1)", "Take an option's previous value"),
     ]
 
     class Changed(Message):

@@ -1,12 +1,12 @@
 """An agenda's items, each with its state and its dependencies."""
 
-from textual.binding import Binding
 from textual.content import Content
 
 from allheard.core.agenda.board import Board, BoardRow, RowState
 from allheard.core.text import one_line, some_of
 from allheard.tui.agenda_words import note_on, state_word
 from allheard.tui.dashboard import signs
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.routes import OpenDiscussion
 from allheard.tui.dashboard.widgets.rows import Rows, cell
 
@@ -19,8 +19,8 @@ def sign_of(state: RowState) -> signs.Sign:
 
 class Items(Rows[BoardRow]):
     BINDINGS = [
-        Binding("enter", "choose", "open", id="agenda.open", tooltip="Open the item's discussion"),
-        Binding("r", "screen.retry", "retry", id="agenda.retry", tooltip="Retry the item's failed questions"),
+        bind("agenda.open", "enter", "choose", "Open the item's discussion", "open"),
+        bind("agenda.retry", "r", "screen.retry", "Retry the item's failed questions", "retry"),
     ]
 
     def __init__(self) -> None:

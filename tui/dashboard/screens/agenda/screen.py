@@ -17,7 +17,7 @@ from allheard.core.errors import AllheardError
 from allheard.core.text import one_line
 from allheard.tui.dashboard import bulk
 from allheard.tui.dashboard.base_screen import BaseScreen
-from allheard.tui.dashboard.keys import key_for, named_keys
+from allheard.tui.dashboard.keys import bind, key_for, named_keys
 from allheard.tui.dashboard.screens.agenda.chooser import chooser
 from allheard.tui.dashboard.screens.agenda.items import Items, sign_of
 from allheard.tui.dashboard.screens.home import detail
@@ -39,14 +39,12 @@ class AgendaScreen(BaseScreen[None]):
     AgendaScreen #detail { height: 2; padding: 0 1; }
     """
     BINDINGS = [
-        Binding("R", "retry_all", show=False, id="agenda.retry_all", tooltip="Retry every failed question"),
-        Binding("c", "run", "run", id="agenda.run", tooltip="Start what is new, and resume what has stopped"),
-        Binding("x", "stop", show=False, id="agenda.stop", tooltip="Start no more items"),
-        Binding(
-            "f", "filter", show=False, id="agenda.filter", tooltip="Show only the unfinished items, or all"
-        ),
-        Binding("i", "app.focus_next", show=False, id="agenda.inbox", tooltip="Go to the other pane"),
-        Binding("escape", "dismiss", show=False, id="agenda.back", tooltip="Go back. The agenda goes on"),
+        bind("agenda.retry_all", "R", "retry_all", "Retry every failed question"),
+        bind("agenda.run", "c", "run", "Start what is new, and resume what has stopped", "run"),
+        bind("agenda.stop", "x", "stop", "Start no more items"),
+        bind("agenda.filter", "f", "filter", "Show only the unfinished items, or all"),
+        bind("agenda.inbox", "i", "app.focus_next", "Go to the other pane"),
+        bind("agenda.back", "escape", "dismiss", "Go back. The agenda goes on"),
     ]
 
     def __init__(self, engine: Engine, agenda: AgendaRun | None = None) -> None:

@@ -3,6 +3,7 @@
 from textual.binding import Binding, BindingType
 
 from allheard.core.result.offers import OfferName
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.pages.views import View
 from allheard.tui.dashboard.screens.discussion.cursor import Cursor
@@ -11,49 +12,29 @@ _RESCUES: tuple[OfferName, ...] = ("retry", "manual", "skip", "unskip", "another
 
 
 def _view(key: str, view: View, tooltip: str) -> Binding:
-    return Binding(key, f"view('{view}')", show=False, id=f"view.{view}", tooltip=tooltip)
+    return bind(f"view.{view}", key, f"view('{view}')", tooltip)
 
 
 def _command(key: str, action: str, name: str, word: str, tooltip: str) -> Binding:
-    return Binding(key, f"{action}('{name}')", word, id=f"discussion.{name}", tooltip=tooltip)
+    return bind(f"discussion.{name}", key, f"{action}('{name}')", tooltip, word)
 
 
 BINDINGS: list[BindingType] = [
-    Binding("right_square_bracket", "step(1)", "next", id="finding.next", tooltip="Go to the next finding"),
-    Binding(
-        "left_square_bracket",
-        "step(-1)",
-        show=False,
-        id="finding.previous",
-        tooltip="Go to the finding before",
-    ),
-    Binding(
-        "D", "rule('dismiss')", "dismiss", id="finding.dismiss", tooltip="Dismiss the finding. Again: say why"
-    ),
-    Binding(
-        "C",
-        "rule('confirm')",
-        "confirm",
-        id="finding.confirm",
-        tooltip="Confirm that it blocks. Again: say why",
-    ),
-    Binding("o", "open", "open", id="finding.open", tooltip="Open the line in $EDITOR"),
+    bind("finding.next", "right_square_bracket", "step(1)", "Go to the next finding", "next"),
+    bind("finding.previous", "left_square_bracket", "step(-1)", "Go to the finding before"),
+    bind("finding.dismiss", "D", "rule('dismiss')", "Dismiss the finding. Again: say why", "dismiss"),
+    bind("finding.confirm", "C", "rule('confirm')", "Confirm that it blocks. Again: say why", "confirm"),
+    bind("finding.open", "o", "open", "Open the line in $EDITOR", "open"),
     _command("ctrl+r", "steer", "resume", "resume", "Resume an interrupted discussion"),
     _command("r", "rescue", "retry", "retry", "Retry the selected question now"),
     _command("R", "steer", "retry_all", "retry all", "Retry all failed questions"),
     _command("c", "steer", "continue", "continue", "Continue without the missing, for this round"),
     _command("m", "rescue", "manual", "manual", "Answer the selected question by hand"),
     _command("s", "rescue", "skip", "skip", "Skip the selected question, and document the gap"),
-    Binding("u", "undo", "undo", id="discussion.unskip", tooltip="Undo a skip, or your ruling on a finding"),
+    bind("discussion.unskip", "u", "undo", "Undo a skip, or your ruling on a finding", "undo"),
     _command("a", "rescue", "another", "ask another", "Ask another expert or model instead"),
     _command("t", "steer", "note", "note", "Tell the panel something for its next round"),
-    Binding(
-        "i",
-        "side",
-        "ask",
-        id="discussion.side",
-        tooltip="Ask one expert a side question, or about a finding",
-    ),
+    bind("discussion.side", "i", "side", "Ask one expert a side question, or about a finding", "ask"),
     _command("x", "steer", "stop", "stop", "End the discussion with what it has"),
     _command("d", "steer", "decide", "decide", "Record your own decision"),
     _command("plus", "steer", "round", "round", "Run one more round"),
@@ -67,17 +48,15 @@ BINDINGS: list[BindingType] = [
     _view("6", "diff", "Show the change under review, or what a revision changed"),
     _view("7", "votes", "Show changed votes, conditions and the minority view"),
     _view("8", "timeline", "Show the timeline of calls, waits and failures"),
-    Binding("e", "error", "error", id="view.error", tooltip="Show the raw error of a failed question"),
-    Binding("f", "follow", show=False, id="view.follow", tooltip="Follow the discussion again"),
-    Binding("z", "zoom", show=False, id="view.zoom", tooltip="Give the reader the whole screen"),
-    Binding("w", "export", "export", id="view.export", tooltip="Write the report to a file"),
-    Binding(
-        "y", "copy", "copy", id="view.copy", tooltip="Copy the selection, the page, or a finding as a task"
-    ),
-    Binding("slash", "search", "search", id="view.search", tooltip="Search this discussion"),
-    Binding("tab", "pane(1)", show=False, id="view.next_pane", tooltip="Go to the next pane"),
-    Binding("shift+tab", "pane(-1)", show=False, id="view.last_pane", tooltip="Go to the pane before"),
-    Binding("escape", "back", show=False, id="view.back", tooltip="Go back. The discussion keeps running"),
+    bind("view.error", "e", "error", "Show the raw error of a failed question", "error"),
+    bind("view.follow", "f", "follow", "Follow the discussion again"),
+    bind("view.zoom", "z", "zoom", "Give the reader the whole screen"),
+    bind("view.export", "w", "export", "Write the report to a file", "export"),
+    bind("view.copy", "y", "copy", "Copy the selection, the page, or a finding as a task", "copy"),
+    bind("view.search", "slash", "search", "Search this discussion", "search"),
+    bind("view.next_pane", "tab", "pane(1)", "Go to the next pane"),
+    bind("view.last_pane", "shift+tab", "pane(-1)", "Go to the pane before"),
+    bind("view.back", "escape", "back", "Go back. The discussion keeps running"),
 ]
 
 

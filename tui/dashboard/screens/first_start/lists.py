@@ -1,10 +1,10 @@
 """The two lists of the first start."""
 
-from textual.binding import Binding
 from textual.content import Content
 
 from allheard.core.first_start import Discovery
 from allheard.core.text import one_line
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.widgets.rows import Rows, cell
 
 _BILLING = {
@@ -17,9 +17,7 @@ _BILLING = {
 
 class Providers(Rows[Discovery]):
     BINDINGS = [
-        Binding(
-            "space", "choose", "use or not", id="start.provider", tooltip="Use this provider, or leave it out"
-        ),
+        bind("start.provider", "space", "choose", "Use this provider, or leave it out", "use or not"),
     ]
 
     def __init__(self) -> None:
@@ -55,8 +53,8 @@ class Seats(Rows[tuple[str, str]]):
     """Each row is a role with its model."""
 
     BINDINGS = [
-        Binding("space", "choose", "model", id="start.model", tooltip="Give this seat another model"),
-        Binding("o", "screen.role", "role", id="start.role", tooltip="Give this seat another role"),
+        bind("start.model", "space", "choose", "Give this seat another model", "model"),
+        bind("start.role", "o", "screen.role", "Give this seat another role", "role"),
     ]
 
     def __init__(self) -> None:

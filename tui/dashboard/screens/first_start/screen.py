@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
@@ -14,7 +13,7 @@ from allheard.core.first_start import Discovery, StarterPanel, discover, propose
 from allheard.core.settings.panels import panel_names
 from allheard.core.text import printable
 from allheard.tui.dashboard.base_screen import BaseScreen
-from allheard.tui.dashboard.keys import key_for
+from allheard.tui.dashboard.keys import bind, key_for
 from allheard.tui.dashboard.screens.first_start.lists import Providers, Seats
 from allheard.tui.dashboard.screens.new.seats import model_picker, role_picker
 from allheard.tui.dashboard.widgets.title_line import TitleLine
@@ -41,29 +40,11 @@ class FirstStartScreen(BaseScreen[bool]):
     FirstStartScreen #advice, FirstStartScreen #problems { padding: 0 1; }
     """
     BINDINGS = [
-        Binding(
-            "enter,y",
-            "accept",
-            "accept",
-            id="start.accept",
-            tooltip="Write this panel to the settings, and go on",
-        ),
-        Binding(
-            "d",
-            "app.drill",
-            "drill",
-            id="start.drill",
-            tooltip="Run the drill, a practice run that needs no model",
-        ),
-        Binding("r", "look", "look again", id="start.look", tooltip="Look for providers again"),
-        Binding(
-            "m",
-            "dismiss(True)",
-            show=False,
-            id="start.models",
-            tooltip="Name the models yourself, and write no settings",
-        ),
-        Binding("escape", "dismiss(False)", "later", id="start.back", tooltip="Go back, and use nothing"),
+        bind("start.accept", "enter,y", "accept", "Write this panel to the settings, and go on", "accept"),
+        bind("start.drill", "d", "app.drill", "Run the drill, a practice run that needs no model", "drill"),
+        bind("start.look", "r", "look", "Look for providers again", "look again"),
+        bind("start.models", "m", "dismiss(True)", "Name the models yourself, and write no settings"),
+        bind("start.back", "escape", "dismiss(False)", "Go back, and use nothing", "later"),
     ]
 
     def __init__(self, engine: Engine) -> None:
@@ -131,14 +112,15 @@ class FirstStartScreen(BaseScreen[bool]):
             usable = (each for each in self._findings if each.provider not in self._providers.declined)
             models = [f"{each.provider}/{model}" for each in usable for model in each.models]
             if model := await self.app.push_screen_wait(model_picker(seat[0], models)):
-                self._reseat(self._panel.seats | {seat[0]: model})
+                self._offer(seated(self._panel.seats | {seat[0]: model}, self._findings))
 
     @work(exclusive=True, group="dialog")
     async def action_role(self) -> None:
         if self._panel and (seat := self._seats.selected):
             seats = self._panel.seats
             if role := await self.app.push_screen_wait(role_picker(seats)):
-                self._reseat({role if name == seat[0] else name: model for name, model in seats.items()})
+                seats = {role if name == seat[0] else name: model for name, model in seats.items()}
+                self._offer(seated(seats, self._findings))
 
     def action_accept(self) -> None:
         if self._panel is None:
@@ -156,12 +138,6 @@ class FirstStartScreen(BaseScreen[bool]):
             self.notify(str(error), severity="error")
         else:
             self.dismiss(True)
-
-    def _reseat(self, seats: dict[str, str]) -> None:
-        try:
-            self._offer(seated(seats, self._findings))
-        except AllheardError as error:
-            self.notify(str(error), severity="error")
 
     def _offer(self, panel: StarterPanel | None) -> None:
         self._panel = panel

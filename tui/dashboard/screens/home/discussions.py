@@ -3,17 +3,16 @@
 from functools import partial
 
 from textual import work
-from textual.binding import Binding
 from textual.content import Content
 
 from allheard.core.discussion.commands import Retry
 from allheard.core.discussion.cost import dollars
 from allheard.core.engine.api import Engine
-from allheard.core.errors import AllheardError
 from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.routes import OpenDiscussion, OpenFollowUp
 from allheard.tui.dashboard.sender import Sender, attend_to
 from allheard.tui.dashboard.signs import Sign
@@ -42,25 +41,11 @@ def standing(summary: Summary) -> Sign:
 
 class Discussions(Rows[Summary]):
     BINDINGS = [
-        Binding("enter", "choose", "open", id="home.open", tooltip="Open the discussion"),
-        Binding(
-            "r",
-            "resume",
-            "resume",
-            id="home.resume",
-            tooltip="Resume the discussion, or retry its failed questions",
-        ),
-        Binding(
-            "f",
-            "follow_up",
-            show=False,
-            id="home.follow_up",
-            tooltip="Start a follow-up that knows its verdict",
-        ),
-        Binding(
-            "x,delete", "delete", show=False, id="home.delete", tooltip="Delete the discussion, after asking"
-        ),
-        Binding("i", "screen.inbox", "inbox", id="home.inbox", tooltip="Go to the inbox"),
+        bind("home.open", "enter", "choose", "Open the discussion", "open"),
+        bind("home.resume", "r", "resume", "Resume the discussion, or retry its failed questions", "resume"),
+        bind("home.follow_up", "f", "follow_up", "Start a follow-up that knows its verdict"),
+        bind("home.delete", "x,delete", "delete", "Delete the discussion, after asking"),
+        bind("home.inbox", "i", "screen.inbox", "Go to the inbox", "inbox"),
     ]
 
     def __init__(self, engine: Engine) -> None:
@@ -116,22 +101,17 @@ class Discussions(Rows[Summary]):
 
     @work
     async def action_delete(self) -> None:
-        from allheard.tui.dashboard.dialogs import Confirm
+        from allheard.tui.dashboard.dialogs import YesOrNo
 
         if (summary := self._target()) is None:
             return
         warning = (
             "Its text is removed from the store, the search index and the backups. This cannot be undone."
         )
-        if await Confirm(f"Delete {summary.id}?", f"{one_line(summary.title)}\n\n{warning}").over(
-            self.screen
-        ):
-            try:
-                await self._engine.history.delete(summary.id)
-            except AllheardError as error:
-                self.notify(str(error), severity="error")
-            else:
-                self.notify(f"{summary.id} is deleted.")
+        dialog = YesOrNo(f"Delete {summary.id}?", f"{one_line(summary.title)}\n\n{warning}")
+        if await dialog.over(self.screen):
+            await self._engine.history.delete(summary.id)
+            self.notify(f"{summary.id} is deleted.")
 
     def _target(self) -> Summary | None:
         if self.selected is None:

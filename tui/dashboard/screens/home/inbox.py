@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from textual.binding import Binding
 from textual.content import Content
 
 from allheard.core.discussion.inbox import FailedQuestion, by_cause
@@ -14,7 +13,7 @@ from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard import bulk, signs
-from allheard.tui.dashboard.keys import key_for
+from allheard.tui.dashboard.keys import bind, key_for
 from allheard.tui.dashboard.routes import UNSETTLED, OpenDiscussion
 from allheard.tui.dashboard.sender import Sender, attend_to
 from allheard.tui.dashboard.widgets.rows import Rows, cell
@@ -51,27 +50,13 @@ class Inbox(Rows[InboxLine | Summary]):
     """A review with unsettled findings waits here too, in one line that opens it."""
 
     BINDINGS = [
-        Binding("enter", "choose", "open", id="inbox.open", tooltip="Open the question, or unfold its cause"),
-        Binding(
-            "r",
-            "rescue('retry')",
-            "retry",
-            id="inbox.retry",
-            tooltip="Retry the question, or all of its cause",
-        ),
-        Binding("R", "retry_all", "all", id="inbox.retry_all", tooltip="Retry everything in the inbox"),
-        Binding("m", "rescue('manual')", "manual", id="inbox.manual", tooltip="Answer the question by hand"),
-        Binding(
-            "s",
-            "rescue('skip')",
-            "skip",
-            id="inbox.skip",
-            tooltip="Skip the question, or all of its cause",
-        ),
-        Binding(
-            "a", "rescue('another')", "another", id="inbox.another", tooltip="Ask another expert or model"
-        ),
-        Binding("u", "unskip", show=False, id="inbox.unskip", tooltip="Undo the last skip"),
+        bind("inbox.open", "enter", "choose", "Open the question, or unfold its cause", "open"),
+        bind("inbox.retry", "r", "rescue('retry')", "Retry the question, or all of its cause", "retry"),
+        bind("inbox.retry_all", "R", "retry_all", "Retry everything in the inbox", "all"),
+        bind("inbox.manual", "m", "rescue('manual')", "Answer the question by hand", "manual"),
+        bind("inbox.skip", "s", "rescue('skip')", "Skip the question, or all of its cause", "skip"),
+        bind("inbox.another", "a", "rescue('another')", "Ask another expert or model", "another"),
+        bind("inbox.unskip", "u", "unskip", "Undo the last skip"),
     ]
 
     def __init__(

@@ -18,7 +18,7 @@ from allheard.core.result.summary import Summary
 from allheard.core.text import one_line
 from allheard.tui.dashboard.attention import Attention
 from allheard.tui.dashboard.base_screen import BaseScreen
-from allheard.tui.dashboard.keys import key_for, named_keys
+from allheard.tui.dashboard.keys import bind, key_for, named_keys
 from allheard.tui.dashboard.screens.home import detail
 from allheard.tui.dashboard.screens.home.discussions import Discussions
 from allheard.tui.dashboard.screens.home.inbox import Inbox, InboxLine
@@ -42,19 +42,13 @@ class HomeScreen(BaseScreen[None]):
     HomeScreen.-wide #detail { width: 3fr; height: 1fr; border: round $border-blurred; }
     """
     BINDINGS = [
-        Binding("slash", "search", "search", id="home.search", tooltip="Search all questions and answers"),
-        Binding("escape", "clear", show=False, id="home.clear", tooltip="End the search, or leave the inbox"),
-        Binding("R", "retry_all", show=False, id="inbox.retry_all", tooltip="Retry everything in the inbox"),
+        bind("home.search", "slash", "search", "Search all questions and answers", "search"),
+        bind("home.clear", "escape", "clear", "End the search, or leave the inbox"),
+        bind("inbox.retry_all", "R", "retry_all", "Retry everything in the inbox"),
         Binding("m,s,a", "rescue", show=False),
-        Binding("A", "app.agenda", show=False, id="home.agendas", tooltip="Run an agenda, or look at one"),
-        Binding("M", "app.metrics", show=False, id="home.metrics", tooltip="Show the metrics"),
-        Binding(
-            "D",
-            "app.drill",
-            show=False,
-            id="home.drill",
-            tooltip="Run the drill, a practice run that needs no model",
-        ),
+        bind("home.agendas", "A", "app.agenda", "Run an agenda, or look at one"),
+        bind("home.metrics", "M", "app.metrics", "Show the metrics"),
+        bind("home.drill", "D", "app.drill", "Run the drill, a practice run that needs no model"),
     ]
 
     def __init__(self, engine: Engine, attention: Attention) -> None:

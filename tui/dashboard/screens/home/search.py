@@ -3,20 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Input
 
-from allheard.tui.dashboard.keys import key_for
+from allheard.tui.dashboard.keys import bind, key_for
 from allheard.tui.dashboard.widgets.rows import Rows
 
 
 class Search(Input):
     DEFAULT_CSS = "Search { height: 3; padding: 0 1; } Search:focus { background-tint: 0%; }"
     BINDINGS = [
-        Binding(
-            "enter,down", "results", "results", id="home.results", tooltip="Go from the search to its results"
-        ),
+        bind("home.results", "enter,down", "results", "Go from the search to its results", "results"),
     ]
 
     def __init__(self, search: Callable[[str], None], results: Rows[Any]) -> None:

@@ -2,7 +2,6 @@
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
@@ -10,7 +9,7 @@ from textual.widgets import Footer, Static
 from allheard.core.engine.api import Engine
 from allheard.core.reports.metrics import Metrics, collect
 from allheard.tui.dashboard.base_screen import BaseScreen
-from allheard.tui.dashboard.keys import key_for
+from allheard.tui.dashboard.keys import bind, key_for
 from allheard.tui.dashboard.screens.metrics import tables
 from allheard.tui.dashboard.widgets.title_line import TitleLine
 
@@ -40,19 +39,17 @@ class MetricsScreen(BaseScreen[None]):
     MetricsScreen #nothing { height: 1fr; content-align: center middle; color: $text-muted; }
     """
     BINDINGS = [
-        Binding(
-            "b", "group", "by", id="metrics.by", tooltip="Group the failures by kind, expert or provider"
-        ),
-        Binding(
+        bind("metrics.by", "b", "group", "Group the failures by kind, expert or provider", "by"),
+        bind(
+            "metrics.findings",
             "f",
             "findings",
+            "Show what each seat finds, or go back to the failures",
             "findings",
-            id="metrics.findings",
-            tooltip="Show what each seat finds, or go back to the failures",
         ),
-        Binding("t", "span", "time", id="metrics.span", tooltip="Take another span of time"),
-        Binding("r", "measure", "refresh", id="metrics.refresh", tooltip="Measure again"),
-        Binding("escape", "dismiss", "back", id="metrics.back", tooltip="Go back"),
+        bind("metrics.span", "t", "span", "Take another span of time", "time"),
+        bind("metrics.refresh", "r", "measure", "Measure again", "refresh"),
+        bind("metrics.back", "escape", "dismiss", "Go back", "back"),
     ]
 
     def __init__(self, engine: Engine) -> None:

@@ -4,7 +4,6 @@ import asyncio
 
 from textual import on, work
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Container, Vertical
 from textual.widgets import Footer, Input, TextArea
 
@@ -16,7 +15,7 @@ from allheard.core.errors import AllheardError
 from allheard.core.text import listed, printable
 from allheard.tui.dashboard import editor
 from allheard.tui.dashboard.base_screen import BaseScreen
-from allheard.tui.dashboard.keys import key_for
+from allheard.tui.dashboard.keys import bind, key_for
 from allheard.tui.dashboard.screens.new.entries import (
     OWN_SEATS,
     Entries,
@@ -49,16 +48,10 @@ class NewScreen(BaseScreen[tuple[str, Preflight] | None]):
     NewScreen.-wide Preview { width: 2fr; height: 1fr; max-height: 100%; }
     """
     BINDINGS = [
-        Binding("ctrl+s", "start", "start", id="new.start", tooltip="Start the discussion"),
-        Binding("ctrl+o", "edit", "$EDITOR", id="new.editor", tooltip="Write the text in $EDITOR"),
-        Binding(
-            "ctrl+r",
-            "seat",
-            "add a role",
-            id="new.seat",
-            tooltip="Look up a role, and give it a seat",
-        ),
-        Binding("escape", "dismiss", "back", id="new.back", tooltip="Go back. The draft is kept"),
+        bind("new.start", "ctrl+s", "start", "Start the discussion", "start"),
+        bind("new.editor", "ctrl+o", "edit", "Write the text in $EDITOR", "$EDITOR"),
+        bind("new.seat", "ctrl+r", "seat", "Look up a role, and give it a seat", "add a role"),
+        bind("new.back", "escape", "dismiss", "Go back. The draft is kept", "back"),
     ]
 
     def __init__(self, engine: Engine, given: Brief | None = None) -> None:
@@ -140,12 +133,8 @@ class NewScreen(BaseScreen[tuple[str, Preflight] | None]):
 
     @work(exclusive=True, group="dialog")
     async def action_edit(self) -> None:
-        try:
-            text = await editor.edit_text(self.app, self._question.text)
-        except AllheardError as error:
-            self.notify(str(error), severity="error")
-        else:
-            self._question.replace(printable(text), (0, 0), self._question.document.end)
+        text = await editor.edit_text(self.app, self._question.text)
+        self._question.replace(printable(text), (0, 0), self._question.document.end)
 
     @work(exclusive=True, group="dialog")
     async def action_seat(self) -> None:

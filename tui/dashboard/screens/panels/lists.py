@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from textual.binding import Binding
 from textual.content import Content
 
 from allheard.core.effort import EFFORTS, REVIEW_EFFORT
 from allheard.core.settings.schema import ExpertSettings
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard.dialogs import Candidate, Pick
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.reading.page import MUTED
 from allheard.tui.dashboard.widgets.rows import Rows, cell
 
@@ -27,12 +27,10 @@ class SeatLine(NamedTuple):
 
 class PanelList(Rows[PanelLine]):
     BINDINGS = [
-        Binding("enter", "choose", "seats", id="panels.open", tooltip="Go to this panel's seats"),
-        Binding(
-            "a", "screen.add_panel", "add", id="panels.add", tooltip="Add a panel, as a copy of this one"
-        ),
-        Binding("r", "screen.rename_panel", "rename", id="panels.rename", tooltip="Rename this panel"),
-        Binding("x", "screen.remove_panel", "remove", id="panels.remove", tooltip="Remove this panel"),
+        bind("panels.open", "enter", "choose", "Go to this panel's seats", "seats"),
+        bind("panels.add", "a", "screen.add_panel", "Add a panel, as a copy of this one", "add"),
+        bind("panels.rename", "r", "screen.rename_panel", "Rename this panel", "rename"),
+        bind("panels.remove", "x", "screen.remove_panel", "Remove this panel", "remove"),
     ]
 
     def name_of(self, item: PanelLine) -> str:
@@ -51,18 +49,14 @@ class PanelList(Rows[PanelLine]):
 
 class SeatList(Rows[SeatLine]):
     BINDINGS = [
-        Binding("enter", "choose", "model", id="seats.model", tooltip="Give this seat another model"),
-        Binding("a", "screen.add_seat", "add", id="seats.add", tooltip="Add a seat"),
-        Binding("x", "screen.remove_seat", "remove", id="seats.remove", tooltip="Remove this seat"),
-        Binding(
-            "t", "screen.try_seat", "try", id="seats.try", tooltip="Try this seat with a small real call"
-        ),
-        Binding(
-            "s", "screen.stand_ins", "stand-ins", id="seats.stand_ins", tooltip="Set who stands in for it"
-        ),
-        Binding("e", "screen.effort", show=False, id="seats.effort", tooltip="Set how hard its model thinks"),
-        Binding("o", "screen.role", show=False, id="seats.role", tooltip="Give this seat another role"),
-        Binding("l", "screen.lead", show=False, id="seats.lead", tooltip="Make this seat the lead"),
+        bind("seats.model", "enter", "choose", "Give this seat another model", "model"),
+        bind("seats.add", "a", "screen.add_seat", "Add a seat", "add"),
+        bind("seats.remove", "x", "screen.remove_seat", "Remove this seat", "remove"),
+        bind("seats.try", "t", "screen.try_seat", "Try this seat with a small real call", "try"),
+        bind("seats.stand_ins", "s", "screen.stand_ins", "Set who stands in for it", "stand-ins"),
+        bind("seats.effort", "e", "screen.effort", "Set how hard its model thinks"),
+        bind("seats.role", "o", "screen.role", "Give this seat another role"),
+        bind("seats.lead", "l", "screen.lead", "Make this seat the lead"),
     ]
 
     def name_of(self, item: SeatLine) -> str:

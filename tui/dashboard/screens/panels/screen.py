@@ -7,7 +7,6 @@ from typing import Any
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
@@ -24,8 +23,8 @@ from allheard.core.settings.panels import members_of, panel_names, seats_for
 from allheard.core.settings.schema import ExpertSettings
 from allheard.core.text import listed, one_line
 from allheard.tui.dashboard.base_screen import BaseScreen
-from allheard.tui.dashboard.dialogs import AskLine, Confirm, Entered
-from allheard.tui.dashboard.keys import key_for
+from allheard.tui.dashboard.dialogs import AskLine, Entered, YesOrNo
+from allheard.tui.dashboard.keys import bind, key_for
 from allheard.tui.dashboard.reading.page import MUTED
 from allheard.tui.dashboard.screens.new.seats import model_picker, role_picker
 from allheard.tui.dashboard.screens.panels.lists import (
@@ -52,10 +51,8 @@ class PanelsScreen(BaseScreen[None]):
     PanelsScreen #about { height: 1fr; padding: 0 1; }
     """
     BINDINGS = [
-        Binding("u", "undo", "undo", id="panels.undo", tooltip="Take the last change back"),
-        Binding(
-            "escape", "dismiss", "back", id="panels.back", tooltip="Go back. Each change is saved already"
-        ),
+        bind("panels.undo", "u", "undo", "Take the last change back", "undo"),
+        bind("panels.back", "escape", "dismiss", "Go back. Each change is saved already", "back"),
     ]
 
     def __init__(self, engine: Engine) -> None:
@@ -181,7 +178,7 @@ class PanelsScreen(BaseScreen[None]):
         everywhere: bool | None = True
         if others := self._sharing(seat):
             question = f"Change it there too? If not, {self._panel} gets a copy of its own."
-            dialog = Confirm(f"{seat.name} also sits on {listed(others)}", question)
+            dialog = YesOrNo(f"{seat.name} also sits on {listed(others)}", question)
             everywhere = await dialog.over(self)
         if everywhere is not None:
             self._change(
