@@ -175,6 +175,14 @@ class Options:
         "--effort LEVEL",
         "How hard the models think: none, low, medium, high, xhigh or max. A review's usual one is high.",
     )
+    options: Sequence[str] = _option(
+        (),
+        "--option NAME",
+        "An option to choose from: give two or more. Everyone first chooses alone.",
+        mode="ask",
+        hint='between options, such as: Redis Postgres "Amazon SQS"',
+        for_agents="Two or more options, by short names. Each expert first chooses one alone.",
+    )
     folder: str | Path | None = None
     """Files and the diff are looked for here, if not in the working directory."""
     confined: bool = False

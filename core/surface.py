@@ -6,6 +6,7 @@ commands load. The contract in `pyproject.toml` lists those. A rule never belong
 
 from allheard.core.changes.diff import parse_diff
 from allheard.core.discussion import commands, events
+from allheard.core.discussion.first_choices import option_name
 from allheard.core.discussion.inbox import FailedQuestion, by_cause
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.replies.positions import VOTES

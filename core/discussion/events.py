@@ -26,6 +26,7 @@ KindName = Literal[
     "grade",
     "better_sources",
     "opening",
+    "choice",
     "mend_citations",
     "claims",
     "mend_claims",

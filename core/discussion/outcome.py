@@ -85,6 +85,8 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     filed: tuple[int, ...] = ()
     """Each report belongs to the finding with this number."""
     opinions: dict[int, Opinion] = {}
+    choice: str | None = None
+    """The option that it chooses or proposes, or NONE for something better."""
 
 
 class Limitation(Struct, frozen=True):

@@ -139,6 +139,8 @@ class Setup(Struct, frozen=True, omit_defaults=True):
     """The result that an imported transcript claims."""
     search_tool: str | None = None
     repository: Repository | None = None
+    options: tuple[str, ...] = ()
+    """Everyone first chooses between these."""
     unseen: int = 0
     """Only the first release counts left-out files here. It names none, and they decide nothing."""
     left_out: tuple[LeftOut, ...] = ()

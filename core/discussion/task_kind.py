@@ -78,6 +78,8 @@ class TaskKind:
     """It says how much a failure matters, which orders the inbox."""
     fit: Callable[[Discussion, Task, Step, Busy, float], Fitting] | None
     """It makes the prompt fit a model that it overflowed. Without it, an overflow is final."""
+    prompt_again: Callable[[Discussion, Task], Parts] | None = None
+    """It follows an unclear answer, where what is missing is not a position."""
     opens: Mapping[Moment, Callable[[Discussion, Busy, float], Progress]] = field(default_factory=dict)
     """Each of these opens the tasks that are due at its moment, and may hold the discussion up."""
     asks: Literal["expert", "source", "user"] = "expert"

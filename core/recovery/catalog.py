@@ -79,6 +79,15 @@ def entry(name: str) -> Entry:
     raise unknown("error code", name, [*KINDS, *CODES])
 
 
+_NO_CHOICE = FaultWords(
+    "No clear choice",
+    "The answer names no option, or several.",
+    "Keeps the text and asks for the choice alone. It never guesses.",
+    "Read the answer and enter its choice yourself.",
+    "{model} answered without a clear choice.",
+)
+
+
 def explain(
     fault: Fault, model: str, *, task_id: str | None = None, keys: Keys | None = None, imported: bool = False
 ) -> Explanation:
@@ -87,7 +96,7 @@ def explain(
     is_source = provider in _SOURCES and bool(name)
     if is_source:
         provider = model = name
-    row = _row(fault)
+    row = _row(fault) if fault.lacks == "position" else _NO_CHOICE
     row = row._replace(sentence=row.sentence.format(model=model, provider=provider))
     if not is_source:
         row = _particular(row, fault, provider, name)
@@ -211,7 +220,7 @@ def _actions(fault: Fault, task_id: str | None, keys: Keys | None, is_source: bo
         if fault.kind == "human":
             return f"Press {m} to answer, or {s} to skip."
         if by_hand:
-            return f"Press {m} to enter the position yourself, or {r} to ask again."
+            return f"Press {m} to enter the {fault.lacks} yourself, or {r} to ask again."
         if elsewhere:
             return f"Or press {a} to ask someone else, {m} to answer yourself, or {s} to skip."
         return f"Press {r} to retry, or {a} to ask someone else."
@@ -222,7 +231,8 @@ def _actions(fault: Fault, task_id: str | None, keys: Keys | None, is_source: bo
     if is_source:
         return f"Try again with `allheard retry {task_id}`, or go on with `allheard skip {task_id}`."
     if by_hand:
-        return f"Answer with `allheard answer {task_id} --position POSITION --text TEXT`."
+        words = "--position POSITION --text TEXT" if fault.lacks == "position" else "--text OPTION"
+        return f"Answer with `allheard answer {task_id} {words}`."
     if elsewhere:
         return f"Or ask someone else with `allheard retry {task_id} --with PROVIDER/MODEL`."
     if fault.kind == "config":

@@ -47,6 +47,8 @@ class Fault(Struct, frozen=True, omit_defaults=True):
     """The answer was cut off at the output limit."""
     window: int | None = None
     """The model's context size in tokens, where an overflow names it."""
+    lacks: Literal["position", "choice"] = "position"
+    """An unclear answer does not give this."""
 
 
 class FaultError(Exception):

@@ -36,6 +36,7 @@ def as_json(discussion: Discussion, *, rounds: bool = True) -> dict[str, Any]:
         "change": setup.change
         and {name: getattr(setup.change, name) for name in ("repository", "branch", "base", "head")},
         "follows": list(setup.follows),
+        **_choices_json(result),
         "verdicts_given": [{"at": given.at, **_verdict_json(given.verdict)} for given in discussion.verdicts],
         "user_decision": decision and {"choice": decision.choice, "reason": decision.reason},
         "claimed": setup.claimed,
@@ -72,6 +73,19 @@ def failed_question_json(failed: FailedQuestion) -> dict[str, Any]:
         "asked_by": failed.asked_by,
         "severity": failed.severity,
         "attempts": failed.attempts,
+    }
+
+
+def _choices_json(result: Result) -> dict[str, Any]:
+    tallies = result.choices.tallies if result.choices else []
+    return {
+        "options": list(result.discussion.setup.options),
+        "choices": [
+            {"option": option, "experts": [task.expert for task in choosers]}
+            for option, choosers in tallies
+            if choosers
+        ],
+        "proposed_option": result.choices and result.choices.proposed,
     }
 
 

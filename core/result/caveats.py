@@ -11,6 +11,7 @@ from allheard.core.discussion.verdict import (
     votes_needed,
 )
 from allheard.core.discussion.wording import opposing, source_note
+from allheard.core.result.choices import choices_of
 from allheard.core.result.findings import progress_of
 from allheard.core.text import count, listed, one_line, some_of
 
@@ -28,7 +29,8 @@ def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
     round_, setup = discussion.voted_round, discussion.setup
     sentences = []
     if decided := discussion.decision:
-        reason = f": {decided.reason}" if decided.reason else "."
+        reason = f": {decided.reason}" if decided.reason else ""
+        reason += "." * (not reason or reason[-1].isalnum())
         sentences.append(f"{decided.choice.capitalize()}ed by the user{reason}")
     if round_:
         grounds = grounds_of(discussion)
@@ -48,6 +50,7 @@ def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
         names = some_of([f"{each.path} ({each.why})" for each in unread])
         opening = "Accepted unread" if verdict.decision == "approved" else "The panel did not read"
         sentences.append(f"{opening}: {names}.")
+    sentences += choices.remarks if (choices := choices_of(discussion)) else ()
     sentences += _on_the_evidence(discussion)
     if verdict.another_round_due:
         waits = ", and waits for the lead's revision" if discussion.state == "finished" else ""

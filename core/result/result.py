@@ -6,6 +6,7 @@ from typing import NamedTuple
 from allheard.core.discussion.cost import Cost, cost_of
 from allheard.core.discussion.inbox import FailedQuestion, by_cause, inbox_of
 from allheard.core.discussion.outcome import Limitation
+from allheard.core.discussion.replies.choices import without_choice
 from allheard.core.discussion.replies.positions import without_marker
 from allheard.core.discussion.standings import findings_of
 from allheard.core.discussion.state import Discussion
@@ -14,13 +15,19 @@ from allheard.core.discussion.verdict import verdict_of
 from allheard.core.discussion.wording import verdict_line
 from allheard.core.findings.finding import Finding
 from allheard.core.result.caveats import caveats
+from allheard.core.result.choices import FirstChoices, choices_of
 from allheard.core.result.findings import progress_of
 from allheard.core.result.limitations import limitations_of
 from allheard.core.result.offers import Offer, OfferName, offer
 from allheard.core.result.points import Point, merged_points, points_of
 from allheard.core.result.proposal import ProposalChange, changes, recommendation
 from allheard.core.result.reads import reads_in_sections
-from allheard.core.result.sections import ResultSection, findings_in_sections, sections_of
+from allheard.core.result.sections import (
+    ResultSection,
+    choices_in_sections,
+    findings_in_sections,
+    sections_of,
+)
 from allheard.core.result.tones import ResultTone
 from allheard.core.result.voices import Votes, votes_of
 
@@ -62,6 +69,11 @@ class Result:
         return caveats(self.discussion, self.verdict)
 
     @cached_property
+    def choices(self) -> FirstChoices | None:
+        """Their line stands above the headline. It is None where no options were given."""
+        return choices_of(self.discussion)
+
+    @cached_property
     def recommendation(self) -> str:
         return recommendation(self.discussion)
 
@@ -70,7 +82,7 @@ class Result:
         """The lead's last version, whole. A review has none."""
         round_ = self.discussion.voted_round
         answer = round_.lead.answer if round_ and round_.lead else None
-        return (without_marker(answer.text) or str(answer.text)) if answer else ""
+        return (without_choice(without_marker(answer.text)) or str(answer.text)) if answer else ""
 
     @cached_property
     def changes(self) -> list[ProposalChange]:
@@ -137,7 +149,8 @@ class Result:
         of_the_vote = sections_of(
             approved, self.recommendation, self.changes, self.dissent, self.points, self.limitations
         )
-        return findings_in_sections(self.findings) + of_the_vote + reads_in_sections(self.discussion)
+        first = choices_in_sections(self.choices) + findings_in_sections(self.findings)
+        return first + of_the_vote + reads_in_sections(self.discussion)
 
     @property
     def may_continue(self) -> bool:

@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.findings.finding import Finding
 from allheard.core.result import findings as words
+from allheard.core.result.choices import FirstChoices, chooser
 from allheard.core.result.points import Point
 from allheard.core.result.proposal import ProposalChange
 from allheard.core.result.tones import TONES, ResultTone
+from allheard.core.text import listed
 
 
 class Remark(NamedTuple):
@@ -26,7 +28,9 @@ class Remark(NamedTuple):
 
 
 class ResultSection(NamedTuple):
-    key: Literal["findings", "recommendation", "changes", "dissent", "points", "limitations", "reads"]
+    key: Literal[
+        "choices", "findings", "recommendation", "changes", "dissent", "points", "limitations", "reads"
+    ]
     title: str
     items: list[Remark]
 
@@ -35,6 +39,15 @@ def remark_on(point: Point) -> Remark:
     standing = "" if point.standing == "still stands" else f" ({point.standing})"
     label = f"{point.kind.capitalize()} from {point.raised_by}{standing}"
     return Remark(point.text, label, TONES[point.kind], quoted=True)
+
+
+def choices_in_sections(choices: FirstChoices | None) -> list[ResultSection]:
+    if not choices or not choices.tallies[0].choosers:
+        return []
+    items = [
+        Remark(listed([*map(chooser, each.choosers)]) or "nobody", each.name) for each in choices.tallies
+    ]
+    return [ResultSection("choices", "Who chose what, each alone", items)]
 
 
 def findings_in_sections(findings: list[Finding]) -> list[ResultSection]:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from allheard.core.discussion.first_choices import option_name
 from allheard.core.discussion.outcome import Verdict
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.state import State
@@ -12,7 +13,7 @@ from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault
 from allheard.core.result.findings import group_of
 from allheard.core.result.tones import TONES, ResultTone
-from allheard.core.text import duration
+from allheard.core.text import duration, one_line
 
 if TYPE_CHECKING:
     from allheard.core.engine.run.streams import LiveText
@@ -135,6 +136,8 @@ def of_breaker(breaker: BreakerView, now: float) -> Sign:
 
 def of_task(task: Task, now: float, live: "LiveText | None" = None, intent: "Intent | None" = None) -> Sign:
     """`live` is the text that is arriving for it, and `intent` the attempt that it waits for."""
+    if task.answer and task.answer.choice and not task.position:
+        return Sign("◇", one_line(option_name(task.answer.choice), 14), "plain")
     if task.answer:
         return of_position(task.position) if task.position else Sign("✓", "done", "good")
     if task.closed:

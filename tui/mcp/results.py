@@ -53,6 +53,8 @@ def result_of(discussion: Discussion, *, full: bool = False) -> ToolResult:
     }
     votes = list((round_.votes | latest).values()) if round_ else []
     share = _CHARACTERS // (1 + len(votes) if full else 2)
+    if result.choices:
+        fields |= {"first_choices": result.choices.line, "choices": stored["choices"]}
     return fields | {
         **{name: stored[name] for name in ("summary", "verdict", "user_decision", "cost")},
         "gaps": [

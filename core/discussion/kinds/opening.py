@@ -13,7 +13,7 @@ recommendation first, then the reasons and the main risk. Be brief.""")
 
 
 def open_all(discussion: Discussion, busy: Busy, now: float) -> Progress:
-    if not discussion.setup.independent:
+    if not discussion.setup.independent or discussion.setup.options:  # A choice is made alone too.
         return None
     if not (openings := discussion.tasks_of("opening")):
         return [TaskOpened(now, f"0.{name}", "opening", 0, name, "user") for name in discussion.seats]

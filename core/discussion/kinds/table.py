@@ -7,6 +7,7 @@ from allheard.core.discussion.events import KindName
 from allheard.core.discussion.kinds import (
     brief,
     check,
+    choice,
     claims,
     common,
     condense,
@@ -130,6 +131,13 @@ def _row(name: KindName) -> TaskKind:  # noqa: C901
                 prompt=instructed(opening.OPENING), read=read_speech, fit=condense.fit,
                 later_passes=False, weight=common.normal, wanted=opening.wanted, needless=opening.needless,
                 opens={"before_the_first_round": opening.open_all},
+            )
+        case "choice":
+            return TaskKind(
+                name=name, purpose="choice", label=common.by_expert_as("first choice"), answer_is="speech",
+                prompt=choice.prompt, prompt_again=choice.prompt_again, read=choice.read, fit=condense.fit,
+                later_passes=False, weight=common.normal, wanted=opening.wanted, needless=opening.needless,
+                opens={"before_the_first_round": choice.open_all},
             )
         case "mend_citations":
             return TaskKind(

@@ -1,6 +1,6 @@
 """These are the parts that several kinds of prompt share. What never changes comes first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from allheard.core.changes.change import IGNORED
@@ -42,6 +42,12 @@ def material(discussion: Discussion, task: Task, asking: Asking, submission: str
         if first_round <= task.round or (task.is_lead and asking.is_late(task)):
             yield from tagged("note_from_user", note.text)
     yield SHARED
+    if setup.options and task.round:
+        yield from listed_options(setup.options)
+
+
+def listed_options(options: Sequence[str]) -> Parts:
+    yield from tagged("options", "\n".join(f"- {option}" for option in options))
 
 
 def numbered_submission(discussion: Discussion) -> Text:

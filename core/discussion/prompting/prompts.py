@@ -34,7 +34,8 @@ def prompt_for(discussion: Discussion, task: Task, asking: Asking, *, shared_fir
     if task.kind.asks != "expert":
         return Prompt(Text(), joined(parts))
     if step.remedy == "position":
-        parts = _position_alone(task.unclear_attempt)
+        again = task.kind.prompt_again
+        parts = again(discussion, task) if again else _position_alone(task.unclear_attempt)
     elif may_look_up(discussion, task, step):
         before = joined(parts)
         parts = chain(before, shown(discussion, task, step, sum(map(byte_count, before))))

@@ -1,20 +1,21 @@
 """Reading which option an expert chose: `[CHOICE: Redis] - reason`. It is never guessed."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from allheard.core.discussion.replies.own_words import Spoken, stands_in, takes_back
+from allheard.core.discussion.replies.own_words import Spoken, remark, stands_in, takes_back
 
 NONE = "NONE"
 """The choice of something better than any option."""
 _MOST = 200
-_LABEL = re.compile(
-    r"(?:(?P<bracket>[\[【])[*_ ]{0,3}+)?(?<![^\W_])choice(?P<label_closed>[*_ \"]{0,3}+\])?"
-    r"[*_ \"]{0,3}+[:：]\s*+",
-    re.IGNORECASE,
+_LABELLED = (
+    r"(?:(?P<bracket>[\[【])[*_ ]{0,3}+)?(?<![^\W_])%s"
+    r"(?P<label_closed>[*_ \"]{0,3}+\])?[*_ \"]{0,3}+[:：]\s*+"
 )
+_LABEL = re.compile(_LABELLED % "choice", re.IGNORECASE)
+_ARGUMENT = re.compile(_LABELLED % "(?P<side>for|against)", re.IGNORECASE)
 _WRAPPING = "[*_`\"'“” ]{0,6}"
 _CLOSED = rf"{_WRAPPING}[\]】]"
 _SET_OFF = r"[*_`\"'”]{0,4}(?=[ \t\r]*+(?:\n|$|[.:](?:\s|$)|[–—]|- ))"
@@ -25,12 +26,18 @@ class Chosen(NamedTuple):
     option: str | None
     """It is spelled as the user wrote it. None for something better than any of them."""
     reason: str
-    start: int
-    """It stands at this offset of the answer."""
+
+
+class Argument(NamedTuple):
+    option: str
+    is_for: bool
+    sentence: str
 
 
 def read_choice(text: str, options: Sequence[str], material: Iterable[str] = ()) -> Chosen | None:
     """The one option that the answer's markers name in full, or None where the expert must be asked."""
+    if "\n" not in text and not _LABEL.search(text):
+        text = f"CHOICE: {text}"  # One line that is an option's name, with or without a reason.
     spoken, names = Spoken(text), sorted([*options, NONE], key=len, reverse=True)
     named, given = set(), None
     labels = list(islice(_LABEL.finditer(text, spoken.start), _MOST + 1))
@@ -48,7 +55,25 @@ def read_choice(text: str, options: Sequence[str], material: Iterable[str] = ())
     line = text[label.start() : spoken.line_end(end)]
     if takes_back(text[end:]) or stands_in(line, "choice", material):
         return None
-    return Chosen(name if name in options else None, spoken.reason(end)[0], label.start())
+    return Chosen(name if name in options else None, spoken.reason(end)[0])
+
+
+def read_arguments(text: str, options: Sequence[str]) -> Iterator[Argument]:
+    """These are the lines `[FOR: name] - sentence` and `[AGAINST: name] - sentence` that name an option."""
+    spoken, names = Spoken(text), sorted(options, key=len, reverse=True)
+    for label in islice(_ARGUMENT.finditer(text, spoken.start), _MOST):
+        name, end = _option_after(label, names)
+        if (
+            name
+            and spoken.setting(label.start()).opens
+            and (sentence := remark(text[end : spoken.line_end(end)]))
+        ):
+            yield Argument(name, label["side"].upper() == "FOR", sentence)
+
+
+def without_choice(text: str) -> str:
+    """A proposal loses the line that only names its option."""
+    return re.sub(r"(?im)^[*_`# ]{0,6}\[CHOICE: .{1,300}\][*_` ]{0,4}$\n?", "", text).strip()
 
 
 def _option_after(label: re.Match[str], names: list[str]) -> tuple[str | None, int]:

@@ -55,7 +55,9 @@ def plan_call(discussion: Discussion, call: Call, route: Route) -> PlannedCall:
     cut_offs = sum(
         bool(each.fault and each.fault.output_limit) for each in task.failures if each.model == call.model
     )
-    request = Request(model, "", "", step.remedy, expert.temperature, effort, points, cut_offs)
+    # A provider may hold the reply to the form of a position, which is not what every kind asks for again.
+    remedy = "plain" if step.remedy == "position" and task.kind.prompt_again else step.remedy
+    request = Request(model, "", "", remedy, expert.temperature, effort, points, cut_offs)
     ends = list(accumulate(map(len, prompt.parts))) if points else []
     prefixes = tuple(hash((call.model, effort, prompt.parts[: ends.index(point) + 1])) for point in points)
     return PlannedCall(call, route, prompt, request, prefixes)

@@ -112,7 +112,7 @@ def _turns(setup: Setup, expert: Expert, course: _Course) -> int:
     if setup.mode == "review":
         return 1 + course.checks
     rounds, checks = min(course.rounds, setup.rules.rounds), setup.rules.checks
-    turns = rounds + setup.independent
+    turns = rounds + (setup.independent or bool(setup.options))
     if course is _SHORTEST:
         return turns
     # Each check is one more call. They are all reckoned to the first two seats, who make most of them.

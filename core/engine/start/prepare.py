@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from allheard.core.discussion.events import Event, LimitationNoted, SourceAdded
+from allheard.core.discussion.first_choices import checked_options
 from allheard.core.discussion.outcome import Limitation
 from allheard.core.discussion.setup import Rules, Setup, Text
 from allheard.core.discussion.state import Discussion
@@ -73,6 +74,7 @@ async def prepare(
         accept_unread=brief.accept_unread,
         answers_objections=True,
         effort=effort_named(brief.effort),
+        options=checked_options(redactor.content(each)[0] for each in brief.options),
     )
     if last:  # The result has no use for this, so it is no limitation.
         warnings += (f"It follows {found.id}." if found else "This branch has no earlier review to follow.",)
@@ -92,8 +94,8 @@ def _next_source(events: list[Event]) -> int:
 def _rules(brief: Brief, pool: Pool) -> Rules:
     rules = rules_for(pool.settings, brief.type)
     if brief.mode == "review":
-        if brief.rounds not in (None, 1) or brief.independent:
-            raise InputError("A review has one round and no lead. Leave out rounds and independent.")
+        if brief.rounds not in (None, 1) or brief.independent or brief.options:
+            raise InputError("A review has one round and no lead. Leave out rounds, independent and options.")
         return replace(rules, rounds=1)
     if brief.about:
         raise InputError("Only a review takes `about`. Put those words in the question.")

@@ -23,7 +23,8 @@ def render(discussion: Discussion, format: ReportFormat, *, full: bool = False) 
         from allheard.core.reports.sarif import as_sarif
 
         return _in_ascii(as_sarif(Result(discussion)))
-    from allheard.core.reports.render.layouts import decision_record, report
+    from allheard.core.reports.render.layouts import report
+    from allheard.core.reports.render.record import decision_record
 
     document = (decision_record if format == "adr" else report)(Result(discussion), full)
     if format == "html":

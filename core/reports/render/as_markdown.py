@@ -9,7 +9,9 @@ from allheard.core.reports.render import escaping
 
 
 def as_markdown(document: d.ReportDocument) -> str:
-    return f"# {escaping.plain(document.title)}\n\n{markdown_of(document.blocks)}\n"
+    fields = "".join(f"{name}: {escaping.yaml(value)}\n" for name, value in document.front_matter.items())
+    front_matter = f"---\n{fields}---\n\n" if fields else ""
+    return f"{front_matter}# {escaping.plain(document.title)}\n\n{markdown_of(document.blocks)}\n"
 
 
 def markdown_of(blocks: Sequence[d.Element]) -> str:
@@ -45,7 +47,7 @@ def _blocks(blocks: Sequence[d.Element], level: int) -> Iterator[str]:
             case d.Table():
                 yield "\n".join([_row(block.head), "|" + " --- |" * len(block.head), *map(_row, block.rows)])
             case d.Quote():
-                yield escaping.quoted(block.markdown)
+                yield (escaping.unquoted if block.adopted else escaping.quoted)(block.markdown)
             case d.Verbatim():
                 yield "\n".join(f"> {line}" for line in escaping.fenced(block.text).split("\n"))
             case _:

@@ -1,7 +1,7 @@
 """The form between a discussion and its report. Every text in it is raw, and each writer escapes it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from allheard.core.changes.diff import Line
 from allheard.core.result.sections import Remark
@@ -80,6 +80,8 @@ class Table:
 class Quote:
     markdown: str
     """A model or a person wrote it."""
+    adopted: bool = False
+    """The document says it as its own, so Markdown does not set it off."""
 
 
 @dataclass
@@ -110,6 +112,7 @@ Element = Paragraph | Aside | Excerpt | Card | Bullets | Facts | Table | Quote |
 class ReportDocument:
     title: str
     blocks: Sequence[Element]
+    front_matter: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.blocks = _without_empty_chapters(self.blocks)

@@ -3,6 +3,7 @@
 Whatever renderers might read differently is escaped, so safety never rests on guessing what counts as code.
 """
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -71,8 +72,22 @@ def fenced(text: str, language: str = "") -> str:
 
 def quoted(markdown: str) -> str:
     """A block quote, so that every line shows whose it is and nothing left open can outlast it."""
-    lines = "\n".join(_safe_lines(printable(markdown))).strip("\n").split("\n")
-    return "\n".join(f"> {line}" if line else ">" for line in lines)
+    return "\n".join(f"> {line}" if line else ">" for line in unquoted(markdown).split("\n"))
+
+
+def unquoted(markdown: str) -> str:
+    """It has no heading, no HTML and no open fence, so the document around it keeps its form."""
+    return "\n".join(_safe_lines(printable(markdown))).strip("\n")
+
+
+def yaml(text: str) -> str:
+    """JSON's string is one in YAML too. `<` is escaped for viewers that take it for Markdown."""
+    text = flat(text)
+    return (
+        text
+        if re.fullmatch(r"[\w-]+", text)
+        else json.dumps(text, ensure_ascii=False).replace("<", "\\u003c")
+    )
 
 
 def _escaped(match: re.Match[str]) -> str:

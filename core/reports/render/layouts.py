@@ -12,6 +12,7 @@ def report(result: Result, full: bool) -> d.ReportDocument:
         return _document(result, review(result), full)
     blocks: list[d.Element] = [
         *top.opening(result),
+        *votes.first_choices(result),
         top.facts(result),
         *top.question(result.discussion, full),
         top.subject(result),
@@ -43,23 +44,6 @@ def review(result: Result, in_brief: Collection[str] = ()) -> list[d.Element]:
         gaps.limitations(result),
         d.Chapter("The panel, and what it read", [top.facts(result), *panel], folded=True),
     ]
-
-
-def decision_record(result: Result, full: bool) -> d.ReportDocument:
-    """The panel only advises, so the record stays proposed until the user decides."""
-    discussion, decided = result.discussion, result.discussion.decision
-    status: d.Phrase = d.Strong("Proposed")
-    if decided:
-        status = (d.Strong(f"{decided.choice.capitalize()}ed"), f" on {top.moment(decided.at)}.")
-    consequences = [votes.conditions(result), gaps.open_questions(result), gaps.limitations(result)]
-    blocks: list[d.Element] = [
-        d.Chapter("Status", [d.Paragraph(status)]),
-        d.Chapter("Context", [*top.question(discussion, full, always=True), top.facts(result)]),
-        d.Chapter("Decision", [*top.opening(result), top.subject(result)]),
-        d.Chapter("Consequences", consequences),
-        d.Chapter("The Panel", [votes.positions(result), votes.tally(result), *gaps.sources(discussion)]),
-    ]
-    return _document(result, blocks, full)
 
 
 def _document(result: Result, blocks: list[d.Element], full: bool) -> d.ReportDocument:

@@ -31,7 +31,8 @@ def moment(at: float) -> str:
 def opening(result: Result) -> list[d.Element]:
     running = ["It is still running, so this may change."] * (result.discussion.state == "running")
     caveats = " ".join([*result.caveats, *running])
-    blocks: list[d.Element] = [d.Callout(result.headline, result.tone, [caveats] if caveats else [])]
+    blocks: list[d.Element] = [d.Paragraph(d.Strong(result.choices.line))] if result.choices else []
+    blocks.append(d.Callout(result.headline, result.tone, [caveats] if caveats else []))
     for key, label, items in result.sections:
         if key == "recommendation":
             blocks.append(d.Chapter(label, [d.Quote(items[0].text)], minor=True))
@@ -63,17 +64,22 @@ def facts(result: Result) -> d.Chapter:
     return d.Chapter("Details", [table], minor=True)
 
 
-def question(discussion: Discussion, full: bool, *, always: bool = False) -> list[d.Element]:
+def question(discussion: Discussion, full: bool) -> list[d.Element]:
     """The question is left out where the title says it all."""
-    text = discussion.question
-    if discussion.setup.mode == "review" or (text == title(discussion) and not always):
+    if discussion.setup.mode == "review" or discussion.question == title(discussion):
         return []
-    blocks: list[d.Element] = [d.Quote(text)]
-    if len(text) > _QUESTION_SHOWN and not full:
-        start = text[:_QUESTION_SHOWN].rpartition("\n")[0] or text[:_QUESTION_SHOWN]
-        rest = f"{count(len(text) - len(start), 'more character')}: "
-        blocks = [d.Quote(start), d.Paragraph((rest, d.Code(f"allheard show {discussion.id} --full")))]
-    return [d.Chapter("Question", blocks, minor=True)]
+    shown, rest = question_in_brief(discussion, full)
+    return [d.Chapter("Question", [d.Quote(shown), *rest], minor=True)]
+
+
+def question_in_brief(discussion: Discussion, full: bool) -> tuple[str, list[d.Element]]:
+    """A long question is cut, and followed by the way to the rest."""
+    text = discussion.question
+    if len(text) <= _QUESTION_SHOWN or full:
+        return text, []
+    start = text[:_QUESTION_SHOWN].rpartition("\n")[0] or text[:_QUESTION_SHOWN]
+    rest = f"{count(len(text) - len(start), 'more character')}: "
+    return start, [d.Paragraph((rest, d.Code(f"allheard show {discussion.id} --full")))]
 
 
 def subject(result: Result) -> d.Chapter:

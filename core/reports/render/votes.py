@@ -84,6 +84,15 @@ def _reviewers(result: Result) -> Iterator[d.Phrase]:
         )
 
 
+def first_choices(result: Result) -> list[d.Element]:
+    if not result.choices or not result.choices.asked:
+        return []
+    head, *rows = result.choices.grid
+    reasons = [task.answer.reason if task.answer else "No choice." for task in result.choices.asked]
+    table = d.Table([*head, "Why"], [[*row, reason] for row, reason in zip(rows, reasons, strict=True)])
+    return [d.Chapter("Who chose what, each alone", [table], minor=True)]
+
+
 def conditions(result: Result) -> d.Chapter:
     lines = [d.phrase_of(remark_on(point)) for point in result.points]
     return d.Chapter("Conditions & Concerns", [d.Bullets(lines)] if lines else [])

@@ -20,7 +20,7 @@ from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Policy
 from allheard.core.redact import Redactor
 from allheard.core.reports.transcripts.filing import masked_report
-from allheard.core.reports.transcripts.judging import judge
+from allheard.core.reports.transcripts.judging import judge, with_choice
 from allheard.core.reports.transcripts.record import (
     OF_A_VOTE,
     BadTranscript,
@@ -88,6 +88,7 @@ class _Retelling:
         self.experts = {member.name: self._expert(member) for member in record.members}
         if len({expert.name for expert in self.experts.values()}) < len(self.experts):
             raise BadTranscript("has experts whose names cannot be told apart. Rename one.")
+        self.options = tuple(dict.fromkeys(self._line(option) for option in record.options))
         self.lead = record.members[0].name if record.mode == "ask" else None
         self.notes = [Limitation(each.code, self._line(each.message, 2000)) for each in record.limitations]
         self.to_carry: dict[str, list[str]] = {}
@@ -104,6 +105,7 @@ class _Retelling:
             LeftOut(self._line(file.path, 500), self._line(file.why), file.unread) for file in record.left_out
         )
         setup = replace(setup, left_out=tuple(left_out), accept_unread=record.unread_accepted)
+        setup = replace(setup, options=self.options)
         setup = replace(setup, unseen=record.unseen, background=self._text(record.background or "") or None)
         setup = replace(
             setup, answers_objections=record.answers_objections, about=self._text(record.about) or None
@@ -230,7 +232,10 @@ class _Retelling:
         if turn.text is None:
             return turn.fault or _UNRECORDED
         is_lead = turn.purpose == "turn" and turn.expert == self.lead
-        return judge(turn, turn.text.strip() if masked is None else masked, is_lead, self.at)
+        outcome = judge(turn, turn.text.strip() if masked is None else masked, is_lead, self.at)
+        if isinstance(outcome, Fault) or not (turn.purpose == "choice" or (is_lead and self.options)):
+            return outcome
+        return with_choice(outcome, self.options, is_lead)
 
     def _stored(self, fault: Fault) -> Fault:
         """Its waits and reset times are long past."""

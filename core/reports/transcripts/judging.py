@@ -2,7 +2,10 @@
 
 import re
 
+from msgspec.structs import replace
+
 from allheard.core.discussion.outcome import Answer
+from allheard.core.discussion.replies.choices import NONE, read_choice
 from allheard.core.discussion.replies.positions import closing_marker, read_position
 from allheard.core.discussion.setup import Text
 from allheard.core.limits import ANSWER_BYTES, MB
@@ -48,6 +51,14 @@ def judge(turn: Turn, text: str, is_lead: bool, at: float) -> Answer | Fault:
     if (vote := read_position(text.rpartition("\n\n")[2] if was_asked else text, last_word=True)) is None:
         return Fault("unclear", "The answer gives no single clear position.")
     return Answer(Text(text), vote.position, vote.reason)
+
+
+def with_choice(answer: Answer, options: tuple[str, ...], is_lead: bool) -> Answer | Fault:
+    """Our export ends an unclear answer with the choice that was given when asked. A lead need name none."""
+    chosen = read_choice(answer.text, options) or read_choice(answer.text.rpartition("\n\n")[2], options)
+    if chosen is None or not options:
+        return answer if is_lead else Fault("unclear", "The answer gives no single clear choice.")
+    return replace(answer, choice=chosen.option or NONE, reason=answer.reason if is_lead else chosen.reason)
 
 
 def _error(text: str, is_error: bool, has_marker: bool, at: float) -> Fault | None:

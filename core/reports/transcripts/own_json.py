@@ -14,7 +14,7 @@ from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Mode, Rules
 from allheard.core.discussion.tasks import AnswerSource, Status
 from allheard.core.findings.finding import Carried, UserRuling
-from allheard.core.limits import PANEL_SEATS
+from allheard.core.limits import MOST_OPTIONS, PANEL_SEATS
 from allheard.core.recovery.faults import Fault, Kind
 from allheard.core.recovery.policy import Stage
 from allheard.core.recovery.usage import Billing, Usage
@@ -138,6 +138,7 @@ class _Export(Struct):
     title: str = ""
     about: str | None = None
     unseen: Annotated[int, Meta(ge=0, le=10**9)] = 0
+    options: Annotated[list[_Name], Meta(max_length=MOST_OPTIONS)] = []
     answers_objections: bool = False
     carried: list[Carried] = []
     findings: list[_ExportedFinding] = []
@@ -179,7 +180,7 @@ def read_json(raw: msgspec.Raw) -> Transcript:
     turns += [
         _turn(task, min(task.round, last), failed, cast(TurnPurpose, task.purpose))
         for task in export.other_tasks
-        if task.purpose in ("side", "opening")
+        if task.purpose in ("side", "opening", "choice")
         or (
             export.mode == "review"
             and task.purpose in OF_A_VOTE
@@ -213,6 +214,7 @@ def read_json(raw: msgspec.Raw) -> Transcript:
         about=export.about or "",
         unread_accepted=export.unread_accepted,
         unseen=export.unseen,
+        options=tuple(export.options),
         answers_objections=export.answers_objections,
         carried=tuple(export.carried),
         rulings=tuple(

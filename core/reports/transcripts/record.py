@@ -16,7 +16,7 @@ from allheard.core.recovery.usage import Usage
 from allheard.core.reports.transcripts.filing import Filing, RuledFinding
 
 MOST_ROUNDS = 100
-TurnPurpose = Literal["turn", "side", "opening", "check", "second_vote", "part"]
+TurnPurpose = Literal["turn", "side", "opening", "choice", "check", "second_vote", "part"]
 OF_A_VOTE = ("check", "second_vote", "part")
 """These tasks belong to a voter's turn in a review."""
 
@@ -91,6 +91,7 @@ class Transcript(Struct, frozen=True):
     title: str = ""
     about: str = ""
     unseen: int = 0
+    options: tuple[str, ...] = ()
     answers_objections: bool = False
     carried: tuple[Carried, ...] = ()
     rulings: tuple[RuledFinding, ...] = ()

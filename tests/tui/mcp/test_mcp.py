@@ -14,6 +14,7 @@ from mcp import Client, StdioServerParameters
 from allheard.core import commands, connect
 from allheard.core.engine.agent import AgentAccess
 from allheard.tui.mcp.server import Server
+from tests.support.choosing import LINE, OPTIONS, script_a_choice
 from tests.support.command import COMMAND, allheard, spawn, started
 from tests.support.model_server import Answer, Hold, case, vote
 from tests.support.projects import Project
@@ -270,3 +271,11 @@ async def test_the_next_step_says_what_to_mend(engine, server, tmp_path, opinion
         ("src/pay.py", 4),
     }
     assert not tools & {"dismiss", "confirm"}
+
+
+async def test_an_agent_is_told_the_first_choices(engine, server, project):
+    script_a_choice(server)
+    async with agent_in(engine, project) as agent:
+        result = await agent.ask(options=list(OPTIONS))
+    assert (result["first_choices"], result["choices"][1]["experts"]) == (LINE, ["architect"])
+    assert "The lead proposes Postgres, although Redis had the most choices." in result["gaps"]

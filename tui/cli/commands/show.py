@@ -9,7 +9,7 @@ from allheard.core.errors import InputError
 from allheard.tui.cli import options
 from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import json_text, say, tell
-from allheard.tui.saving import save_report
+from allheard.tui.saving import is_folder, save_record, save_report
 
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json", ".sarif": "sarif"}
 
@@ -29,7 +29,7 @@ _BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json", ".sarif": "sarif
     "file",
     type=click.Path(readable=False),
     metavar="FILE",
-    help="Write it to this file, whole or not at all.",
+    help="Write it to this file, whole or not at all. In a folder, a decision record takes the next number.",
 )
 @options.common
 def show(name: str, form: Any, full: bool, file: str | None) -> None:
@@ -39,8 +39,11 @@ def show(name: str, form: Any, full: bool, file: str | None) -> None:
 
     if invocation().as_json and form not in (None, "json"):
         raise InputError(f"Give either --json or --format {form}, not both.")
-    form = "json" if invocation().as_json else form or _BY_SUFFIX.get(Path(file or "").suffix.lower(), "md")
     discussion = with_engine(lambda engine: engine.load(name))
+    if file and is_folder(file) and form in (None, "adr") and not invocation().as_json:
+        tell(f"Wrote {save_record(invocation().home, Path(file), discussion, full=full)}.")
+        return
+    form = "json" if invocation().as_json else form or _BY_SUFFIX.get(Path(file or "").suffix.lower(), "md")
     if form == "json":
         report = json_text(as_json(discussion))
     else:

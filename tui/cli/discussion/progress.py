@@ -12,6 +12,7 @@ from allheard.core.surface import (
     Preflight,
     Task,
     next_attempts,
+    option_name,
     source_note,
 )
 from allheard.core.surface import events as e
@@ -142,6 +143,7 @@ def _answer(task: Task, event: e.Answered) -> str:
     how = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
     said = [
         POSITION_WORDS[answer.position] if answer.position else "",
+        option_name(answer.choice) if answer.choice else "",
         count(len(answer.reports), "finding") if answer.reports else "",
         *(
             f"F{number} {opinion.word}"

@@ -57,6 +57,8 @@ def _is_kept(discussion: Discussion) -> bool:
 
 
 def _say_result(result: Result, in_brief: bool) -> None:
+    if result.choices:
+        say(result.choices.line, "bold")
     say(result.headline, f"bold {_COLOURS[result.tone]}")
     for sentence in result.caveats:
         say(one_line(sentence, _LINE))

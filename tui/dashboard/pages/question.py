@@ -50,6 +50,7 @@ def question_page(scene: Scene) -> Page:
     refined = discussion.refined_question
     blocks = [
         *(_under_review(scene) if scene.is_review else [_question(discussion)]),
+        *section("Options", [*map(item, setup.options)]),
         *section("As the lead refined it", [quoted(refined)] if refined else []),
         *section(f"Terms: {setup.rules.name}", terms),
         *section("Panel", [seat._replace(tight=True, hang=2) for seat in seats]),
@@ -72,6 +73,10 @@ def page_to_answer(discussion: Discussion, task: Task) -> Page:
         blocks = [Block(task.subject or ""), note("Paste its text, and the panel reads that instead.")]
     elif not task.kind.is_speech:
         blocks = [Block("".join(prompt_for(discussion, task, Asking(Step())).parts))]
+    blocks += section(
+        "Options" if task.round else "Write one of these",
+        [*map(item, discussion.setup.options)] * task.kind.is_speech,
+    )
     if task.kind.is_speech and discussion.setup.mode == "ask":
         blocks += _proposal(discussion, task)
     if task.partial:

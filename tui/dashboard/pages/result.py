@@ -1,15 +1,17 @@
 """What a discussion came to, and how the votes got there."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
 from allheard.core.discussion.state import Source
 from allheard.core.discussion.wording import verdict_line
+from allheard.core.result.choices import FirstChoices, chooser
 from allheard.core.result.result import Result
 from allheard.core.result.sections import Remark, remark_on
 from allheard.core.result.voices import Voice
 from allheard.tui.dashboard import signs
-from allheard.tui.dashboard.reading.page import MUTED, Block, Page, item, note, quoted, section, signed
+from allheard.tui.dashboard.reading.page import MUTED, Block, Page, item, note, prose, quoted, section, signed
 
 
 def result_page(result: Result) -> Page:
@@ -17,10 +19,16 @@ def result_page(result: Result) -> Page:
     scores = [
         item(f"Round {task.round}: {score:g} of 10, in a model's judgement.") for task, score in result.scores
     ]
+    choices = result.choices
     blocks = [
-        Block(result.headline, style=style, label=(f"{symbol} ", style), hang=2),
+        *([Block(choices.line, style="bold", label=("◇ ", "bold"), hang=2)] if choices else []),
+        Block(result.headline, style=style, label=(f"{symbol} ", style), hang=2, tight=bool(choices)),
         *(Block(each, label=("  ", ""), hang=2, tight=True) for each in result.caveats),
-        *(block for each in result.sections for block in section(each.title, _remarks(each.items))),
+        *(
+            block
+            for key, title, items in result.sections
+            for block in section(title, [_grid(choices)] if choices and key == "choices" else _remarks(items))
+        ),
         *section("Open questions", [item(f"{cause.labels}: {cause.sentence}") for cause in result.causes]),
         *section("Quality", scores),
     ]
@@ -37,7 +45,14 @@ def votes_page(result: Result) -> Page:
         for each in result.discussion.verdicts
     ]
     points = _remarks([remark_on(point) for point in result.points])
+    chosen = [
+        block
+        for task in (result.choices.asked if result.choices else ())
+        if task.answer
+        for block in (signed(signs.of_task(task, 0), chooser(task)), *_reason(task.answer.reason))
+    ]
     blocks = [
+        *section("First choices", chosen),
         *section("Who changed their vote", changes or [note("Nobody did.")]),
         *section("Conditions and concerns", points or [note("None were raised.")]),
     ]
@@ -51,6 +66,11 @@ def votes_page(result: Result) -> Page:
     else:
         blocks += section("The minority view", _voices(result.votes.minority) or [note("There is none.")])
     return Page("votes", "Votes", blocks + section("Verdicts on record", given if len(given) > 1 else []))
+
+
+def _grid(choices: FirstChoices) -> Block:
+    head, *rows = (" | ".join(re.sub(r"([^\w\s●])", r"\\\1", cell) for cell in row) for row in choices.grid)
+    return prose("\n".join(f"| {row} |" for row in (head, " | ".join("-" * len(choices.grid[0])), *rows)))
 
 
 def _remarks(remarks: Sequence[Remark]) -> list[Block]:

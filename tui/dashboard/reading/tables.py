@@ -23,7 +23,9 @@ def table_lines(rows: list[list[Content]], width: int) -> list[Content]:
     if not body:
         return _GAP.join(header).wrap(width)
     records = (
-        Content("\n").join(name.stylize("bold") + ": " + cell for name, cell in zip(header, row, strict=True))
+        Content("\n").join(
+            name.stylize("bold") + ": " + cell for name, cell in zip(header, row, strict=True) if cell
+        )
         for row in body
     )
     return Content("\n\n").join(records).wrap(width)

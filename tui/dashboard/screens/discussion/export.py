@@ -14,10 +14,10 @@ from allheard.core.reports.render import FORMATS, render
 from allheard.tui.dashboard.dialogs import AskLine, Entered
 from allheard.tui.dashboard.keys import key_for
 from allheard.tui.dashboard.widgets.choice import Choice
-from allheard.tui.saving import save_report
+from allheard.tui.saving import is_folder, save_record, save_report
 
 _FORMATS = {"md": "Markdown", "html": "HTML", "adr": "decision record", "json": "JSON", "sarif": "SARIF"}
-_ENDINGS = {"md": ".md", "html": ".html", "adr": "-decision.md", "json": ".json", "sarif": ".sarif"}
+_ENDINGS = {"md": ".md", "html": ".html", "json": ".json", "sarif": ".sarif"}
 
 
 class Export(AskLine):
@@ -36,7 +36,7 @@ class Export(AskLine):
         yield from (self._format, self._extent, self.field)
 
     def _name_for(self, form: str) -> str:
-        return f"allheard-{self._discussion}{_ENDINGS[form]}"
+        return "docs/adr/" if form == "adr" else f"allheard-{self._discussion}{_ENDINGS[form]}"
 
     @on(Choice.Changed)
     def _format_changed(self) -> None:
@@ -67,6 +67,10 @@ class Export(AskLine):
             raise InputError(f"{reply.text} exists. Press {accept} again to replace it, or change the name.")
         form = next(each for each in FORMATS if each == reply.choice)
         own_copy = await self._engine.load(self._discussion)  # The screen's changes as it runs.
-        report = await asyncio.to_thread(render, own_copy, form, full=self._extent.value == "full")
-        await asyncio.to_thread(save_report, self._engine.home, path, report)
+        home, full = self._engine.home, self._extent.value == "full"
+        if form == "adr" and is_folder(reply.text):
+            path = await asyncio.to_thread(save_record, home, path, own_copy, full=full)
+        else:
+            report = await asyncio.to_thread(render, own_copy, form, full=full)
+            await asyncio.to_thread(save_report, home, path, report)
         self.app.notify(f"Wrote {path}.")

@@ -70,6 +70,7 @@ def verdict_notes(scene: Scene) -> list[Content]:
         return _terms(scene)
     sign = signs.of_verdict(verdict)
     notes = [Content.styled(f"{sign.symbol} {result.headline}", f"bold {sign.textual[1]}")]
+    notes[:0] = [Content(f"◇ {one_line(result.choices.line, _SENTENCE)}")] if result.choices else []
     if discussion.state == "interrupted":
         notes.append(
             Content.styled(f"‖ Interrupted. Press {scene.keys['resume']} to resume.", f"bold {WARNING}")

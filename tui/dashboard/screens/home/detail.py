@@ -50,6 +50,8 @@ def of_line(line: InboxLine, keys: Mapping[str, str], roomy: bool) -> Content:
 
 
 def _gist(result: Result) -> Iterator[Content]:
+    if result.choices:
+        yield Content(one_line(result.choices.line, 600))
     for each in result.sections:
         if each.key in ("recommendation", "dissent"):
             yield _section(each.title, Content(one_line(str(each.items[0]).replace("**", ""), 600)))

@@ -24,6 +24,7 @@ _YES_OR_NO = {"": "no", "yes": "yes"}
 _PLACED = (
     ("mode", "rounds"),
     ("type", "independent", "strict"),
+    ("options",),
     ("panel", "effort"),
     ("models",),
     ("files", "diff"),
@@ -94,7 +95,7 @@ class OptionFields(VerticalGroup):
 
 
 def _field(name: str, second: bool) -> Widget:
-    label = Label(Content("URLs" if name == "urls" else name.capitalize()))
+    label = Label(Content({"urls": "URLs", "options": "Choose"}.get(name, name.capitalize())))
     widget = (
         Input(placeholder=hint, id=name, compact=True, select_on_focus=False, suggester=_Completing(name))
         if name in FIELDS and (hint := FIELDS[name].hint)
