@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from allheard.core.discussion.replies.positions import VOTES
 from allheard.core.providers.base import CUT_AT_LIMIT, FULL_WINDOW, Request, Stream
 from allheard.core.providers.servers.http import HttpCall, HttpProvider, chat_messages, without_none
 from allheard.core.providers.servers.replies import ReplyReader, classified, token_count
@@ -21,14 +22,10 @@ _THINKING_OUTPUT = 12_288  # With a short prompt, the context still fits in 16,3
 SMALLEST_CONTEXT = 8_192
 _BYTES_PER_TOKEN = 3
 _BYTES_PER_PARAMETER = 0.6
-_VOTES = ("SUPPORT", "SUPPORT_WITH_CONDITIONS", "CONCERN", "OBJECTION")
 _POSITION_FORMAT = {
     "type": "object",
     "properties": {
-        "position": {
-            "type": "string",
-            "enum": _VOTES,
-        },
+        "position": {"type": "string", "enum": VOTES},
         "reason": {"type": "string", "maxLength": 300},
     },
     "required": ["position", "reason"],

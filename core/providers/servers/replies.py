@@ -10,7 +10,7 @@ import msgspec
 from allheard.core.limits import ANSWER_BYTES
 from allheard.core.providers.base import Stream
 from allheard.core.recovery.error_text.body import LONGEST_BODY, is_error_body, parse_json, read_body
-from allheard.core.recovery.faults import Fault, FaultError, Kind
+from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.usage import Usage
 
 # A whole answer in one line, with every character escaped.
@@ -19,15 +19,10 @@ UNFINISHED = Fault("bad_output", "The stream ended before the answer was finishe
 _THINKING_TAGS = ("<think>", "<thinking>", "<thought>")
 
 
-def classified(
-    body: object,
-    status: int | None = None,
-    headers: Mapping[str, str] | None = None,
-    default: Kind = "server_error",
-) -> Fault:
+def classified(body: object, status: int | None = None, headers: Mapping[str, str] | None = None) -> Fault:
     from allheard.core.recovery.classify import classify
 
-    return classify(now=time.time(), status=status, body=body, headers=headers, default=default)
+    return classify(now=time.time(), status=status, body=body, headers=headers, default="server_error")
 
 
 def token_count(counts: object, name: str) -> int:

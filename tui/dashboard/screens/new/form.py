@@ -4,7 +4,6 @@ import asyncio
 from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
 from textual.suggester import Suggester
@@ -17,6 +16,7 @@ from allheard.core.limits import ROUNDS
 from allheard.core.settings.panels import panel_names
 from allheard.core.settings.schema import Settings
 from allheard.core.settings.types import rules_for, type_names
+from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.screens.new.entries import FIELDS, OWN_SEATS, Entries
 from allheard.tui.dashboard.widgets.stepper import Stepper
 
@@ -57,10 +57,8 @@ class OptionFields(VerticalGroup):
     OptionFields Input { width: 1fr; }
     """
     BINDINGS = [
-        Binding("down", "app.focus_next", show=False, id="new.next", tooltip="Go to the next field"),
-        Binding(
-            "up", "app.focus_previous", show=False, id="new.previous", tooltip="Go to the previous field"
-        ),
+        bind("new.next", "down", "app.focus_next", "Go to the next field"),
+        bind("new.previous", "up", "app.focus_previous", "Go to the previous field"),
     ]
 
     def compose(self) -> ComposeResult:
