@@ -10,7 +10,7 @@ from allheard.core.files import write_whole
 from allheard.core.home import Home
 
 if TYPE_CHECKING:
-    from allheard.core.discussion.state import Discussion
+    from allheard.core.surface import Discussion
 
 _LONGEST_SLUG = 72
 _NUMBERED = re.compile(

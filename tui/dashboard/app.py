@@ -17,10 +17,8 @@ from textual.screen import Screen
 from textual.theme import Theme
 from textual.worker import WorkerFailed
 
-from allheard.core.engine.api import Engine
-from allheard.core.engine.start.brief import Brief
-from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError, InputError
+from allheard.core.surface import Brief, Engine, Preflight
 from allheard.core.text import one_line, printable
 from allheard.tui.dashboard import keys, themes
 from allheard.tui.dashboard.attention import Alert, Attention

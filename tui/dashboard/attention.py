@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from allheard.core.discussion.wording import verdict_line
-from allheard.core.engine.api import Engine
 from allheard.core.result.summary import Summary
+from allheard.core.surface import Engine, verdict_line
 
 _LATEST = 50
 

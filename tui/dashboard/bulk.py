@@ -7,11 +7,9 @@ from typing import Any
 
 from textual.screen import Screen
 
-from allheard.core.discussion.commands import Command, Retry, Skip, Unskip
-from allheard.core.discussion.inbox import FailedQuestion
-from allheard.core.engine.api import Engine
 from allheard.core.errors import Refused
 from allheard.core.result.stand_ins import stand_ins
+from allheard.core.surface import Command, Engine, FailedQuestion, Retry, Skip, Unskip
 from allheard.core.text import count
 
 Questions = Sequence[FailedQuestion]

@@ -12,8 +12,8 @@ from functools import partial
 from threading import Timer
 from typing import Any
 
-from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
+from allheard.core.surface import Engine
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
 _GRACE_SECONDS = 5

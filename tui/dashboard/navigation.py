@@ -8,10 +8,7 @@ from weakref import WeakKeyDictionary
 from textual.app import App
 from textual.screen import Screen
 
-from allheard.core.engine.api import Engine
-from allheard.core.engine.start.brief import Brief
-from allheard.core.engine.start.preflight import Preflight
-from allheard.core.settings.panels import panel_names
+from allheard.core.surface import Brief, Engine, Preflight, panel_names
 
 if TYPE_CHECKING:
     from allheard.core.agenda.run import AgendaRun

@@ -1,10 +1,7 @@
 """These are the commands for one unanswered question, from any screen."""
 
-from allheard.core.discussion import commands
-from allheard.core.discussion.kinds.fetch import ARCHIVE
-from allheard.core.discussion.replies.positions import VOTES
-from allheard.core.discussion.tasks import Task
 from allheard.core.result.stand_ins import stand_ins
+from allheard.core.surface import ARCHIVE, VOTES, Task, commands
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.dialogs import AskLine, AskText, YesOrNo

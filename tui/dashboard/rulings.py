@@ -4,10 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from allheard.core.changes.change import Change
-from allheard.core.discussion import commands
 from allheard.core.errors import Refused
-from allheard.core.findings.finding import Finding
+from allheard.core.surface import Change, Finding, commands
 from allheard.tui.dashboard.dialogs import AskLine
 from allheard.tui.dashboard.editor import edit_file
 from allheard.tui.dashboard.keys import key_for

@@ -6,12 +6,10 @@ from typing import Any, NamedTuple
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-from allheard.core.discussion.commands import Command
-from allheard.core.discussion.tasks import Task
-from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError, Refused
 from allheard.core.result.offers import OfferName
 from allheard.core.result.result import Result
+from allheard.core.surface import Command, Engine, Task
 from allheard.core.text import one_line
 from allheard.tui.dashboard.typeahead import COMMANDS
 

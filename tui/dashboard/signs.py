@@ -2,23 +2,24 @@
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from allheard.core.discussion.first_choices import option_name
-from allheard.core.discussion.outcome import Verdict
-from allheard.core.discussion.replies.positions import Position
-from allheard.core.discussion.state import State
-from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import POSITION_WORDS, decision_word
-from allheard.core.recovery.breaker import BreakerView
 from allheard.core.recovery.catalog import explain
-from allheard.core.recovery.faults import Fault
 from allheard.core.result.findings import group_of
 from allheard.core.result.tones import TONES, ResultTone
+from allheard.core.surface import (
+    POSITION_WORDS,
+    BreakerView,
+    Fault,
+    Position,
+    State,
+    Task,
+    Verdict,
+    decision_word,
+    option_name,
+)
 from allheard.core.text import duration, one_line
 
 if TYPE_CHECKING:
-    from allheard.core.engine.run.streams import LiveText
-    from allheard.core.findings.finding import Finding
-    from allheard.core.planning.actions import Intent
+    from allheard.core.surface import Finding, Intent, LiveText
 
 Colour = ResultTone | Literal["active", "muted"]
 

@@ -2,11 +2,8 @@
 
 from textual.content import Content
 
-from allheard.core.discussion import commands
-from allheard.core.discussion.cost import dollars
-from allheard.core.discussion.tasks import Task
 from allheard.core.errors import InputError
-from allheard.core.findings.finding import Finding
+from allheard.core.surface import Finding, Task, commands, dollars
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.dialogs import AskLine, AskText, Candidate, Entered, Pick, YesOrNo

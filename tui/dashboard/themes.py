@@ -4,10 +4,8 @@ from rich.terminal_theme import TerminalTheme
 from textual.color import Color
 from textual.theme import BUILTIN_THEMES, Theme
 
-from allheard.core.engine.api import Engine
-from allheard.core.engine.history import Draft
 from allheard.core.errors import unknown
-from allheard.core.settings.schema import DashboardSettings
+from allheard.core.surface import DashboardSettings, Draft, Engine
 
 _PICKED = "dashboard-theme"
 

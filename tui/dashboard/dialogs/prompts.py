@@ -9,8 +9,8 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import TextArea
 
-from allheard.core.engine.history import Draft, History
 from allheard.core.errors import AllheardError
+from allheard.core.surface import Draft, History
 from allheard.core.text import one_line, printable
 from allheard.tui.dashboard.dialogs.base import Dialog, Field
 from allheard.tui.dashboard.editor import edit_text

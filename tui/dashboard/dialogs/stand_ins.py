@@ -4,9 +4,8 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from textual.content import Content
 
-from allheard.core.engine.api import Engine
-from allheard.core.recovery.breaker import BreakerView, scopes_of
 from allheard.core.result.stand_ins import StandIn
+from allheard.core.surface import BreakerView, Engine, scopes_of
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.dialogs import Candidate, Pick

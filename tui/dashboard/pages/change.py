@@ -6,9 +6,7 @@ from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
-from allheard.core.changes.diff import FileDiff, Hunk, Line
-from allheard.core.changes.material import files_of
-from allheard.core.findings.finding import Finding
+from allheard.core.surface import FileDiff, Finding, Hunk, Line, files_of
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.reading.listing import GutterMark, Listing, stretches

@@ -1,9 +1,9 @@
 """How a discussion went: what each revision changed, and what happened when."""
 
-from allheard.core.discussion.state import Discussion
 from allheard.core.result.proposal import changes
 from allheard.core.result.timeline import timeline
 from allheard.core.result.versions import proposal_diff
+from allheard.core.surface import Discussion
 from allheard.core.text import duration
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.reading.page import MUTED, Block, Page, note, signed

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from allheard.core.findings.finding import Finding
 from allheard.core.result.findings import held_by, place_of, remarks_on
+from allheard.core.surface import Finding
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.change import code_around
 from allheard.tui.dashboard.pages.scene import Scene

@@ -1,12 +1,6 @@
 """What the panel was asked and given, and what a person needs in view to answer for a seat."""
 
-from allheard.core.discussion.events import Step
-from allheard.core.discussion.prompting.prompts import prompt_for
-from allheard.core.discussion.replies.positions import without_marker
-from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.task_kind import Asking
-from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import before_the_start
+from allheard.core.surface import Asking, Discussion, Step, Task, before_the_start, prompt_for, without_marker
 from allheard.core.text import byte_count, count, size
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene

@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from allheard.core.discussion.state import Source
-from allheard.core.discussion.wording import verdict_line
 from allheard.core.result.choices import FirstChoices, chooser
 from allheard.core.result.result import Result
 from allheard.core.result.sections import Remark, remark_on
 from allheard.core.result.voices import Voice
+from allheard.core.surface import Source, verdict_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.reading.page import MUTED, Block, Page, item, note, prose, quoted, section, signed
 

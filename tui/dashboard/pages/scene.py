@@ -4,15 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from allheard.core.changes.change import LeftOut
-from allheard.core.discussion.tasks import Task
-from allheard.core.engine.run.streams import LiveText
-from allheard.core.engine.start.preflight import Preflight
-from allheard.core.findings.finding import Finding
-from allheard.core.planning.plan import next_attempts
 from allheard.core.recovery.catalog import Explanation
 from allheard.core.result.attempts import explanation_of
 from allheard.core.result.result import Result
+from allheard.core.surface import Finding, LeftOut, LiveText, Preflight, Task, next_attempts
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.change import ShownChange, shown_change
 

@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
 
-from allheard.core.discussion.outcome import Judgement
-from allheard.core.discussion.replies.own_words import REASONING_TAG, outside_reasoning
-from allheard.core.discussion.replies.positions import without_marker
-from allheard.core.discussion.state import Source
-from allheard.core.discussion.tasks import Attempt, Task
-from allheard.core.discussion.wording import source_note
 from allheard.core.result.attempts import attempt_history
 from allheard.core.result.reads import reads_in_words
+from allheard.core.surface import (
+    REASONING_TAG,
+    Attempt,
+    Judgement,
+    Source,
+    Task,
+    outside_reasoning,
+    source_note,
+    without_marker,
+)
 from allheard.core.text import byte_count, count, listed, size
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from allheard.core.changes.diff import Hunk, Line
+from allheard.core.surface import Hunk, Line
 from allheard.core.text import count, printable
 from allheard.tui.dashboard.reading.code import highlighted, language_of, with_code_spans
 from allheard.tui.dashboard.signs import TEXTUAL_STYLES, Sign

@@ -8,8 +8,7 @@ from textual import events
 from textual.content import Content
 from textual.strip import Strip
 
-from allheard.core.discussion.standings import latest_vote
-from allheard.core.discussion.tasks import Task
+from allheard.core.surface import Task, latest_vote
 from allheard.core.text import byte_count, count, one_line, size
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.keys import bind

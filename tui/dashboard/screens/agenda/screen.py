@@ -12,8 +12,8 @@ from textual.dom import DOMNode
 from textual.widgets import Footer, Static
 
 from allheard.core.agenda.run import AgendaRun, open_agenda
-from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
+from allheard.core.surface import Engine
 from allheard.core.text import one_line
 from allheard.tui.dashboard import bulk
 from allheard.tui.dashboard.base_screen import BaseScreen

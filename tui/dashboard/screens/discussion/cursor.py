@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from allheard.core.discussion.tasks import Task
-from allheard.core.findings.finding import Finding
+from allheard.core.surface import Finding, Task
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.pages.views import OF_A_TASK, View
 from allheard.tui.dashboard.routes import UNSETTLED

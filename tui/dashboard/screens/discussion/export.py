@@ -8,9 +8,9 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input
 
-from allheard.core.engine.api import Engine
 from allheard.core.errors import InputError
 from allheard.core.reports.render import FORMATS, render
+from allheard.core.surface import Engine
 from allheard.tui.dashboard.dialogs import AskLine, Entered
 from allheard.tui.dashboard.keys import key_for
 from allheard.tui.dashboard.widgets.choice import Choice

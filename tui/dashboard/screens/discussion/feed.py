@@ -3,13 +3,9 @@
 import asyncio
 from collections.abc import Callable
 
-from allheard.core.discussion.events import FindingRuled, Skipped
-from allheard.core.engine.api import Engine
-from allheard.core.engine.follow import Update
-from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import InputError
-from allheard.core.recovery.breaker import BreakerView
 from allheard.core.result.result import Result
+from allheard.core.surface import BreakerView, Engine, FindingRuled, Preflight, Skipped, Update
 from allheard.tui.dashboard.pages.scene import Scene
 
 _BREAKER_SECONDS = 0.2

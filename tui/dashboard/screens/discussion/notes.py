@@ -5,11 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 from textual.style import Style
 
-from allheard.core.discussion.setup import HUMAN
-from allheard.core.discussion.state import Discussion
-from allheard.core.discussion.tasks import Task
-from allheard.core.discussion.wording import before_the_start
-from allheard.core.recovery.breaker import BreakerView, scopes_of
+from allheard.core.surface import HUMAN, BreakerView, Discussion, Task, before_the_start, scopes_of
 from allheard.core.text import duration, one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene

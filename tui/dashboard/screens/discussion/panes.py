@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 
-from allheard.core.recovery.breaker import BreakerView
+from allheard.core.surface import BreakerView
 from allheard.core.text import one_line
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.pages.views import page_for

@@ -2,8 +2,8 @@
 
 from textual.content import Content
 
-from allheard.core.findings.finding import Finding
 from allheard.core.result.findings import is_open, place_of
+from allheard.core.surface import Finding
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.pages.scene import Scene

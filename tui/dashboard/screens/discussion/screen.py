@@ -11,13 +11,9 @@ from textual.dom import DOMNode
 from textual.geometry import Size
 from textual.widgets import Footer
 
-from allheard.core.discussion.tasks import Task
-from allheard.core.engine.api import Engine
-from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError
-from allheard.core.findings.finding import Finding
-from allheard.core.recovery.breaker import BreakerView
 from allheard.core.result.findings import as_task
+from allheard.core.surface import BreakerView, Engine, Finding, Preflight, Task
 from allheard.core.text import count, printable
 from allheard.tui.dashboard import rulings, steering
 from allheard.tui.dashboard.base_screen import BaseScreen

@@ -8,7 +8,7 @@ from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import Static
 
-from allheard.core.recovery.breaker import BreakerView
+from allheard.core.surface import BreakerView
 from allheard.tui.dashboard.pages.scene import Scene
 from allheard.tui.dashboard.screens.discussion import notes
 from allheard.tui.dashboard.screens.discussion.cursor import Cursor

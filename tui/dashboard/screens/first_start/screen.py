@@ -7,10 +7,9 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
 
-from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
 from allheard.core.first_start import Discovery, StarterPanel, discover, propose, seated, write_settings
-from allheard.core.settings.panels import panel_names
+from allheard.core.surface import Engine, panel_names
 from allheard.core.text import printable
 from allheard.tui.dashboard.base_screen import BaseScreen
 from allheard.tui.dashboard.keys import bind, key_for

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from textual.content import Content
 
-from allheard.core.discussion.wording import verdict_line
 from allheard.core.result.findings import is_open
 from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
+from allheard.core.surface import verdict_line
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.screens.home.inbox import InboxLine, label_of

@@ -5,11 +5,9 @@ from functools import partial
 from textual import work
 from textual.content import Content
 
-from allheard.core.discussion.commands import Retry
-from allheard.core.discussion.cost import dollars
-from allheard.core.engine.api import Engine
 from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
+from allheard.core.surface import Engine, Retry, dollars
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
 from allheard.tui.dashboard.keys import bind

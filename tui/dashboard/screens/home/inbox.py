@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from allheard.core.discussion.inbox import FailedQuestion, by_cause
-from allheard.core.engine.api import Engine
-from allheard.core.recovery.breaker import scope_for
 from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
+from allheard.core.surface import Engine, FailedQuestion, by_cause, scope_for
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard import bulk, signs
 from allheard.tui.dashboard.keys import bind, key_for

@@ -11,10 +11,10 @@ from textual.content import Content
 from textual.dom import DOMNode
 from textual.widgets import Footer, Static
 
-from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
 from allheard.core.result.result import Result
 from allheard.core.result.summary import Summary
+from allheard.core.surface import Engine
 from allheard.core.text import one_line
 from allheard.tui.dashboard.attention import Attention
 from allheard.tui.dashboard.base_screen import BaseScreen

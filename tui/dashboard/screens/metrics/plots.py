@@ -7,7 +7,7 @@ from textual.app import RenderResult
 from textual.content import Content
 from textual_plotext import PlotextPlot
 
-from allheard.core.discussion.cost import dollars
+from allheard.core.surface import dollars
 from allheard.tui.dashboard.screens.metrics.tables import SERIES
 
 _WIDEST = 10

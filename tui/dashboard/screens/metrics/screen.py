@@ -6,8 +6,8 @@ from textual.containers import Horizontal, HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
 
-from allheard.core.engine.api import Engine
 from allheard.core.reports.metrics import Metrics, collect
+from allheard.core.surface import Engine
 from allheard.tui.dashboard.base_screen import BaseScreen
 from allheard.tui.dashboard.keys import bind, key_for
 from allheard.tui.dashboard.screens.metrics import tables

@@ -11,18 +11,11 @@ from typing import Any
 
 import msgspec
 
-from allheard.core.discussion.prompting.roles import roles
-from allheard.core.discussion.setup import Mode, Seat
-from allheard.core.discussion.state import Discussion
-from allheard.core.engine.api import Engine
-from allheard.core.engine.history import Draft
-from allheard.core.engine.start.brief import Brief
 from allheard.core.errors import InputError
 from allheard.core.limits import QUESTION_BYTES
 from allheard.core.options import Option, offered
 from allheard.core.result.again import options_again
-from allheard.core.settings.panels import seats_for
-from allheard.core.settings.schema import Settings
+from allheard.core.surface import Brief, Discussion, Draft, Engine, Mode, Seat, Settings, roles, seats_for
 from allheard.core.text import read_file
 
 OWN_SEATS = "/"

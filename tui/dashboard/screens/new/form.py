@@ -10,12 +10,9 @@ from textual.suggester import Suggester
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
-from allheard.core.effort import EFFORTS
 from allheard.core.evidence.completing import complete_path, complete_revision
 from allheard.core.limits import ROUNDS
-from allheard.core.settings.panels import panel_names
-from allheard.core.settings.schema import Settings
-from allheard.core.settings.types import rules_for, type_names
+from allheard.core.surface import EFFORTS, Settings, panel_names, rules_for, type_names
 from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.screens.new.entries import FIELDS, OWN_SEATS, Entries
 from allheard.tui.dashboard.widgets.stepper import Stepper

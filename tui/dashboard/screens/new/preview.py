@@ -12,11 +12,8 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from allheard.core.discussion.setup import Setup, Text
-from allheard.core.engine.api import Engine
-from allheard.core.engine.start.brief import Brief, Prepared
-from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError
+from allheard.core.surface import Brief, Engine, Preflight, Prepared, Setup, Text
 from allheard.core.text import count, one_line, printable
 from allheard.tui.dashboard.screens.new.entries import Entries
 

@@ -7,11 +7,8 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.widgets import Footer, Input, TextArea
 
-from allheard.core.discussion.setup import HUMAN
-from allheard.core.engine.api import Engine
-from allheard.core.engine.start.brief import Brief
-from allheard.core.engine.start.preflight import Preflight
 from allheard.core.errors import AllheardError
+from allheard.core.surface import HUMAN, Brief, Engine, Preflight
 from allheard.core.text import listed, printable
 from allheard.tui.dashboard import editor
 from allheard.tui.dashboard.base_screen import BaseScreen

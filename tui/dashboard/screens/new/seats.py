@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from textual.content import Content
 
-from allheard.core.discussion.prompting.roles import roles, search_roles
+from allheard.core.surface import roles, search_roles
 from allheard.core.text import one_line
 from allheard.tui.dashboard.dialogs import Candidate, Pick
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from allheard.core.effort import EFFORTS, REVIEW_EFFORT
-from allheard.core.settings.schema import ExpertSettings
+from allheard.core.surface import EFFORTS, REVIEW_EFFORT, ExpertSettings
 from allheard.core.text import count, one_line
 from allheard.tui.dashboard.dialogs import Candidate, Pick
 from allheard.tui.dashboard.keys import bind

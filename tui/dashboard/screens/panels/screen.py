@@ -11,16 +11,20 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
 
-from allheard.core.discussion.prompting.roles import find_role
-from allheard.core.discussion.setup import HUMAN
-from allheard.core.discussion.wording import shared_model_note
 from allheard.core.doctor import Check, try_experts
-from allheard.core.engine.api import Engine
 from allheard.core.errors import AllheardError
 from allheard.core.first_start import discover
 from allheard.core.settings.editing import PanelEditor
-from allheard.core.settings.panels import members_of, panel_names, seats_for
-from allheard.core.settings.schema import ExpertSettings
+from allheard.core.surface import (
+    HUMAN,
+    Engine,
+    ExpertSettings,
+    find_role,
+    members_of,
+    panel_names,
+    seats_for,
+    shared_model_note,
+)
 from allheard.core.text import listed, one_line
 from allheard.tui.dashboard.base_screen import BaseScreen
 from allheard.tui.dashboard.dialogs import AskLine, Entered, YesOrNo
