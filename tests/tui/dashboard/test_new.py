@@ -152,3 +152,13 @@ async def test_typing_goes_on_while_the_preview_loads_its_libraries(lab, monkeyp
         await until_shown(pilot, "zq7", without=["It needs"])
         loaded.set()
         await until_shown(pilot, "It needs")
+
+
+async def test_a_paste_that_needs_a_scroll_bar_can_be_undone(lab):
+    async with lab.dashboard() as pilot:
+        await pilot.press("n")
+        await until_shown(pilot, "New discussion")
+        pilot.app.post_message(Paste("pasted\n" * 100))
+        await until_shown(pilot, "pasted")
+        await pilot.press("ctrl+z")
+        await until_shown(pilot, "New discussion", without=["pasted"])

@@ -18,6 +18,7 @@ from allheard.tui.dashboard.keys import bind, named_keys
 from allheard.tui.dashboard.reading.page import Page
 from allheard.tui.dashboard.widgets.choice import Choice
 from allheard.tui.dashboard.widgets.reader import Reader
+from allheard.tui.dashboard.widgets.text_box import TextBox
 
 _DRAFT_SECONDS = 0.25
 
@@ -108,7 +109,7 @@ class AskText(_Form):
         self._kept: Draft | None = None
         self._keeping = asyncio.Lock()
         self._due = self._sent = False
-        self.field = TextArea(placeholder=placeholder, highlight_cursor_line=False)
+        self.field = TextBox(placeholder=placeholder, highlight_cursor_line=False)
         self.set_class(page is not None, "with-page")
 
     def fields(self) -> ComposeResult:

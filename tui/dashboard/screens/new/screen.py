@@ -24,6 +24,7 @@ from allheard.tui.dashboard.screens.new.form import OptionFields
 from allheard.tui.dashboard.screens.new.preview import Preview
 from allheard.tui.dashboard.screens.new.seats import model_picker, role_picker
 from allheard.tui.dashboard.widgets.stepper import Stepper
+from allheard.tui.dashboard.widgets.text_box import TextBox
 from allheard.tui.dashboard.widgets.title_line import TitleLine
 
 _SAVE_SECONDS = 0.25
@@ -55,7 +56,7 @@ class NewScreen(BaseScreen[tuple[str, Preflight] | None]):
         """`given` is the brief of a follow-up, or one from the command line."""
         super().__init__()
         self._engine, self._given = engine, given
-        self._question = TextArea(id="question", classes="pane", highlight_cursor_line=False)
+        self._question = TextBox(id="question", classes="pane", highlight_cursor_line=False)
         self._options, self._preview = OptionFields(classes="pane"), Preview(engine, given)
         self._entries: Entries | None = None
         """The entries are None before the draft is read, and after the start."""
