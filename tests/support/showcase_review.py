@@ -65,9 +65,13 @@ If every attempt times out, nothing was assigned."""
 SLEEPS = """[FINDING: minor] tests/test_pay.py:2 - The test sleeps for a real second.
 Patch `time.sleep`."""
 _OPINIONS = {
-    "twice": "blocker] - `charge` takes no key, so the gateway cannot tell a repeat from a new payment.",
     "Card numbers": "unsure] - It depends on how `Card` prints itself, which is not in the change.",
     "unbound": "wrong] - The loop's `else` raises first.",
+}
+_ON_TWICE = {
+    "reviewer": "`charge` takes no key, so the gateway cannot tell a repeat from a new payment.",
+    "tester": "A gateway that charges and then times out would bill three times.",
+    "security": "I looked for a guard against repeats around this call, and there is none.",
 }
 _VOTES = {
     "coder": vote("OBJECTION", "It can charge twice.", TWICE),
@@ -79,9 +83,9 @@ _VOTES = {
 
 def check(call):
     asked = re.findall(r"(F\d+), said to be(.*\n?.*)", call.prompt)
-    opinions = (
-        f"[{name}: {said}" for name, about in asked for words, said in _OPINIONS.items() if words in about
-    )
+    seat = next(name for name, model in SEATS.items() if model.endswith(f"/{call.model}"))
+    own = _OPINIONS | {"twice": f"blocker] - {_ON_TWICE.get(seat)}"}
+    opinions = (f"[{name}: {said}" for name, about in asked for words, said in own.items() if words in about)
     return "\n".join(opinions) or vote()
 
 
