@@ -40,21 +40,22 @@ def one_line(text: str, width: int = 200) -> str:
     return line
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, charset: str | None = None) -> str:
     """Bytes as a browser reads them, in any usual encoding. NULs are dropped, as a shell drops them."""
     if data.isascii() and b"\0" not in data:  # Every start reads settings, and the library loads slowly.
         return data.decode()
     from turbohtml.detect import Detection, detect
 
     # In these two encodings, a few plain bytes would hide all the code after them.
-    codec = detect(data, Detection(excluded=frozenset(("replacement", "iso-2022-jp")))).codec
+    found = detect(data, Detection(excluded=frozenset(("replacement", "iso-2022-jp"))))
+    codec = f"whatwg-{charset}" if charset and not found.bom else found.codec
     return data.decode(codec or "utf-8", errors="replace").replace("\0", "").removeprefix("\ufeff")
 
 
 def is_binary(data: bytes) -> bool:
     """Git says so of any file with a NUL near its start, but a script with a NUL still runs."""
     start = data[:SNIFFED_BYTES]
-    if start.startswith(b"%PDF-") or b"\0" * 8 in start:
+    if start.startswith((b"%PDF-", b"\x89PNG")) or b"\0" * 8 in start:
         return True
     if b"\0" not in start:
         return False
@@ -94,6 +95,12 @@ def listed(names: list[str] | tuple[str, ...], joiner: str = "and") -> str:
 def some_of(names: Sequence[str], most: int = 4) -> str:
     """The first few names, and how many more there are."""
     return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else [*names])
+
+
+def pages_without_text(text: str) -> str:
+    """A few words on the pages of a PDF that the panel cannot read, if it has any."""
+    pages = re.findall(r"\(Page (\d+) has no text\.\)$", text, re.MULTILINE)
+    return f"{count(len(pages), 'page')} with no text, perhaps scanned: {some_of(pages)}" if pages else ""
 
 
 def byte_count(text: str) -> int:

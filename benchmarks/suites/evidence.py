@@ -15,6 +15,29 @@ def run(rig):
     sizes = rig.size((5, 49, 60), (1,))
     rows = [(kind, *(_measure(rig.trial(), kind, size * MB) for size in sizes)) for kind in _KINDS]
     yield Table(("evidence", *(f"{size} MB" for size in sizes)), rows)
+    counts = rig.size((1000, 100_000), (100,))
+    times = [_look_ups(rig.trial(), files) for files in counts]
+    rows = [(name, *(duration(each[name]) for each in times)) for name in times[0]]
+    yield Table(("with `--repo`", *(f"{files:,} files" for files in counts)), rows)
+
+
+def _look_ups(trial, files):
+    for number in range(files):
+        (folder := trial.home / "project" / str(number // 2000) / str(number // 50)).mkdir(
+            parents=True, exist_ok=True
+        )
+        (folder / f"{number}.py").write_text(f"def job_{number}():\n" + f"    # {_LINE}" * 36)
+    identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+    for arguments in (
+        ["init", "-q"],
+        ["add", "."],
+        ["commit", "-qm", "All"],
+        ["repack", "-adq", "--window=0"],
+    ):
+        trial.run(shutil.which("git"), "-C", trial.home / "project", *identity, *arguments)
+    done = trial.run(*probe("looking_up"), trial.home / "project")
+    trial.discard()
+    return json.loads(done.out)
 
 
 def _measure(trial, kind, size):

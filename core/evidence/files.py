@@ -1,12 +1,22 @@
 """Reading the files that paths and globs mean."""
 
+import subprocess
 from pathlib import Path
 
 from allheard.core.changes.change import LeftOut
 from allheard.core.errors import InputError
 from allheard.core.evidence import attributes, exclusions
 from allheard.core.evidence.documents import NAME_LESS, Allowance, Document
-from allheard.core.evidence.extract import Format, Unreadable, extract
+from allheard.core.evidence.extract import (
+    SECONDS,
+    Format,
+    Unreadable,
+    extract,
+    format_of,
+    outcome,
+    program,
+    why_not_read,
+)
 from allheard.core.evidence.git import Git
 from allheard.core.evidence.selection import Selection
 from allheard.core.evidence.walk import Found
@@ -65,7 +75,9 @@ class Files:
         form = _format(found, start)
         if form == "text" and is_binary(start):
             if found.named:
-                raise InputError(f"{self._name(found)} is not text. Save it as plain text, HTML or PDF.")
+                raise InputError(
+                    f"{self._name(found)} {why_not_read(start)}. Save it as text, PDF or an office file."
+                )
             self._leave(found, exclusions.BINARY)
         elif identity not in self._seen:
             self._seen.add(identity)
@@ -121,14 +133,28 @@ def _encrypted(paths: list[Path]) -> set[Path]:
 
 
 def _format(found: Found, start: bytes) -> Format:
-    suffix = found.path.suffix.lower() if start else ""  # an empty file is empty, and not damaged
-    if start.startswith(b"%PDF-") or suffix == ".pdf":
-        return "pdf"
-    return "html" if suffix in (".html", ".htm", ".xhtml") and not found.code else "text"
+    form = format_of(start, found.path.name)
+    return "text" if form == "html" and found.code else form
 
 
 def _extract_by_either_method(data: bytes, form: Format) -> str:
     try:
-        return extract(data, form)
-    except Unreadable:
-        return extract(data, form, second_method=True)
+        return _extract(data, form, second_method=False)
+    except Unreadable as first:
+        try:
+            return _extract(data, form, second_method=True)
+        except Unreadable:
+            raise first from None
+
+
+def _extract(data: bytes, form: Format, *, second_method: bool) -> str:
+    if form not in ("pdf", "office"):
+        return extract(data, form, second_method=second_method)
+    from allheard.core.process import environment
+
+    command, env = program(form, second_method), environment(["PYTHONPATH"])
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, env=env, timeout=SECONDS)
+    except subprocess.TimeoutExpired:
+        raise Unreadable(f"reading it took over {SECONDS} s") from None
+    return outcome(done.returncode, done.stdout)

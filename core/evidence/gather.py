@@ -1,7 +1,9 @@
 """The ways in for files, diffs and typed text. All end in one check, which leaves out and masks secrets."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,8 +18,9 @@ from allheard.core.evidence.selection import Selection
 from allheard.core.evidence.walk import find
 from allheard.core.limits import QUESTION_BYTES, too_large
 from allheard.core.redact import Redactor
-from allheard.core.text import byte_count, one_line, read_file, some_of
+from allheard.core.text import byte_count, one_line, pages_without_text, read_file, some_of
 
+_INLINE_CODE = re.compile(rb"<script[^<>]*>\s*[^<\s]|<[^<>]*\son[a-z]+=|\{[{%]|<[?]php", re.IGNORECASE)
 _EVERYTHING = Selection()
 _SHORTEN = "Shorten it, or give the long part as a file with -f."
 
@@ -60,7 +63,7 @@ def gather(
                 differing += [document.name] * (path in later)
                 label = " (as it is today, not as in the diff)" * (path in later)
                 documents.append(Document("file", document.name + label, text))
-                left_out += withheld
+                left_out += withheld + _scanned(document, unread=False)
         left_out += files.left_out.values()
         if paths and not documents and not any(entry.code for entry in left_out):
             raise nothing_left("the files named", left_out)
@@ -84,7 +87,7 @@ def read_submission(
     confine_to: Path | None = None,
     selection: Selection = _EVERYTHING,
 ) -> Gathered:
-    """The one file that a review is of, as one document. HTML is read as it is written, since it is code."""
+    """The one file that a review is of, as one document."""
     base, name = base.resolve(), one_line(str(path))
     if os.path.isdir(base / path):
         raise InputError(f"{name} is a folder. Name one file, or review a change with --diff.")
@@ -97,16 +100,31 @@ def read_submission(
         else:
             files = Files(base)
             found = next(find(str(path), base, confine_to.resolve() if confine_to else None))
-            files.choose([found._replace(code=True)], _EVERYTHING, only=False)
+            files.choose([found._replace(code=_is_code(found.path))], _EVERYTHING, only=False)
             document = files.read(found.path) if files.chosen else None
             if document is None:
                 raise _not_reviewed(name, files.left_out[found.path])
             text = document.text
         if byte_count(text) > QUESTION_BYTES:
             raise too_large(name, QUESTION_BYTES, _SHORTEN)
-        return _screened(Document("file", name, text), base, selection)
+        gathered = _screened(document := Document("file", name, text), base, selection)
+        return replace(gathered, left_out=(*gathered.left_out, *_scanned(document, unread=True)))
 
     return _checked(read, redactor)
+
+
+def _is_code(page: Path) -> bool:
+    """A vote on a page's words alone would pass its scripts unread."""
+    if exclusions.repository_of(page.parent):
+        return True
+    with suppress(OSError), page.open("rb") as file:
+        return bool(_INLINE_CODE.search(file.read(QUESTION_BYTES)))
+    return False
+
+
+def _scanned(document: Document, *, unread: bool) -> list[LeftOut]:
+    pages = pages_without_text(document.text)
+    return [LeftOut(f"part of {document.name}", pages, unread)] if pages else []
 
 
 def _not_reviewed(name: str, entry: LeftOut) -> InputError:

@@ -12,6 +12,7 @@ from allheard.core.evidence import exclusions as why
 from allheard.core.evidence.file_kinds import holds_keys, is_lock, is_media
 from allheard.core.evidence.selection import Selection
 
+_PICTURE = re.compile(r'("image/(?:png|jpeg|gif)": ")[A-Za-z0-9+/=]{100,}')
 _LFS_POINTER = re.compile(r"[ +]version https://git-lfs\.github\.com/spec/v1$", re.MULTILINE)
 # Git heads a hunk with an earlier line, cut at 80 bytes. That may be a piece of a key, which no mask knows.
 _RISKY_HEADING = re.compile(r"(\n@@+ [-+\d, ]+@@+) (?:[\w+/=]+\r?$|.*[A-Za-z0-9+/]{40}.*|.{78,})", re.M)
@@ -37,7 +38,7 @@ class Screen:
         """`load` gives its patch, if that is wanted. `start` is the first bytes of a file that is binary."""
         reasons = self._reasons(file, start)
         if not reasons:
-            self._texts.append(load())
+            self._texts.append(_PICTURE.sub(r"\1…", load()) if file.path.endswith(".ipynb") else load())
             self._files_read += 1
             return
         self._left_out.append(reasons[0])

@@ -71,7 +71,7 @@ def _split(base: Path, path: Path, confine_to: Path | None) -> tuple[Path, Patte
 def _walk(root: Path, pattern: Pattern) -> Iterator[Found]:
     """Depth first and in order of name. Links are never followed: what lies inside is met anyway."""
     ignores = exclusions.Ignores(root)
-    code = not pattern and exclusions.repository_of(root) is not None
+    code = exclusions.repository_of(root) is not None
     pending = [(root, {pattern})]
     while pending:
         folder, patterns = pending.pop()

@@ -1,21 +1,20 @@
 """Web pages and their archived copies, as providers: the prompt is the URL, and the answer its text."""
 
 import re
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import msgspec
 
 from allheard.core.errors import InputError
 from allheard.core.evidence import urls
-from allheard.core.evidence.extract import UNREADABLE_EXIT, Format, Unreadable, extract
+from allheard.core.evidence.extract import Unreadable, extract, format_of, outcome, program
 from allheard.core.evidence.urls import check_url
 from allheard.core.limits import EVIDENCE_BYTES
 from allheard.core.providers.base import Provider, Request, Stream
 from allheard.core.recovery.faults import Fault, FaultError
-from allheard.core.text import one_line
+from allheard.core.text import SNIFFED_BYTES, one_line
 
 if TYPE_CHECKING:
     from aiohttp.abc import AbstractResolver
@@ -42,7 +41,7 @@ class WebProvider(Provider):
             raise FaultError(Fault("inaccessible", str(error))) from None
         downloader = Downloader(self._public_only, self._is_public, self._resolver)
         heading, page = await self._fetch(url, downloader)
-        stream.write(heading + await _text_of(page, request.remedy == "second_method"))
+        stream.write(heading + await _text_of(page, request.prompt, request.remedy == "second_method"))
 
     async def _fetch(self, url: str, downloader: "Downloader") -> "tuple[str, Download]":
         """What to say above the page's text, and the page."""
@@ -96,35 +95,28 @@ class ArchiveProvider(WebProvider):
         return f"(An archived copy from {day}.)\n\n", await downloader.get(address, allow_private=own_archive)
 
 
-def _format(page: "Download") -> Format:
-    if page.data.startswith(b"%PDF-") or page.content_type == "application/pdf":
-        return "pdf"
-    return "html" if page.content_type in ("text/html", "application/xhtml+xml") else "text"
-
-
-async def _text_of(page: "Download", second_method: bool) -> str:
+async def _text_of(page: "Download", url: str, second_method: bool) -> str:
     from allheard.core import process
     from allheard.core.evidence.download import too_large
 
-    if (form := _format(page)) == "text":
-        try:
-            return extract(page.data, form, charset=None if second_method else page.charset)
-        except Unreadable as error:
-            raise _unreadable(str(error)) from None
-    # A stranger's file can keep a parser busy for hours, and only a process can be stopped at the time-out.
-    program = [sys.executable, "-P", "-m", extract.__module__]
+    form, charset = (
+        format_of(page.data[:SNIFFED_BYTES], urlsplit(url).path, page.content_type),
+        one_line(page.charset or "", 40),
+    )
     try:
-        code, output, errors = await process.run(
-            [*program, form, "2" if second_method else "1", one_line(page.charset or "", 40)],
+        if form == "text":
+            return extract(page.data, form, second_method=second_method, charset=charset)
+        code, output, _ = await process.run(
+            program(form, second_method, charset),
             input=page.data,
             env=process.environment(["PYTHONPATH"]),
             limit=EVIDENCE_BYTES,
         )
+        return outcome(code, output)
     except process.OutputTooLarge:
         raise too_large() from None
-    if code == 0:
-        return output.decode()
-    raise _unreadable(output.decode() if code == UNREADABLE_EXIT else f"the parser crashed ({errors[-300:]})")
+    except Unreadable as error:
+        raise _unreadable(str(error)) from None
 
 
 def _unreadable(reason: str) -> FaultError:

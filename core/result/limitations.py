@@ -10,7 +10,7 @@ from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import opposing
 from allheard.core.recovery.catalog import explain
-from allheard.core.text import count, listed, one_line, some_of
+from allheard.core.text import count, listed, one_line, pages_without_text, some_of
 
 
 def limitations_of(discussion: Discussion, verdict: Verdict) -> list[Limitation]:
@@ -55,6 +55,8 @@ def _of_the_sources(discussion: Discussion) -> Iterator[Limitation]:
         (turn.opened for round_ in discussion.rounds[:1] for turn in round_.turns), default=None
     )
     for source in discussion.sources.values():
+        if source.kind == "url" and (pages := pages_without_text(source.text or "")):
+            yield Limitation(None, f"S{source.number} has {pages}.")
         arrived = discussion.tasks[source.task].answered_at if source.task else None
         if arrived and first_asked and arrived > first_asked:
             yield Limitation(

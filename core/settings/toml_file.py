@@ -81,6 +81,8 @@ class TomlFile:
         if place := re.search(r"line (\d+), column (\d+)", cause):
             line, column = map(int, place.groups())
             culprit = self._text.split("\n")[line - 1][column - 1 : column]
+            if re.search("Invalid hex|Unescaped '.+' in a string|not a Unicode scalar", cause):
+                return "A backslash in double quotes starts an escape. Put a Windows path in single quotes."
             if not culprit.isascii():
                 return f"Retype the {name(culprit, 'character').lower()} there."
         return "Correct that line."

@@ -54,7 +54,7 @@ def make_html(text, readable="both"):
 
 
 def make_pdf(text, readable="both"):
-    """Form feeds part the pages. "second" has lost its cross-reference table, and "neither" is a drawing."""
+    """Form feeds part the pages. "second" has lost its header, and "neither" is a drawing."""
     pages = text.split("\f")
     kids = " ".join(f"{4 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
@@ -72,14 +72,12 @@ def make_pdf(text, readable="both"):
             f"/Resources << /Font << /F1 3 0 R >> >> /Contents {len(objects) + 2} 0 R >>",
             f"<< /Length {len(content)} >>\nstream\n{content}\nendstream",
         ]
-    file = "%PDF-1.4\n"
+    file = "\n" if readable == "second" else "%PDF-1.4\n"
     table = f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
         table += f"{len(file):010} 00000 n \n"
         file += f"{number} 0 obj\n{body}\nendobj\n"
     trailer = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R >>\n"
-    if readable == "second":
-        return f"{file}{trailer}".encode()
     return f"{file}{table}{trailer}startxref\n{len(file)}\n%%EOF\n".encode()
 
 

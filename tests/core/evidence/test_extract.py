@@ -9,11 +9,12 @@ both_methods = pytest.mark.parametrize("second", [False, True])
 @both_methods
 def test_a_page_keeps_its_lines_cells_and_code(second):
     page = """<h1>Re<b>sults</b></h1><!-- draft --><p>10<sup>6</sup> jobs
-      &amp; more<br>a day</p><ul><li><p>fast</p></li><li></li><li>safe</li></ul>
+      &amp; more<br>a day</p><ul><li><p>fast</p></li><li>safe</li></ul>
     <table><tr><th>year</th><th>jobs</th></tr><tr><td>20</td><td>24</td></tr></table>
     <pre>if a:\n    <i>b</i>()</pre><script>hidden()</script>"""
     assert extract(page.encode(), "html", second_method=second) == (
-        "Results\n10^6 jobs & more\na day\n- fast\n- safe\n| year | jobs\n| 20 | 24\nif a:\n    b()\n"
+        "# Results\n\n10^6 jobs & more  \na day\n\n- fast\n- safe\n\n"
+        "| year | jobs |\n| --- | --- |\n| 20 | 24 |\n\n```\nif a:\n    b()\n```\n"
     )
 
 
@@ -32,11 +33,8 @@ def test_a_page_is_read_in_the_encoding_that_it_declares(data, charset, second):
     assert extract(data, "html", second_method=second, charset=charset) == "Café\n"
 
 
-def test_deep_nesting_is_left_to_the_second_method():
-    assert extract(b"<div>" * 1500 + b"<p><br><div></div>" * 3000 + b"deep", "html") == "deep\n"
-    with pytest.raises(Unreadable, match="nest too deeply"):
-        extract(b"<div>" * 3000 + b"deep", "html")
-    assert extract(b"<div>" * 3000 + b"deep", "html", second_method=True) == "deep\n"
+def test_deep_nesting_is_read():
+    assert extract(b"<div>" * 3000 + b"deep", "html") == "deep\n"
 
 
 @pytest.mark.parametrize(("make", "form"), [(make_html, "html"), (make_pdf, "pdf")])

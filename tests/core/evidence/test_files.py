@@ -186,12 +186,12 @@ def test_the_limit_is_on_the_total_and_does_not_count_binaries(project):
 
 def test_pages_and_pdfs_take_the_second_method_and_then_e104(project, capfd):
     for readable in ("both", "second", "neither"):
-        project.write({f"{readable}.PDF": make_pdf("Café one\f\fTwo", readable)})
+        project.write({f"{readable}.PDF": make_pdf("Café one\fTwo", readable)})
         project.write({f"{readable}.html": make_html("Café <one>", readable)})
     project.write({"cut.pdf": make_pdf("One")[:40]})
     texts, left_out = project.gather(".")
-    assert texts["both.PDF"] == texts["second.PDF"] == "Café one\n\n(Page 2 has no text.)\n\nTwo"
-    assert texts["both.html"] == texts["second.html"] == "A page\nCafé <one>\n"
+    assert texts["both.PDF"] == texts["second.PDF"] == "Café one\n\nTwo"
+    assert texts["both.html"] == texts["second.html"] == "A page\n\nCafé <one>\n"
     assert list(left_out) == ["cut.pdf", "neither.PDF", "neither.html"]
     assert {entry.code for entry in project.gathered.left_out} == {"E104"}
     assert project.gather("neither.PDF") == ({}, {"neither.PDF": "the PDF holds no words (it may be a scan)"})
@@ -212,7 +212,7 @@ def test_a_name_cannot_carry_control_characters(project):
 def test_importing_loads_no_heavy_library():
     code = (
         "import sys\nfrom allheard.core.evidence import gather, tools, web\n"
-        "print(*{'aiohttp', 'mcp', 'bs4', 'selectolax', 'pypdf', 'pdfminer', 'pathspec'} & set(sys.modules))"
+        "print(*{'aiohttp', 'mcp', 'anydoc', 'mammoth', 'pypdf', 'pypdfium2', 'pathspec'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout == b"\n"
 

@@ -178,13 +178,13 @@ def test_a_diff_within_other_text_loses_its_secrets_and_keeps_the_rest(project):
 
 
 def test_a_file_under_review_takes_the_same_checks(project):
-    project.write({".env": "A=1", "page.html": "<p>Pay</p>", "empty.md": "\n", "tool": ELF})
+    project.write({".env": "A=1", "page.html": "<p onclick=pay()>Pay</p>", "empty.md": "\n", "tool": ELF})
     (project.root / "notes.md").symlink_to(".env")
-    assert reviewed(project, "page.html").documents[0].text == "<p>Pay</p>"
+    assert reviewed(project, "page.html").documents[0].text == "<p onclick=pay()>Pay</p>"
     refused = {
         "notes.md": "never sent",
         "empty.md": "is empty",
-        "tool": "not text",
+        "tool": "not read",
         ".": "folder",
         "no": "No such",
     }

@@ -14,6 +14,7 @@ from allheard.core.evidence.urls import check_url, domain_of, is_public
 from allheard.core.evidence.web import ArchiveProvider, WebProvider
 from allheard.core.providers.base import Request, Stream
 from allheard.core.recovery.faults import FaultError
+from tests.support.paths import ROOT
 from tests.support.web_server import Page, WebServer, html_page, pdf_page, redirect
 
 
@@ -68,11 +69,11 @@ async def fault_of(*arguments):
 
 async def test_pages_pdfs_and_text_are_read(site):
     site.serve("/page", html_page("Café"))
-    assert await fetch(site.serve("/moved", redirect("page"))) == "A page\nCafé\n"
+    assert await fetch(site.serve("/moved", redirect("page"))) == "A page\n\nCafé\n"
     mislabelled = Page(pdf_page("Paper").body, "application/octet-stream")
     assert await fetch(site.serve("/paper", mislabelled)) == "Paper"
     packed = Page(
-        gzip.compress(b"caf\xe9\r\n"), "text/plain; charset=latin-1", headers={"Content-Encoding": "gzip"}
+        gzip.compress(b"caf\xe9\r\n"), "text/plain; charset=iso-8859-1", headers={"Content-Encoding": "gzip"}
     )
     assert await fetch(site.serve("/text", packed)) == "café\n"
 
@@ -80,7 +81,7 @@ async def test_pages_pdfs_and_text_are_read(site):
 async def test_the_second_method_is_used_when_asked_for(site):
     url = site.serve("/", html_page("Words", "second"))
     assert (await fault_of(url)).kind == "unreadable"
-    assert await fetch(url, remedy="second_method") == "A page\nWords\n"
+    assert await fetch(url, remedy="second_method") == "A page\n\nWords\n"
 
 
 @pytest.mark.parametrize(
@@ -233,3 +234,8 @@ def test_a_url_loses_its_fragment_and_names_its_domain():
     assert check_url(" HTTPS://example.com/@me?key=ABC-123#top\n") == "HTTPS://example.com/@me?key=ABC-123"
     assert domain_of("https://Example.COM./a") == domain_of("http://example.com") == "example.com"
     assert domain_of("http://[::1]:8080/") == "[::1]:8080"
+
+
+async def test_an_office_file_is_known_by_its_content(site):
+    sheets = Page((ROOT / "tests/data/documents/sheets.xlsx").read_bytes(), "application/octet-stream")
+    assert "| 15% | 2026-01-02 |" in await fetch(site.serve("/download", sheets))

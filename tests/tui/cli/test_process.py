@@ -22,7 +22,7 @@ def imported_by(*arguments):
 
 
 def test_each_command_imports_only_what_it_needs(stuck):
-    heavy = {"textual", "rich", "mcp", "pydantic", "genai_prices", "bs4", "pypdf", "psutil", "markdown_it"}
+    heavy = {"textual", "rich", "mcp", "pydantic", "genai_prices", "anydoc", "pypdf", "psutil", "markdown_it"}
 
     assert imported_by("--help") & {*heavy, "aiohttp", "aiosqlite", "asyncio", "msgspec", "click"} == {
         "click"
