@@ -157,11 +157,11 @@ def _plain(markdown: str) -> str:
 
 def _shortened(words: str) -> str:
     """It ends where a sentence or a clause does, and failing that after a word."""
-    words = re.split(r"(?<!\.\w)[.!](?:\s|$)|。|,? because ", words)[0]
+    words = re.split(r"(?<!\.\w)[.!](?:\s|$)|。|,? because |, since ", words)[0]
     words = re.sub(r"^(?:I|We) (?:recommend|propose|suggest) (?:that )?(?:we |you )?", "", words)
     if len(words) > _TITLE_WIDTH:
         start = words[: _TITLE_WIDTH + 1]
-        clauses = [each.start() for each in re.finditer(r"[,;:] | [(–—-]| (?:since|and|so) ", start)]
+        clauses = [each.start() for each in re.finditer(r"[,;:] | [(–—-]| (?:and|so) ", start)]
         end = next((at for at in reversed(clauses) if at > _TITLE_WIDTH // 4), start.rfind(" "))
         words = _LOOSE_END.sub("", start[: end if end > 0 else _TITLE_WIDTH])
     return words[:1].upper() + words[1:] if words.partition(" ")[0].isalpha() else words

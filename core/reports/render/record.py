@@ -15,7 +15,7 @@ from allheard.core.text import count
 # These limitations are about the evidence. The others tell how the run went, which a record can do without.
 _ON_THE_EVIDENCE = ("E201", "E202", "E203", "E401", "E402")
 _ORDINARY_OPENING = re.compile(
-    r"(?:It|Its|The|This|That|These|There|They|An?|We|Our|You|No|Each|Every|All|One)\b"
+    r"(?:It|Its|The|This|That|These|There|They|An?|We|Our|You|No|Each|Every|All|One|Too|Not|Most|Only)\b"
 )
 
 
