@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -73,6 +74,7 @@ def is_loopback(host: str) -> bool:
     return address.is_loopback or address.is_unspecified if address else host.split(".")[-1] == "localhost"
 
 
+@lru_cache(maxsize=64)
 def is_local(host: str) -> bool:
     """It tells whether the host is on this machine or its own network."""
     address = _address(host)
