@@ -1,24 +1,34 @@
 """Running the job in a contestant, and checking that it really did all of it."""
 
 import json
+import os
 import sys
 from collections import Counter
 
 from benchmarks import job
 from benchmarks.contestants.receipt import receipt
-from benchmarks.rig.environments import COMMAND, peers_python
+from benchmarks.rig.environments import COMMAND, ROOT, first_release, peers_python
 from benchmarks.rig.trial import require
 
 OURS, PRICED, FLOOR, LANGGRAPH = "allheard", "allheard, with prices", "the floor", "LangGraph"
 PEERS = {LANGGRAPH: "langgraph", "AutoGen": "autogen", "pydantic-ai": "pydantic_ai"}
 UNPRICED_YET = "allheard, first use of a price"
+BEFORE = "allheard 0.1.0"
 _MODULES = {OURS: "allheard", PRICED: "allheard", FLOOR: "floor", **PEERS}
 EVERYONE = tuple(_MODULES)
 
 
 def program(name, trial, mode="cold", count=1):
     python = peers_python() if name in PEERS else sys.executable
-    return python, "-m", "benchmarks.contestants", _MODULES[name], trial.url, mode, count
+    return (
+        python,
+        "-m",
+        "benchmarks.contestants",
+        _MODULES[OURS if name == BEFORE else name],
+        trial.url,
+        mode,
+        count,
+    )
 
 
 def whole_command(name, trial):
@@ -59,6 +69,8 @@ def compete(rig, name, mode, count=1, **script):
     trial.seat(job.MODELS, priced=name in (PRICED, UNPRICED_YET))
     if name == PRICED:  # As after any earlier start, or `doctor`, the prices have been looked up once.
         trial.run(COMMAND, "ask", job.question(1), "--dry-run")
+    if name == BEFORE:
+        trial.environment["PYTHONPATH"] = os.pathsep.join(map(str, (first_release(), ROOT)))
     before = trial.server_cpu()
     done = trial.run(*(whole_command(name, trial) if mode == "whole" else program(name, trial, mode, count)))
     server = trial.server_cpu() - before

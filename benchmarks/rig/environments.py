@@ -37,6 +37,7 @@ def first_release():
         archive = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout
         folder.mkdir(parents=True)
         subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        compileall.compile_dir(folder, quiet=2)
     return folder
 
 

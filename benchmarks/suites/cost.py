@@ -4,14 +4,13 @@ import json
 from random import Random
 
 from benchmarks import job
-from benchmarks.rig.contest import OURS, PEERS, program
+from benchmarks.rig.contest import BEFORE, OURS, PEERS, program
 from benchmarks.rig.environments import COMMAND, first_release
 from benchmarks.rig.figures import Table, Target, times
 from benchmarks.rig.trial import require
 from tests.support.billing import BYTES_PER_TOKEN, Bill
 from tests.support.model_server import ModelServer
 
-BEFORE = "allheard 0.1.0"
 SIZE, SEATS = 200_000, 5
 ONE_MODEL = {
     "Claude": ("anthropic", "claude-sonnet-5-5"),
