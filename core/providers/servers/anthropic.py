@@ -155,7 +155,7 @@ class Anthropic(HttpProvider):
                 stream.usage = replace(stream.usage, output_tokens=guess, estimated=True)
 
     async def models(self) -> list[str]:
-        rows = await self.listed("/v1/models?limit=1000", "data")
+        rows = await self.endpoint.listed("/v1/models?limit=1000", "data")
         return [
             row["id"] for row in rows if isinstance(row.get("id"), str) and row.get("lifecycle") != "retired"
         ]

@@ -1,48 +1,28 @@
-"""What the HTTP providers share: keys, connections, error replies and the output limit."""
+"""What the HTTP providers share: the effort, the output limit and the caching that suit each model."""
 
-import asyncio
-import errno
-import os
 import re
-import time
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from io import BytesIO
 from typing import Any, ClassVar, NamedTuple
 
-import aiohttp
-import msgspec
-from msgspec.structs import replace
-from yarl import URL
-
 from allheard.core.effort import Effort, nearest_effort
-from allheard.core.limits import MB
 from allheard.core.providers import price_list
 from allheard.core.providers.base import Provider, Request, Stream
 from allheard.core.providers.http_route import (
     address_of,
-    header_fault,
     host_of,
     is_loopback,
-    own_headers,
-    proxy_for,
-    trusted_authorities,
     with_defaults,
 )
 from allheard.core.providers.pricing import billing_of, price_of
+from allheard.core.providers.servers.endpoint import Endpoint
 from allheard.core.providers.servers.lessons import Lessons
-from allheard.core.providers.servers.replies import ReplyReader, classified, stated_cost
+from allheard.core.providers.servers.replies import ReplyReader
 from allheard.core.providers.servers.truncation import TruncationWatch, unsaid_overflow
 from allheard.core.providers.traits import PLAIN_OUTPUT, traits_of, usual_output
-from allheard.core.recovery.error_text.body import LONGEST_BODY, parse_json
 from allheard.core.recovery.fallback import is_cloud_model
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.settings.schema import ProviderSettings
-
-_AFTER_THE_END = 1.0  # seconds that the token counts, and the body's own end, may lag a finished answer
-_LARGE_BLOCK = 32 * 1024
 
 
 class HttpCall(NamedTuple):
@@ -64,8 +44,7 @@ class HttpProvider(Provider):
         self.address = address_of(self.settings.base_url or "")
         self.is_metered = billing_of(self.settings) == "metered"
         self.lessons: dict[str, Lessons] = defaultdict(Lessons)
-        self._session: aiohttp.ClientSession | None = None
-        self._urls: dict[str, URL] = {}
+        self.endpoint = Endpoint(name, self.settings, self.CHAT, self.headers)
         self._truncation = TruncationWatch()
 
     @abstractmethod
@@ -120,16 +99,7 @@ class HttpProvider(Provider):
         return billing_of(self.settings) != "free" if known is None else known
 
     def missing(self) -> Fault | None:
-        variable, key = self.settings.api_key_env, self._key()
-        if variable and not key:
-            return Fault("auth", f"{variable} is not set.")
-        if not (key.isascii() and key.isprintable()):
-            return Fault("auth", f"The key holds a line break or another odd character (key from {variable})")
-        try:
-            self._url(self.CHAT)
-        except ValueError:
-            return Fault("config", f"The base_url of {self.name} must be an http:// or https:// address.")
-        return header_fault(self.settings)
+        return self.endpoint.missing()
 
     def place(self, model: str) -> str:
         host = host_of(self.settings.base_url or "")
@@ -143,7 +113,7 @@ class HttpProvider(Provider):
         path, body, reader = self.call(request)
         body = _merged(body, self.settings.extra_body)
         try:
-            await self._stream_reply(path, body, reader(stream))
+            await self.endpoint.stream_reply(path, body, reader(stream))
         except FaultError as error:
             fault = self.lessons[request.model].learn(body, error.fault)
             raise FaultError(self.reassess(request, stream, fault) or fault) from None
@@ -162,37 +132,6 @@ class HttpProvider(Provider):
             None if self.is_metered else unsaid_overflow(request, stream, fault, self.output_limit(request))
         )
 
-    async def _stream_reply(self, path: str, body: dict[str, Any], reader: ReplyReader) -> None:
-        async with self._reply(path, body) as response:
-            content = response.content
-            while reader.finish is None and not reader.done and (block := await content.readany()):
-                reader.feed(block)
-                # Reading does not pause while a compressed reply unpacks, and time-outs need their turn.
-                if len(block) > _LARGE_BLOCK:
-                    await asyncio.sleep(0)
-            give_up = time.monotonic() + _AFTER_THE_END
-            while not content.at_eof() and (left := give_up - time.monotonic()) > 0:
-                if not (block := await _late_block(content, left)):
-                    break
-                if not reader.done:
-                    reader.feed(block)
-            if (usage := reader.stream.usage) and usage.cost is None:
-                with suppress(KeyError, ValueError):
-                    cost = stated_cost({"cost": float(response.headers["x-litellm-response-cost"])})
-                    reader.stream.usage = replace(usage, cost=cost or None)
-        reader.end()
-
-    async def fetch_json(self, path: str, body: dict[str, Any] | None = None) -> object:
-        async with self._reply(path, body) as response:
-            return parse_json(await _read_up_to(response, 16 * MB))
-
-    async def listed(self, path: str, field: str) -> list[dict[str, Any]]:
-        listing = await self.fetch_json(path)
-        rows = listing.get(field) or [] if isinstance(listing, dict) else listing
-        if not isinstance(rows, list):
-            raise FaultError(Fault("bad_output", f"What {self.name} sent is not a list of models."))
-        return [row for row in rows if isinstance(row, dict)]
-
     async def check(self, model: str) -> Fault | None:
         try:
             await self.models()
@@ -204,81 +143,7 @@ class HttpProvider(Provider):
         return None
 
     async def close(self) -> None:
-        session, self._session = self._session, None
-        if session:
-            await session.close()
-
-    def _key(self) -> str:
-        return os.environ.get(self.settings.api_key_env or "", "").strip()
-
-    def _url(self, path: str) -> URL:
-        if path not in self._urls:
-            base = URL(self.settings.base_url or "")
-            if base.scheme not in ("http", "https") or not base.host:
-                raise ValueError(base.scheme)
-            # People paste the whole endpoint, or add the /v1 that other protocols want.
-            root = base.path.rstrip("/").removesuffix(self.CHAT)
-            root = re.sub("/(?:v1|api)$", "", root) if path.startswith("/api/") else root
-            root = root.removesuffix("/v1") if path.startswith("/v1/") else root
-            path_only, _, query = path.partition("?")
-            self._urls[path] = base.with_path(root + path_only).with_query(base.query).update_query(query)
-        return self._urls[path]
-
-    def _connect(self, url: URL) -> aiohttp.ClientSession:
-        # The key goes with each request, since a session's own headers are shown to the proxy too.
-        proxy = proxy_for(str(url))
-        authorities = trusted_authorities() if url.scheme == "https" else True
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, ssl=authorities),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            timeout=aiohttp.ClientTimeout(total=None),
-            proxy=proxy,
-        )
-        return self._session
-
-    @asynccontextmanager
-    async def _reply(self, path: str, body: dict[str, Any] | None) -> AsyncIterator[aiohttp.ClientResponse]:
-        if fault := self.missing():
-            raise FaultError(fault)
-        url = self._url(path)
-        headers = {"Content-Type": "application/json", "User-Agent": "allheard", **self.headers(self._key())}
-        headers |= own_headers(self.settings)
-        try:
-            data: bytes | BytesIO | None = None if body is None else msgspec.json.encode(body)
-            if isinstance(data, bytes) and len(data) > MB:
-                data = BytesIO(data)  # With a second reference to the bytes, aiohttp would copy them.
-            async with (self._session or self._connect(url)).request(
-                "GET" if body is None else "POST",
-                url,
-                data=data,
-                headers=headers,
-                allow_redirects=False,
-            ) as response:
-                # llama.cpp hangs up after a stream without saying so, which would fail the next call.
-                protocol = response.connection.protocol if response.connection else None
-                if protocol is not None and response.headers.get("Server") == "llama.cpp":
-                    protocol.force_close()
-                if response.status >= 300:
-                    raise FaultError(await self._rejection(response))
-                yield response
-        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
-            raise FaultError(_transport_fault(error)) from None
-
-    async def _rejection(self, response: aiohttp.ClientResponse) -> Fault:
-        if response.status < 400:
-            target = response.headers.get("Location", "elsewhere")[:200]
-            advice = "Redirects are not followed: correct base_url"
-            return Fault("config", f"HTTP {response.status}: it redirects to {target}. {advice}.")
-        body = b""
-        give_up = time.monotonic() + 5
-        while len(body) < LONGEST_BODY and (
-            block := await _late_block(response.content, give_up - time.monotonic())
-        ):
-            body += block
-        fault = classified(body[:LONGEST_BODY], response.status, response.headers)
-        if fault.kind == "auth" and (variable := self.settings.api_key_env):
-            return replace(fault, detail=f"{fault.detail[:1500]} (key from {variable})")
-        return fault
+        await self.endpoint.close()
 
 
 def chat_messages(request: Request, blocks: list[dict[str, Any]] | None = None) -> list[dict[str, Any]]:
@@ -296,37 +161,3 @@ def _merged(body: dict[str, Any], extra: dict[str, Any]) -> dict[str, Any]:
         both_tables = isinstance(value, dict) and isinstance(body.get(name), dict)
         body = body | {name: _merged(body[name], value) if both_tables else value}
     return body
-
-
-async def _late_block(content: aiohttp.StreamReader, patience: float) -> bytes:
-    """More of a reply whose outcome is already known, so that a stall or a break loses nothing."""
-    try:
-        async with asyncio.timeout(patience):
-            return await content.readany()
-    except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
-        return b""
-
-
-async def _read_up_to(response: aiohttp.ClientResponse, limit: int) -> bytes:
-    body = bytearray()
-    while len(body) < limit and (block := await response.content.readany()):
-        body += block
-    return bytes(body)
-
-
-def _transport_fault(error: Exception) -> Fault:
-    if isinstance(error, aiohttp.ClientHttpProxyError):
-        said = f"The proxy answered {error.status} {error.message}. Check the proxy variables."
-        return Fault("config" if error.status in (403, 407) else "network", said)
-    if isinstance(error, aiohttp.ClientPayloadError):
-        return Fault("network", "The connection broke before the answer was finished.")
-    if isinstance(error, aiohttp.ClientResponseError | aiohttp.http.HttpProcessingError):
-        return Fault("network", f"The reply is not valid HTTP: {error.message}")
-    if isinstance(error, ValueError) and not isinstance(error, aiohttp.ClientConnectionError):
-        return Fault("config", f"The call cannot be made: {error}.")
-    if isinstance(error, aiohttp.ClientConnectorError) and not isinstance(error, aiohttp.ClientSSLError):
-        number = error.os_error.errno or 0
-        reason = os.strerror(number) if number > 0 else error.os_error.strerror or error.os_error
-        said = f"Cannot connect to {error.host}:{error.port}: {reason}"
-        return Fault("resource_exhausted" if number == errno.EMFILE else "network", said)
-    return Fault("network", str(error) or type(error).__name__)

@@ -131,7 +131,7 @@ class Ollama(HttpProvider):
         return None
 
     async def models(self) -> list[str]:
-        rows = await self.listed("/api/tags", "models")
+        rows = await self.endpoint.listed("/api/tags", "models")
         named = [row for row in rows if isinstance(row.get("name"), str)]
         self.sizes = {row["name"]: size for row in named if (size := _billions_of_parameters(row))}
         return [row["name"] for row in named if is_cloud_model(row["name"]) or not row.get("remote_host")]
@@ -141,7 +141,7 @@ class Ollama(HttpProvider):
         if model in self._thinks:
             return
         try:
-            shown = await self.fetch_json("/api/show", {"model": model})
+            shown = await self.endpoint.fetch_json("/api/show", {"model": model})
         except FaultError as error:
             if error.fault.kind != "config":
                 raise
@@ -180,7 +180,7 @@ class Ollama(HttpProvider):
         return _with_pull_hint(fault, model)
 
     async def _trained_context(self, model: str) -> int | None:
-        shown = await self.fetch_json("/api/show", {"model": model})
+        shown = await self.endpoint.fetch_json("/api/show", {"model": model})
         facts = shown.get("model_info") if isinstance(shown, dict) else None
         names = (
             [name for name in facts if name.endswith(".context_length")] if isinstance(facts, dict) else []

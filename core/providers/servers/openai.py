@@ -195,7 +195,9 @@ class OpenAI(HttpProvider):
     async def models(self) -> list[str]:
         if self.settings.price_list == "openrouter":
             await self._require_valid_key()
-        rows = [row for row in await self.listed("/models", "data") if isinstance(row.get("id"), str)]
+        rows = [
+            row for row in await self.endpoint.listed("/models", "data") if isinstance(row.get("id"), str)
+        ]
         if prices := {row["id"]: price for row in rows if (price := _listed_price(row.get("pricing")))}:
             price_list.note_servers_prices(self.address, prices)
         rows.sort(key=lambda row: -token_count(row, "created"))
@@ -204,7 +206,7 @@ class OpenAI(HttpProvider):
     async def _require_valid_key(self) -> None:
         """OpenRouter lists its models for anyone."""
         try:
-            await self.fetch_json("/key")
+            await self.endpoint.fetch_json("/key")
         except FaultError as error:
             if error.fault.kind == "auth":
                 raise

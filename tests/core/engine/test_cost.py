@@ -1,7 +1,9 @@
 """What a discussion costs on a server that bills as the vendors do: caching, the estimate and the budget."""
 
+import asyncio
 import json
 import re
+import time
 from base64 import b64encode
 from random import Random
 
@@ -9,7 +11,7 @@ import pytest
 
 from allheard.core import Brief, connect
 from allheard.core.discussion.cost import cost_of
-from allheard.core.engine.run.clock import never_back
+from allheard.core.engine.run.clock import Clock, never_back
 from tests.support.billing import Bill
 from tests.support.model_server import Answer, Hold, Raw, case, vote
 from tests.support.panels import PROPOSAL
@@ -178,6 +180,21 @@ async def test_each_cut_earns_a_higher_output_limit(hosted, server):
     server.script(SONNET, *[Answer("Half", end="length")] * 2, vote())
     await discussed(review([SONNET, "claude-opus-5"], "A change."))
     assert [call.body["max_tokens"] for call in server.calls(SONNET)] == [32_000, 64_000, 128_000]
+
+
+async def test_a_model_that_thinks_hard_unseen_gets_longer_and_a_clock_set_back_no_longer(hosted, server):
+    hosted(
+        "openai",
+        "[limits]\nresponse = 0.1\n[recovery.timeout]\nretries = 0\n"
+        "[recovery]\nfinal = false\nround_end = false",
+        billing="free",
+    )
+    server.default = Hold(vote())
+    clock = Clock(lambda: time.time() - 3600 * bool(server.calls()))
+    async with asyncio.timeout(30), connect(clock=clock) as engine:
+        discussion = await engine.wait(await engine.start(review(["gpt-6-sol", "house"], "A change.")))
+    waited = [task.failures[0].fault.detail for task in discussion.rounds[0].votes.values()]
+    assert waited == ["Nothing arrived within 0.3 s.", "Nothing arrived within 0.1 s."]
 
 
 def test_a_clock_that_is_set_back_and_right_again_goes_on_evenly():

@@ -135,7 +135,7 @@ async def test_calls_are_not_queued_by_a_connection_limit(server, connect):
 
 
 async def test_a_finished_answer_does_not_wait_for_a_server_that_lingers(server, connect, monkeypatch):
-    monkeypatch.setattr("allheard.core.providers.servers.http._AFTER_THE_END", 0.01)
+    monkeypatch.setattr("allheard.core.providers.servers.endpoint._AFTER_THE_END", 0.01)
     server.default = Raw(body=events(delta("stop", content="Done.")), linger=True)
     stream, fault = await ask(connect())
     assert (stream.text, fault) == ("Done.", None)

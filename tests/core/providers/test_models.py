@@ -191,7 +191,7 @@ async def test_a_local_server_that_does_not_name_an_overflow(server, connect):
 
 
 async def test_keep_alives_after_the_end_cost_no_answer(server, connect, monkeypatch):
-    monkeypatch.setattr("allheard.core.providers.servers.http._AFTER_THE_END", 0.05)
+    monkeypatch.setattr("allheard.core.providers.servers.endpoint._AFTER_THE_END", 0.05)
     opening, chunks, ending = STREAMS["openai"]([], ["Yes."], "stop")
     server.default = Raw(body=[opening + chunks[0] + ending, *[": ping\n\ndata: ping\n\n"] * 100_000])
     stream, fault = await asyncio.wait_for(ask(connect()), 20)
