@@ -1,4 +1,4 @@
-"""Whether a discussion could run now: the settings, the store, the disk, and a real call to each model."""
+"""The doctor checks the settings, the store and the disk, and makes a real call to each model."""
 
 import asyncio
 import os

@@ -48,7 +48,7 @@ class _Top(Struct):
 @dataclass(frozen=True)
 class Agenda:
     path: Path
-    """Absolute. The paths in its items are relative to its folder."""
+    """It is absolute. The paths in its items are relative to its folder."""
     parallel: int
     items: tuple[AgendaItem, ...]
 

@@ -61,7 +61,7 @@ class AgendaRun:
         return not self._schedule.outputs.unwritten
 
     async def preflights(self) -> dict[str, Preflight]:
-        """Gives one for the largest item of each panel with work left. Refuses a panel that lacks a key."""
+        """The largest item of each panel with work left has one. A panel that lacks a key is refused."""
         found, plan = {}, self.board.plan
         for panel in dict.fromkeys(panel_of(row.step) for row in self.board.rows if not row.settled):
             step = plan.samples[panel]

@@ -63,7 +63,7 @@ class Merge(NamedTuple):
 
 
 def section_name(agenda: str, item: str) -> str:
-    """Holds no space and no `--`, which would end the comment."""
+    """It holds no space and no `--`, which would end the comment."""
     return f"{quote(agenda)}#{quote(item)}".replace("--", "-%2D")
 
 

@@ -131,7 +131,7 @@ class Diff(Struct, frozen=True):
 
 
 def parse_diff(text: str) -> Diff:
-    """Reads git's diffs and unified ones, with any text around them. Lines are split only on demand."""
+    """It reads git's diffs and unified ones, with any text around them. Lines are split only on demand."""
     files = []
     at = 0
     if not any(sign in text for sign in ("\n@@", "diff --", "Binary files ", "Submodule ")):

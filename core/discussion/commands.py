@@ -36,7 +36,7 @@ class AnswerByHand(_Command, frozen=True):
     task: str
     text: str
     position: str | None = None
-    """Needed for a voter's turn."""
+    """A voter's turn needs it."""
 
 
 class Skip(_Command, frozen=True):

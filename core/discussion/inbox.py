@@ -45,7 +45,7 @@ class FailedQuestion(Struct, frozen=True):
 
     @property
     def cause(self) -> str:
-        """Equal for faults that one remedy would mend."""
+        """It is equal for faults that one remedy would mend."""
         return f"{self.fault.kind} {scope_for(self.model, self.fault)}"
 
 

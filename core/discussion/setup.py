@@ -69,6 +69,7 @@ class Rules(Struct, frozen=True):
     """The limits that this type sets for itself."""
 
 
+_ALL_CHECKS = Checks(brief=True, citations=True, claims=True, sources=True, quality=True)
 TYPES = {
     rules.name: rules
     for rules in (
@@ -83,7 +84,7 @@ TYPES = {
             0,
             limits={"response": 90, "silence": 30, "max_wait": 15, "deadline": 600},
         ),
-        Rules("research", 0.7, 0.6, (), 0, checks=Checks(True, True, True, True, True)),
+        Rules("research", 0.7, 0.6, (), 0, checks=_ALL_CHECKS),
     )
 }
 

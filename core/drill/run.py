@@ -12,7 +12,7 @@ from allheard.core.engine.start.brief import Brief
 
 TITLE = "Drill (scripted experts): move the job queue to Postgres?"
 RETRY_SECONDS = 4
-"""Longer than usual, so that the countdown can be seen."""
+"""It is longer than usual, so that the countdown can be seen."""
 
 
 @asynccontextmanager

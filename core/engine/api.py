@@ -154,7 +154,7 @@ class Engine:
         return follow(self._store, self._dispatch, self._runtime.pool, discussion, text)
 
     async def send(self, discussion: str, command: Command) -> None:
-        """Returns once the command has taken effect, and raises `Refused` if it cannot.
+        """It returns once the command has taken effect, and raises `Refused` if it cannot.
 
         If no process drives the discussion, this one takes it over. `wait` gives the outcome.
         """

@@ -149,7 +149,7 @@ class History:
         await drafts.save_draft(self._store, name, draft._replace(text=text))
 
     async def changes(self) -> AsyncIterator[None]:
-        """Yields at once, and again after anything in the store has changed or a driving process has died."""
+        """It yields at once, and again whenever the store has changed or a driving process has died."""
         seen, others = -1, dict[str, bool]()
         while True:
             changed, seen = self._store.version != seen, self._store.version

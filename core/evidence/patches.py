@@ -58,7 +58,7 @@ def all_added(text: str) -> str:
 
 
 def hunks_between(old: str, new: str) -> str:
-    """By git, since difflib's time grows with the square of a file's length."""
+    """Git compares them, since difflib's time grows with the square of a file's length."""
     if old == new:
         return "(Only its encoding or its NUL bytes changed.)\n"
     if not old:

@@ -1,4 +1,4 @@
-"""Tells the one reaper process what to clean up should we die without doing it ourselves."""
+"""The guard tells the one reaper process what to clean up should we die without doing it ourselves."""
 
 import atexit
 import os

@@ -66,7 +66,7 @@ class Breaker:
     last_probe: float = float("-inf")
     probe_earned: bool = False
     generation: int = 0
-    """Rises with each change of state, so that a slow result from before it changes nothing."""
+    """It rises with each change of state, so that a slow result from before it changes nothing."""
 
     def block(self, now: float) -> Barrier | None:
         if self.state == "closed" or self.fault is None:

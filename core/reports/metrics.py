@@ -84,7 +84,7 @@ class Metrics(Struct, frozen=True):
     unit: Unit
     periods: list[Period]
     imported: ImportCounts
-    """Counted apart: another tool made those calls, and recorded no times."""
+    """They are counted apart: another tool made those calls, and recorded no times."""
 
     def as_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = to_builtins(self)

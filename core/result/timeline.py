@@ -19,7 +19,7 @@ class Span(NamedTuple):
     kind: Outcome | Literal["queued", "wait", "person", "verdict"]
     """The outcome of an attempt, or what else happened."""
     label: str
-    """Such as "R2 security"."""
+    """It reads like "R2 security"."""
     text: str
     task: str | None = None
 

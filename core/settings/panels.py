@@ -1,4 +1,4 @@
-"""From the settings to the seats of a panel, each with its chain of stand-ins."""
+"""The settings give the seats of a panel, each with its chain of stand-ins."""
 
 from collections.abc import Sequence
 

@@ -53,7 +53,7 @@ class StoredDiscussion:
         ]
 
     def derive(self, batch: Batch, after_text: int = 0) -> None:
-        """Adds the rows that make lists and search quick. They hold facts, and no sentences of ours."""
+        """It adds the rows that make lists and search quick. They hold facts, and no sentences of ours."""
         rows, discussion = batch.rows, self.discussion
         name, verdict = discussion.id, verdict_of(discussion)
         if words := [_storable(text) for _, searchable, text in self.texts[after_text:] if searchable]:

@@ -29,7 +29,7 @@ class Store:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.version = 0
-        """Rises with each commit and notice of ours, and each time that `poll` finds another's commit."""
+        """It rises with each commit and notice of ours, and each time that `poll` finds another's commit."""
         self.notices: list[str] = []
         """What the user must be told about the store itself."""
         self.on_notice: Callable[[str], None] | None = None

@@ -42,7 +42,7 @@ def _bar(board: Board) -> str:
 
 @contextmanager
 def _moving_bar(board: Board) -> Iterator[Teller]:
-    """Gives the way to print a line above it."""
+    """It gives the way to print a line above it."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 

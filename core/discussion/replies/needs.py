@@ -31,7 +31,7 @@ class Need(NamedTuple):
 
 
 def read_needs(text: str) -> tuple[Need, ...]:
-    """Empty where the reply is an answer."""
+    """It is empty where the reply is an answer."""
     spoken, aside = Spoken(text), len(text)
     needs: dict[Need, None] = {}
     for match in _MARKER.finditer(text, spoken.start, spoken.end):

@@ -13,7 +13,7 @@ from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import BreakerEffect
 
 CALLS_AT_ONCE = 512
-"""Half of the usual limit on open files."""
+"""This is half of the usual limit on open files."""
 HUGE_PROMPT = 8 * MB
 _HUGE_AT_ONCE = 2
 """Sending a prompt takes several copies of it, and a panel may have 32 seats."""
@@ -63,7 +63,7 @@ class Gate:
         return own if own and (own.state == "open" or not provider) else provider
 
     def earn_probes(self, seats: Iterable[Seat], asked_at: float) -> None:
-        """For each seat's own model, and for those of its stand-ins."""
+        """Each seat's own model earns one, and so do those of its stand-ins."""
         for seat in seats:
             for expert in (seat.expert, *seat.chain):
                 for scope in scopes_of(expert.model):

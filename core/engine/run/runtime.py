@@ -28,7 +28,7 @@ class Listener(Protocol):
 
 
 class Observer:
-    """Told what happens, for the log and for other processes. This one does nothing with it."""
+    """It is told what happens, for the log and for other processes. This one does nothing with it."""
 
     def recorded(self, discussion: Discussion, event: Event, stack: str = "") -> None:
         """An event was folded in. `stack` comes with a failure that was an unexpected exception."""
@@ -40,7 +40,7 @@ class Observer:
         """A call failed for lack of memory or disk."""
 
     async def until_room(self) -> None:
-        """Returns once answers can be stored."""
+        """It returns once answers can be stored."""
 
 
 class Runtime:

@@ -28,7 +28,7 @@ class Preflight:
 
 
 def require_providers(pool: Pool, seats: tuple[Seat, ...]) -> list[str]:
-    """Refuses a panel with a seat that nobody can fill. Warns of each that a stand-in must."""
+    """It refuses a panel with a seat that nobody can fill, and warns of each that a stand-in must."""
     warnings = []
     for seat in seats:
         if (fault := _missing(pool, seat.expert.model)) is None:

@@ -58,7 +58,7 @@ class Turn(Struct, frozen=True):
     question: str | None = None
     by_hand: bool = False
     position: Position | None = None
-    """Believed only of an answer by hand, which needs no marker."""
+    """It is believed only of an answer by hand, which needs no marker."""
     by_stand_in: bool = False
     fault: Fault | None = None
     partial: str | None = None

@@ -23,7 +23,7 @@ class Posted(NamedTuple):
 
 
 async def post(store: Store, commands: Sequence[tuple[str, Command]], at: float) -> list[int]:
-    """Stores them for their drivers, and returns their numbers."""
+    """It stores them for their drivers, and returns their numbers."""
 
     def insert(connection: sqlite3.Connection) -> list[int]:
         connection.execute("DELETE FROM commands WHERE body IS NULL AND at < ?", (at - _KEPT_SECONDS,))

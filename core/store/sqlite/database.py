@@ -31,7 +31,7 @@ class Database:
         """`on_reopen` is called for each file that is opened, with the reports of our own rebuilds."""
         self.home = home
         self.generation = 0
-        """Rises with each file that is opened. What an earlier one held, the next may lack."""
+        """It rises with each file that is opened. What an earlier one held, the next may lack."""
         self._in_hand, self._on_reopen = in_hand, on_reopen
         self._path, self._inode = str(home.database), 0
         self._links: list[Link] = []

@@ -31,7 +31,7 @@ class Backups:
             self._making = start_soon(self._make(now))
 
     async def close(self) -> None:
-        """Lets a backup finish, unless this is cancelled."""
+        """It lets a backup finish, unless this is cancelled."""
         try:
             if self._making:
                 await asyncio.wait([self._making])

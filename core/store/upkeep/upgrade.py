@@ -69,7 +69,7 @@ def _users_of(path: Path) -> list[str]:
 
 
 def _rewrite(connection: sqlite3.Connection) -> None:
-    """Migrates every event, and derives all else anew."""
+    """It migrates every event, and derives all else anew."""
     connection.execute("DELETE FROM inbox")
     connection.execute("INSERT INTO search (search) VALUES ('delete-all')")
     stored = connection.execute("SELECT id, key FROM discussions ORDER BY number").fetchall()

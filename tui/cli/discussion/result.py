@@ -21,7 +21,7 @@ _COLOURS = {"good": "green", "bad": "red", "warn": "yellow"}
 
 
 def conclude(discussion: Discussion, *, in_brief: bool = False) -> int:
-    """Prints the result, and returns its exit code. `in_brief` leaves the full proposal out."""
+    """It prints the result, and returns its exit code. `in_brief` leaves the full proposal out."""
     result = Result(discussion)
     if invocation().as_json:
         say_json(as_json(discussion))
@@ -46,7 +46,7 @@ def tell_interruption(discussion: Discussion) -> None:
 
 
 def command_line(*words: str) -> str:
-    """Gives a command to suggest, with the settings that this one used."""
+    """It gives a command to suggest, with the settings that this one used."""
     config = invocation().config
     return shlex.join(["allheard", *(("--config", config) if config else ()), *words])
 
@@ -115,7 +115,7 @@ def _say_what_is_left(result: Result) -> None:
 
 
 def _next_steps(group: list[FailedQuestion]) -> Iterator[str]:
-    """Gives their one remedy, then the command that closes each, unwrapped so that it can be copied."""
+    """It gives their one remedy, then the command that closes each, unwrapped so that it can be copied."""
     remedy = explain(group[0].fault, group[0].model).next_step
     commands = [failed.explain().next_step for failed in group]
     remedies = [remedy] if remedy and commands[0].startswith(remedy) else []

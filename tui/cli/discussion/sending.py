@@ -14,7 +14,7 @@ from allheard.tui.cli.running import with_engine
 
 
 def send(name: str, command: commands.Command, *, attended: bool = False) -> int:
-    """Sends a command that leads to a verdict, and returns its exit code."""
+    """It sends a command that leads to a verdict, and returns its exit code."""
 
     async def sending(engine: Engine) -> int:
         before = await engine.load(name)
@@ -41,7 +41,7 @@ def send(name: str, command: commands.Command, *, attended: bool = False) -> int
 
 
 def record(name: str, command: commands.Command, done: str) -> int:
-    """Sends a command that has done its work once it is stored."""
+    """It sends a command that has done its work once it is stored."""
 
     async def recording(engine: Engine) -> int:
         await engine.send(name, command)
