@@ -4,6 +4,7 @@ Beside them, an interface may import the result, the small helpers, and the entr
 commands load. The contract in `pyproject.toml` lists those. A rule never belongs here: ask the result.
 """
 
+from allheard.core.background import waited
 from allheard.core.changes.change import Change, LeftOut
 from allheard.core.changes.diff import FileDiff, Hunk, Line, parse_diff
 from allheard.core.changes.material import files_of

@@ -4,11 +4,11 @@ import asyncio
 import re
 import tomllib
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from allheard.core.background import waited
 from allheard.core.changes.material import numbered
 from allheard.core.discussion.kinds.check import CHECK
 from allheard.core.discussion.kinds.proposal import PROPOSE, REVISE
@@ -96,8 +96,7 @@ class ScriptedExperts:
             raise FaultError(_FILTER)
         if model == "strict" and not revised:
             # Once all others have answered, a round does not wait for a retry that could not save it.
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._flaky_answered.wait(), _PATIENCE)
+            await waited(self._flaky_answered, _PATIENCE)
 
     def _text_for(self, request: Request) -> tuple[str, bool]:
         """What is said, and whether it is a vote on the revised proposal."""

@@ -180,8 +180,14 @@ class Engine:
         return list(self._dispatch.drivers)
 
     async def breakers(self) -> list[BreakerView]:
-        """Every breaker that has ever left `closed`, as the last process to use it saw it."""
-        return await self.history.breakers()
+        """Every breaker that has ever left `closed`, as it stands now for the last process that used it."""
+        now = self.now()
+        return [
+            view
+            if (state := view.state_at(now)) == view.state
+            else BreakerView(view.scope, state, None, None if state == "closed" else view.fault)
+            for view in await self._store.breakers.all()
+        ]
 
     @property
     def settings(self) -> Settings:

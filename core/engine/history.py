@@ -15,7 +15,6 @@ from allheard.core.engine.follow import IDLE_SECONDS, read_truthfully
 from allheard.core.engine.run.dispatch import Dispatch
 from allheard.core.engine.run.runtime import Runtime
 from allheard.core.errors import Refused
-from allheard.core.recovery.breaker import BreakerView
 from allheard.core.result.as_json import as_json
 from allheard.core.result.summary import Summary
 from allheard.core.store import drafts, queries
@@ -121,16 +120,6 @@ class History:
         remains += [f"Its errors are still in {path}, which could not be rewritten." for path in logs]
         if remains:
             store.tell(" ".join([f"{name} is deleted.", *remains]))
-
-    async def breakers(self) -> list[BreakerView]:
-        """Every breaker that has ever left `closed`, as it stands now for the last process that used it."""
-        now = self._runtime.clock.now()
-        return [
-            view
-            if (state := view.state_at(now)) == view.state
-            else BreakerView(view.scope, state, None, None if state == "closed" else view.fault)
-            for view in await self._store.breakers.all()
-        ]
 
     def log_recovery(self, subject: str, error: str, action: str, outcome: str | None = None) -> None:
         """Write to `recovery.log` about something that is no task of a discussion."""

@@ -132,10 +132,8 @@ def _main(form: str, method: str, charset: str) -> int:
                 resource.setrlimit(limit, (most, most))
     data = sys.stdin.buffer.read()
     try:
-        text, code = (
-            extract(data, cast(Format, form), second_method=method == "2", charset=charset or None),
-            0,
-        )
+        text = extract(data, cast(Format, form), second_method=method == "2", charset=charset or None)
+        code = 0
     except Unreadable as error:
         text, code = str(error), UNREADABLE_EXIT
     sys.stdout.buffer.write(text.encode(errors="replace"))

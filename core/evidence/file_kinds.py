@@ -76,9 +76,8 @@ def is_media(path: PurePath, start: bytes) -> bool:
     """A picture, font, sound or video is known by its first bytes, else by its extension."""
     import filetype  # type: ignore[import-untyped]
 
-    if _CODE.search(path.name) or _SHELL.search(
-        path.name
-    ):  # An interpreter may skip a picture's first bytes.
+    # An interpreter may skip a picture's first bytes.
+    if _CODE.search(path.name) or _SHELL.search(path.name):
         return False
     if kind := start and filetype.guess_mime(start):
         return str(kind).startswith(("image/", "audio/", "video/", "font/", "application/font-"))

@@ -43,13 +43,11 @@ class Files:
         for found in candidates:
             places = {place for place in (top, self._base) if place and found.path.is_relative_to(place)}
             names = [found.path.relative_to(place).as_posix() for place in places] or [found.path.as_posix()]
+            narrowed = only and not found.named
             reasons = (
                 (found.excluded, found.excluded),
-                (selection.user.leave_out(*names, only=only and not found.named), exclusions.EXCLUDED),
-                (
-                    selection.client.leave_out(*names, only=only and not found.named),
-                    exclusions.EXCLUDED_BY_CLIENT,
-                ),
+                (selection.user.leave_out(*names, only=narrowed), exclusions.EXCLUDED),
+                (selection.client.leave_out(*names, only=narrowed), exclusions.EXCLUDED_BY_CLIENT),
                 (found.path in encrypted, exclusions.FILTERED),
             )
             self._measure(found._replace(excluded=next((why for applies, why in reasons if applies), None)))

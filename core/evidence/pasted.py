@@ -29,9 +29,8 @@ def screened(diff: Diff, base: Path, selection: Selection) -> tuple[str, list[Le
         inside = [name for name in names if not re.search(r"^/|^$|(?:^|/)\.\.(?:/|$)|\0", name)]
         screen.prefix = f"{base.relative_to(top).as_posix()}/"
         screen.filtered = attributes.encrypted(Git(top), inside)  # `git diff` shows these decrypted.
-        if not any(
-            name.endswith(".gitattributes") for name in names
-        ):  # HEAD may hold the change's own marks.
+        # HEAD may hold the change's own marks.
+        if not any(name.endswith(".gitattributes") for name in names):
             screen.generated = attributes.generated(Git(top), "HEAD", inside)
     for file in diff.files:
         screen.add_text(file.before)

@@ -99,10 +99,8 @@ async def _text_of(page: "Download", url: str, second_method: bool) -> str:
     from allheard.core import process
     from allheard.core.evidence.download import too_large
 
-    form, charset = (
-        format_of(page.data[:SNIFFED_BYTES], urlsplit(url).path, page.content_type),
-        one_line(page.charset or "", 40),
-    )
+    form = format_of(page.data[:SNIFFED_BYTES], urlsplit(url).path, page.content_type)
+    charset = one_line(page.charset or "", 40)
     try:
         if form == "text":
             return extract(page.data, form, second_method=second_method, charset=charset)

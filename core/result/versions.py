@@ -85,10 +85,8 @@ def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
 
 
 def _replacement(old: list[str], new: list[str], mark: bool) -> list[VersionLine]:
-    removed, added = (
-        [VersionLine("removed", line) for line in old],
-        [VersionLine("added", line) for line in new],
-    )
+    removed = [VersionLine("removed", line) for line in old]
+    added = [VersionLine("added", line) for line in new]
     for at in range(min(len(old), len(new)) if mark else 0):
         before, after = re.findall(r"\w+|\W", old[at]), re.findall(r"\w+|\W", new[at])
         kept = list(_matches(before, after))

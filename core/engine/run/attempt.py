@@ -123,10 +123,8 @@ class RunningAttempt:
     def _serve(self, needs: tuple[Need, ...]) -> Served:
         from allheard.core.evidence.repository.look_ups import serve
 
-        setup, limit = (
-            self._discussion.setup,
-            limit_of_the_next(self._discussion, self.call.task, self.call.step, self.size),
-        )
+        setup = self._discussion.setup
+        limit = limit_of_the_next(self._discussion, self.call.task, self.call.step, self.size)
         assert setup.repository
         left_out = {each.path for each in setup.left_out}
         return serve(setup.repository, needs, self._runtime.pool.redactor, limit, left_out)

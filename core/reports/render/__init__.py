@@ -38,4 +38,4 @@ def render(discussion: Discussion, format: ReportFormat, *, full: bool = False) 
 
 def _in_ascii(value: object) -> str:
     """No control character in a text can reach a terminal."""
-    return json.dumps(value, indent=2).replace("\x7f", "\\u007f") + "\n"
+    return json.dumps(value, indent=2) + "\n"

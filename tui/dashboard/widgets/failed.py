@@ -31,10 +31,8 @@ class Failed(Pane):
         ]
         if (more := len(scene.inbox) - FAILED_IN_FULL) > 0:
             self.lines.append(Content.styled(f" and {more:,} more, under Positions", MUTED))
-        before, self._cursor = (
-            self._cursor,
-            next((at for at, keys in enumerate(self._causes) if target in keys), None),
-        )
+        before = self._cursor
+        self._cursor = next((at for at, keys in enumerate(self._causes) if target in keys), None)
         self.hold(len(self.lines), self._cursor if self._cursor != before else None)
 
     def _line(self, scene: Scene, keys: list[str]) -> Content:

@@ -52,11 +52,9 @@ class AgendaScreen(BaseScreen[None]):
         super().__init__()
         self.engine, self.agenda = engine, agenda
         self.items, self.inbox = Items(), Inbox(engine)
-        self._title_line, self._tally, self._detail = (
-            TitleLine("agenda"),
-            Static(id="tally"),
-            Static(id="detail"),
-        )
+        self._title_line = TitleLine("agenda")
+        self._tally = Static(id="tally")
+        self._detail = Static(id="detail")
         self._unfinished_only = False
 
     def compose(self) -> ComposeResult:

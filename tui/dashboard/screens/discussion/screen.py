@@ -335,10 +335,8 @@ class DiscussionScreen(BaseScreen[None]):
     def action_copy(self) -> None:
         page, text, what = self.reader.page, self.get_selected_text(), ""
         if not text and (finding := self.cursor.finding(self.scene)):
-            text, what = (
-                as_task(self.scene.discussion, finding),
-                f"{finding.id}, as a task for a coding agent,",
-            )
+            text = as_task(self.scene.discussion, finding)
+            what = f"{finding.id}, as a task for a coding agent,"
         self.app.copy_to_clipboard(text := printable(text or page.to_copy or page.text))
         self.notify(f"Sent {what or count(len(text), 'character')} to the terminal's clipboard.")
 

@@ -24,6 +24,7 @@ from allheard.core.surface import (
     panel_names,
     seats_for,
     shared_model_note,
+    waited,
 )
 from allheard.core.text import listed, one_line
 from allheard.tui.dashboard.base_screen import BaseScreen
@@ -208,9 +209,7 @@ class PanelsScreen(BaseScreen[None]):
 
     async def _models(self) -> list[str]:
         """The models in use come first. A slow provider's list is there the next time."""
-        listing = asyncio.ensure_future(self._models_listed.wait())
-        await asyncio.wait([listing], timeout=_PATIENCE_FOR_MODELS)
-        listing.cancel()
+        await waited(self._models_listed, _PATIENCE_FOR_MODELS)
         experts = self._engine.settings.experts.values()
         return [*(each.model for each in experts), *self._listed_models, HUMAN]
 
