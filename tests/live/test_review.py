@@ -23,32 +23,30 @@ async def stored(name):
 
 def review_last_commit(home, ollama):
     """In the working directory."""
-    settings = f'[providers.ollama]\nbase_url = "{ollama.url}"\ncontext = {CONTEXT}\nmax_output = 400\n'
+    settings = f'[providers.ollama]\nbase_url = "{ollama.url}"\ncontext = {CONTEXT}\nmax_output = 60\n'
+    settings += "[recovery.bad_output]\nretries = 0\n"
     (home / "config.toml").write_text(settings)
     result = allheard("review", "--diff", "HEAD~1", *["-m", f"ollama/{MODEL}"] * 2, "--json")
     print(result.err, result.json["summary"])
-    for _ in range(2):  # A model this small often rambles. The notes are kept, so a retry is quick.
-        if result.json["verdict"]["missing"]:
-            result = allheard("retry", result.json["id"], "--json")
-            print(result.err, result.json["summary"])
     discussion = asyncio.run(stored(result.json["id"]))
 
-    assert len(discussion.question) > CONTEXT * 4
-    assert [turn.failures[0].fault.kind for turn in discussion.rounds[0].turns] == ["context_overflow"] * 2
-    read = "".join(task.question for task in discussion.tasks.values() if task.kind.name == "condense")
-    assert [line for line in discussion.question.splitlines() if line not in read] == []
-    voted = [turn for turn in discussion.rounds[0].turns if turn.position]
-    assert voted
-    assert sum(
-        each["code"] == "E201" and "condensed" in each["message"] for each in result.json["limitations"]
-    ) == len(voted)
+    added = [line[1:] for line in discussion.question.splitlines() if line[:1] == "+" and line[:3] != "+++"]
+    for turn in discussion.rounds[0].turns:
+        assert turn.failures[0].fault.kind == "context_overflow"
+        parts = turn.children_of("review_part")
+        sent = "".join(part.question for part in parts)
+        assert len(parts) > 1 and [line for line in added if line not in sent] == []
+        # A model this small often rambles. Then a part stays unread, and there is no support.
+        assert all(part.answer for part in parts) or "SUPPORT" not in (turn.position or "")
+    calls = [each for task in discussion.tasks.values() for each in task.attempts if each.usage]
+    assert calls and all(each.usage.input_tokens < CONTEXT for each in calls)
+    assert "truncating input" not in ollama.log.read_text()
 
 
 def test_a_diff_larger_than_the_context_is_reviewed(home, ollama, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-    for name in ("breaker.py", "policy.py"):
-        shutil.copy(ROOT / "core" / "recovery" / name, tmp_path)
+    shutil.copy(ROOT / "core" / "recovery" / "breaker.py", tmp_path)
     for arguments in (
         ["init"],
         ["commit", "--allow-empty", "-m", "Start"],
