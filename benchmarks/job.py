@@ -87,7 +87,7 @@ def answer(script, case, round_, seat):
         position = "SUPPORT"
     else:
         position = "CONCERN"
-    closing = f"\n\n[POSITION: {position}] - The rollback plan decides it."
+    closing = f".\n\n[POSITION: {position}] - The rollback plan decides it."
     return opening + _prose(seat, round_, script.size - len(opening) - len(closing)) + closing
 
 

@@ -55,12 +55,13 @@ class Trial:
         self._control("script", json.dumps(script))
         self.seat(job.MODELS)
 
-    def seat(self, models, *, priced=False, apart=""):
+    def seat(self, models, *, priced=False, free=False, apart=""):
         """Write allheard's settings: the panel, and no tuning. The seat `apart` has its own account."""
         text = ""
         for provider in ("local", "other") if apart else ("local",):
             text += f'[providers.{provider}]\nkind = "openai"\nbase_url = "{self.url}"\n'
             text += 'api_key_env = "OPENAI_API_KEY"\n' + 'price_list = "openai"\n' * priced
+            text += 'billing = "free"\n' * free
         for seat, model in models.items():
             text += f'[experts.{seat}]\nmodel = "{"other" if seat == apart else "local"}/{model}"\n'
             text += 'role = "reviewer"\n' * (seat not in job.MODELS)

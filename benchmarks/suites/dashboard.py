@@ -67,7 +67,7 @@ def _lag(rig, name, seconds):
     trial = rig.trial(
         rounds=1, size=chunks * _CHUNK_BYTES, chunks=chunks, delay=delay, pause=1 / _CHUNKS_A_SECOND
     )
-    trial.seat(job.voters(STREAMS))
+    trial.seat(job.voters(STREAMS), free=True)  # At an unknown price, the first call would go alone.
     (trial.home / "plan.md").write_text(job.question(1))
     if name == _OURS:
         command = "allheard.tui.cli", "review", "plan.md"
