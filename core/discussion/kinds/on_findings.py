@@ -22,7 +22,7 @@ OPINIONS = """\
 - blocker: it is real, and must be mended first.
 - major: it is real, and can be mended later.
 - minor: it is real, and only worth knowing.
-- wrong: it cannot happen. Say what prevents it.
+- wrong: it cannot happen, or it names no fault. Say what prevents it.
 - unsure: you cannot tell from what you were shown."""
 FIXED = "\n- fixed: it was real in an earlier version, and this one mends it. Say where."
 

@@ -27,11 +27,11 @@ The severity is blocker (must be mended first), major (can be mended later) or m
 text without files, the place is the line number alone."""
 
 REVIEW = Text(f"""
-Review the submission exactly as it stands: nobody will revise it. Your role says where to look hardest, not \
+Review the submission exactly as it stands. Your role says where to look hardest, not \
 what to leave out. Report a fault only if you can name the case that breaks. No finding is a good answer, so \
 do not invent one, and do not restate the submission. List each finding in this form, the worst first:
 
-{FINDING_FORM}
+{FINDING_FORM} With a blocker, do not support it.
 
 {MARKER}""")
 
