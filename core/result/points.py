@@ -1,6 +1,9 @@
 """Conditions, concerns and objections: each once, with who raised it and whether it still stands."""
 
 import re
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
 from allheard.core.discussion.outcome import Limitation
@@ -28,6 +31,8 @@ _UPHELD = lazy_pattern(
     r"\b(?:remains?\b|stands?\b|persist|unchanged|not (?:been )?(?:addressed|met|resolved))",
     re.IGNORECASE,
 )
+_OF_UPHOLDING = ("still ", "as before", "weiterhin", "condition", "concern", "objection", "point")
+_MOST_LINES = 200
 _DENIED = lazy_pattern(r"\b(?:no|none|neither|nothing)\b", re.IGNORECASE)
 _ARTICLES = frozenset({"a", "an", "the"})
 
@@ -59,10 +64,11 @@ def points_of(discussion: Discussion, votes: list[Voice]) -> list[Point]:
     for voice in votes:
         if voice.position in _KINDS:
             groups.setdefault(_gist(voice.reason) or (voice.task, ""), []).append(voice)
-    found = [
-        _point(raised, min((_standing(discussion, each, votes) for each in raised), key=_STANDINGS.index))
-        for raised in groups.values()
-    ]
+    upholds = cache(partial(_upholds, discussion))  # Each earlier point of a voter asks it of the same vote.
+    found = []
+    for raised in groups.values():
+        standings = (_standing(discussion, each, votes, upholds) for each in raised)
+        found.append(_point(raised, min(standings, key=_STANDINGS.index)))
     return sorted(
         found, key=lambda each: (_STANDINGS.index(each.standing), [*_KINDS.values()].index(each.kind))
     )
@@ -84,12 +90,14 @@ def _gist(reason: str) -> tuple[str, ...]:
     )
 
 
-def _standing(discussion: Discussion, raised: Voice, votes: list[Voice]) -> PointStanding:
+def _standing(
+    discussion: Discussion, raised: Voice, votes: list[Voice], upholds: Callable[[str], bool]
+) -> PointStanding:
     """Every later vote of its author has to carry a point on."""
     standing: PointStanding = "still stands"
     last = raised
     for last in (each for each in votes if each.expert == raised.expert and each.round > raised.round):
-        if _upholds(discussion, last):
+        if upholds(last.task):
             continue
         if last.position not in [*_KINDS][: [*_KINDS].index(raised.position) + 1]:
             return "not raised again"
@@ -98,10 +106,14 @@ def _standing(discussion: Discussion, raised: Voice, votes: list[Voice]) -> Poin
     return standing if voted and last.round == voted.number else "not heard since"
 
 
-def _upholds(discussion: Discussion, voice: Voice) -> bool:
+def _upholds(discussion: Discussion, task: str) -> bool:
     """It tells whether the voter says that what it raised before still applies."""
-    answer = discussion.tasks[voice.task].answer
-    sentences = re.split(r"[.;!?\n]", answer.text[-_SEARCHED:] if answer else "")
+    answer = discussion.tasks[task].answer
+    text = answer.text[-_SEARCHED:].lower() if answer else ""
+    # The pattern is slow, so it reads only the lines that hold one of its words.
+    found = (each.start() for word in _OF_UPHOLDING for each in re.finditer(word, text))
+    lines = {text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0] for at in islice(found, _MOST_LINES)}
+    sentences = re.split(r"[.;!?\n]", "\n".join(lines))
     return any(_UPHELD.search(each) and not _DENIED.search(each) for each in sentences)
 
 
