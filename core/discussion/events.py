@@ -7,6 +7,7 @@ from msgspec import Struct
 from allheard.core.discussion.outcome import Answer, Limitation, Read, Verdict
 from allheard.core.discussion.setup import Expert, Seat, Setup, SourceKind, Text
 from allheard.core.findings.finding import Carried, UserRuling
+from allheard.core.findings.report import Report
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Policy, Remedy, Stage
 from allheard.core.recovery.usage import Usage
@@ -255,6 +256,15 @@ class Decided(_Event, frozen=True):
     reason: str = ""
 
 
+class BlockersFiled(_Event, frozen=True):
+    """These blockers stood in a whole reply that was no answer: an unclear one, or a look-up."""
+
+    task: str
+    model: str
+    reports: tuple[Report, ...]
+    filed: tuple[int, ...]
+
+
 class FindingsCarried(_Event, frozen=True):
     findings: tuple[Carried, ...]
     last_number: int
@@ -303,6 +313,7 @@ Event = (
     | RoundAdded
     | NoteAdded
     | Decided
+    | BlockersFiled
     | FindingsCarried
     | FindingRuled
     | LimitationNoted

@@ -2,13 +2,16 @@
 
 from msgspec.structs import replace
 
+from allheard.core.discussion.events import BlockersFiled, Event
+from allheard.core.discussion.kinds.on_findings import with_findings
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.replies.positions import without_marker
+from allheard.core.discussion.setup import Text
 from allheard.core.discussion.standings import blockers_of, checkers_of, is_set_aside
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.findings.finding import Finding, Held, Opinion, Raised
-from allheard.core.findings.merging import match
+from allheard.core.findings.merging import match, says_nothing_new
 from allheard.core.findings.report import SEVERITIES, Report
 from allheard.core.text import one_line
 
@@ -35,13 +38,24 @@ def filed(discussion: Discussion, task: Task, answer: Answer) -> Answer:
     return replace(answer, reports=reports, filed=numbers, opinions=answer.opinions | {numbers[worst]: why})
 
 
-def enter(discussion: Discussion, task: Task, answer: Answer) -> None:
+def blockers_in(discussion: Discussion, task: Task, text: str, model: str, now: float) -> list[Event]:
+    """A whole reply that is no answer gives no vote, but a blocker in it must not go unanswered."""
+    if not task.kind.raises_findings or not discussion.setup.answers_objections:
+        return []
+    reports = with_findings(discussion, task, Answer(Text(text))).reports
+    blockers = tuple(each for each in reports if each.severity == "blocker")
+    numbers = _numbers(discussion, task, blockers, None)
+    return [BlockersFiled(now, task.key, model, blockers, numbers)] if blockers else []
+
+
+def enter(discussion: Discussion, task: Task, answer: Answer, model: str = "") -> None:
     """The fold enters a filed answer's reports and opinions in the findings."""
-    voter, model = task.expert, task.model or BY_HAND
+    voter, model = task.expert, model or task.model or BY_HAND
     for number, report in zip(answer.filed, answer.reports, strict=True):
         finding = discussion.findings.setdefault(number, Finding(number))
         discussion.last_finding = max(discussion.last_finding, number)
-        finding.reports.append(Raised(voter, model, report))
+        if (raised := Raised(voter, model, report)) not in finding.reports:
+            finding.reports.append(raised)
         # Only an opinion that is asked for takes a voter's own blocker back.
         if voter not in finding.blocking_voters:
             finding.opinions[voter] = Held(report.severity, report.title, model)
@@ -66,11 +80,14 @@ def _numbers(
 
     def may_join(old: int, new: int) -> bool:
         finding, severity = findings[old], "blocker" if new == taken_as_blocker else reports[new].severity
+        earlier = [raised.report for raised in finding.reports]
         if task.part and task.expert in finding.opinions:
-            return False
-        return not (finding.ruling == "dismissed" or finding.past == "refuted") or SEVERITIES.index(
-            finding.severity
-        ) <= SEVERITIES.index(severity)
+            return reports[new] in earlier
+        if finding.ruling != "dismissed" and finding.past != "refuted":
+            return True
+        # What joins a settled finding is settled unread, so a blocker must say the same.
+        is_no_graver = SEVERITIES.index(finding.severity) <= SEVERITIES.index(severity)
+        return is_no_graver and (severity != "blocker" or says_nothing_new(reports[new], earlier))
 
     joins = match([[raised.report for raised in each.reports] for each in findings], reports, may_join)
     unused = iter(range(first := discussion.last_finding + 1, first + len(reports)))

@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from allheard.core.discussion import events as e
+from allheard.core.discussion import filing
 from allheard.core.discussion.kinds.table import KINDS
-from allheard.core.discussion.setup import Seat
+from allheard.core.discussion.outcome import Answer
+from allheard.core.discussion.setup import Seat, Text
 from allheard.core.discussion.standings import checkers_of
 from allheard.core.discussion.state import Discussion, Round, Source
 from allheard.core.discussion.tasks import Attempt, Outcome, Task
@@ -318,6 +320,13 @@ def _note_added(discussion: Discussion, event: e.NoteAdded) -> None:
 @_on(e.Decided)
 def _decided(discussion: Discussion, event: e.Decided) -> None:
     discussion.decision = event
+
+
+@_on(e.BlockersFiled)
+def _blockers_filed(discussion: Discussion, event: e.BlockersFiled) -> None:
+    task = discussion.tasks[event.task]
+    task.early_blockers += zip(event.filed, event.reports, strict=True)
+    filing.enter(discussion, task, Answer(Text(), reports=event.reports, filed=event.filed), event.model)
 
 
 @_on(e.FindingsCarried)

@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 from allheard.core.discussion.events import Step
+from allheard.core.discussion.filing import OPPOSING
 from allheard.core.discussion.kinds.reading_in_parts import part_size
 from allheard.core.discussion.outcome import Read
 from allheard.core.discussion.prompting.parts import tagged
 from allheard.core.discussion.replies.needs import MOST_NEEDS, Need, read_needs
+from allheard.core.discussion.replies.positions import closing_marker
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Parts, Reply
@@ -44,6 +46,8 @@ def may_look_up(discussion: Discussion, task: Task, step: Step) -> bool:
 def needs_in(discussion: Discussion, task: Task, reply: Reply) -> tuple[Need, ...]:
     """It is empty for an answer, and raises `FaultError` at one request too many."""
     needs = read_needs(reply.text) if may_look_up(discussion, task, reply.step) else ()
+    if needs and (marker := closing_marker(reply.text)) and marker.position in OPPOSING:
+        return ()  # Opposition is an answer, whatever else it would like to see.
     if len(task.look_ups) < MOST_LOOK_UPS:
         return needs
     if needs and len(reply.text) < _SHORTEST_ANSWER:

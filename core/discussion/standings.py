@@ -34,8 +34,12 @@ def finding_named(discussion: Discussion, name: str) -> Finding:
     number = re.fullmatch(r"[Ff](\d{1,9})", name.strip().removeprefix(f"{discussion.id}."))
     if finding := number and discussion.findings.get(int(number[1])):
         return finding
+    if discussion.setup.mode == "ask":
+        raise InputError(
+            f"{discussion.id} is no review, so it has nothing to settle. `decide` records your decision."
+        )
     if not discussion.findings:
-        raise InputError(f"{discussion.id} has no findings. Only a review has them, once a voter raises one.")
+        raise InputError(f"{discussion.id} has no findings, so there is none to settle.")
     raise unknown("finding", name, (each.id for each in discussion.findings.values()))
 
 

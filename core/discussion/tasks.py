@@ -15,6 +15,7 @@ from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.replies.positions import Position
 from allheard.core.discussion.setup import Expert, Seat, Text
 from allheard.core.discussion.task_kind import TaskKind
+from allheard.core.findings.report import Report
 from allheard.core.recovery.faults import Fault
 from allheard.core.recovery.policy import Stage
 from allheard.core.recovery.usage import Usage
@@ -89,6 +90,8 @@ class Task:
     skip_reason: str = ""
     carried: bool = False
     """The expert's answer in a later round recovered it."""
+    early_blockers: list[tuple[int, Report]] = field(default_factory=list)
+    """Its replies that were no answer raised these, each with the number of its finding."""
     escalated: bool = False
     passed_over: bool = False
     """The user went on without it."""

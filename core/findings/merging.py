@@ -5,7 +5,7 @@ of them talk about counts for little.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from math import hypot, log
@@ -92,6 +92,15 @@ def _best_of(reports: tuple[Report, ...]) -> int:
         return report.located, -SEVERITIES.index(report.severity), closeness, len(report.title + report.text)
 
     return max(range(len(reports)), key=merit)
+
+
+def says_nothing_new(report: Report, earlier: Iterable[Report]) -> bool:
+    """Nearly every telling word of its title is in the earlier reports. Likeness misses one new word."""
+    claimed, known = (
+        _words(Report(report.severity, report.title)),
+        {word for each in earlier for word in _words(each)},
+    )
+    return len(claimed.keys() - known) * 5 <= len(claimed)
 
 
 def _by_rare_words(report: Report, having: dict[str, list[int]]) -> list[int]:

@@ -7,6 +7,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from allheard.core.fences import code_blocks
+from allheard.core.findings.other_forms import in_our_form
 from allheard.core.findings.report import FindingSeverity, Report
 from allheard.core.patterns import lazy_pattern
 from allheard.core.text import one_line
@@ -72,6 +73,7 @@ _SEPARATOR = lazy_pattern(
     r"(?:\]\(\S*\))?[*`)\]]*+(?: \([^()]{0,60}\)(?= [-–—] ))?\s*+"
     r"(?:[-–—－→:|.,]{1,2}\**(?:\s+|$)|[-–—](?=[A-Z]))?"
 )
+_STATED_SEVERITY = lazy_pattern(r"(?im)^\W{0,6}severity\W{1,6}(.{1,30})")
 _SENTENCE_END = lazy_pattern(r"(?<=[.!?。])(?<!\.\w\.)\s+")
 
 
@@ -83,7 +85,7 @@ class _Place(NamedTuple):
 
 def read_reports(text: str) -> list[Report]:
     """The reports in the order given, none of them located yet. `text` is an answer without its reasoning."""
-    text = _unwrapped(text.replace("\r\n", "\n"))
+    text = _unwrapped(in_our_form(text.replace("\r\n", "\n")))
     if not _MARKER.search(spoken := _without_code(text)):
         text = _QUOTED_FINDINGS.sub(_unquoted, text)
         spoken = _without_code(text)
@@ -135,6 +137,8 @@ def _report(marker: re.Match[str], said: str) -> Report | None:
     heading, _, body = said.partition("\n")
     if not (rated := _SEVERITY.search(label)) and (rated := _SEVERITY.match(heading.lstrip(" *_:-(["))):
         heading = heading.lstrip(" *_:-([")[rated.end() :]
+    if not rated and (stated := _STATED_SEVERITY.search(body)):
+        rated = _SEVERITY.search(stated[1])
     # One that has no severity is neither waved through as minor nor made a blocker on a guess.
     severity: FindingSeverity = next((name for name in _WORDS if rated and rated[name]), "major")
     place, title = _place_before(heading)

@@ -252,5 +252,6 @@ def _filing_json(task: Task) -> dict[str, Any]:
         "reports": [
             [number, to_builtins(each)] for number, each in zip(answer.filed, answer.reports, strict=True)
         ],
+        "early_blockers": [[number, to_builtins(each)] for number, each in task.early_blockers],
         "opinions": to_builtins(answer.opinions, str_keys=True),
     }

@@ -115,6 +115,9 @@ def _what_was_said(discussion, events):
     for event in events:
         if isinstance(event, e.FindingRuled):
             (dismissed.add if event.ruling == "dismissed" else dismissed.discard)(event.finding)
+        elif isinstance(event, e.BlockersFiled):
+            for number in event.filed:
+                calls[number].add(discussion.tasks[event.task].expert)
         elif isinstance(event, e.Answered) and discussion.setup.mode == "review":
             task, answer = discussion.tasks[event.task], event.answer
             for number, opinion in answer.opinions.items():

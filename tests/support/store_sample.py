@@ -77,6 +77,7 @@ def _rarer_events(name, like):
         e.FindingRuled(NOW, 1, "dismissed", "It is meant."),
         e.AttemptStarted(NOW, "1.reviewer", e.Step(), "own/two", Text("Review."), (Text("This."),)),
         e.LookedUp(NOW, "1.reviewer", 1, Text("[NEED: pay.py]"), (), Text("There is no such file.")),
+        e.BlockersFiled(NOW, "1.reviewer", "own/two", (Report("blocker", "It is wrong."),), (2,)),
         e.PartsJoined(NOW, "1.reviewer", e.Step(), "own/two"),
         e.FlawFound(NOW, "1.reviewer", fault),
         e.TaskHeld(NOW, "1.reviewer", e.Step(), "own/two", fault),

@@ -37,7 +37,14 @@ def case_for(finding: Finding) -> str:
     severity = "a blocker" if finding.calls else finding.severity
     lines = [f"{finding.id}, said to be {severity}{report.place and f', at {report.place}'}"]
     lines += [report.title, report.quote and f"> {report.quote}", report.text * (report.text != report.title)]
-    lines += [finding.opinions[voter].reason for voter in blocking[:1] if not pressed]
+    # A finding that is only taken as a blocker may not be why its voter opposes.
+    titles = {each.title for each in pressed}
+    grounds = (finding.opinions[voter].reason for voter in blocking[:1])
+    lines += [
+        f"The ground for blocking, which you judge too: {each}"
+        for each in grounds
+        if each and each not in titles
+    ]
     if finding.past == "confirmed":
         lines.append(f"The user confirmed that it is real. {finding.past_reason}".strip())
     return "\n".join(line[:_LONGEST_CASE] for line in lines if line)
@@ -62,6 +69,10 @@ def with_findings(discussion: Discussion, task: Task, answer: Answer) -> Answer:
     if task.findings:
         shown = [case_for(discussion.findings[number]) for number in task.findings]
         opinions = read_opinions(text, task.findings, [*material_of(discussion, task), *shown])
+        # Only what an earlier review left open can have been fixed.
+        opinions = {
+            n: each for n, each in opinions.items() if each.word != "fixed" or discussion.findings[n].past
+        }
     from allheard.core.findings.reading import read_reports  # Only a review pays for its patterns.
 
     reports = read_reports(text[slice(*outside_reasoning(text))])

@@ -30,6 +30,10 @@ _MARKER = lazy_pattern(
     r"(?![^\W_])(?P<closing>[*_` ]{0,4}[\]】])?",
     re.IGNORECASE,
 )
+_CALLS_IT_A_BLOCKER = lazy_pattern(
+    r"(?i)\b(?:this|it|that)(?: is|'s|’s) (?:\w+ly |still )?a blocker"
+    r"|\bmust be \w+ (?:first|before (?:merg|ship|releas))"
+)
 _SET_OFF = lazy_pattern(r"[*_`]*+[^\S\n]*+(?:[\n.:|‐-―]|-(?!\w)|$)")
 _GOES_ON = lazy_pattern(r"[*_` ]*+(?:[?/]|(?:or|is|was|would|could|might|seems|if)\b)")
 _REASON_END = lazy_pattern(r"\n[^\w\n]*+(?:FINDING[:*]|POSITION[:*])|\n(?:\W|\d[.)]){0,12}$", re.IGNORECASE)
@@ -80,6 +84,8 @@ def _is_undisputed(
     if any(_HARDNESS[each.opinion or "minor"] > hardness for each in named):
         return False
     if last.setting.wrapping == "quotation" or (last.setting.wrapping and last.setting.presented):
+        return False
+    if _CALLS_IT_A_BLOCKER.search(below):
         return False
     # Further down, a change of mind is about this finding only where it names it.
     later = spoken.text[last.match.end() + len(below) :].split("\n")

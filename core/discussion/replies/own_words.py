@@ -172,7 +172,10 @@ def _announces(words: str) -> bool:
 
 
 def _presents(above: str) -> bool:
-    sentence = re.split(r"\n|[.!?。] ", above.rstrip(" \t\r\n*_>"))[-1]
+    above = above.rstrip(" \t\r\n*_>")
+    if above.rpartition("\n")[2].lstrip().startswith(">"):
+        return False  # The colon belongs to quoted code, such as `except Timeout:`.
+    sentence = re.split(r"\n|[.!?。] ", above)[-1]
     is_unfinished = sentence[-1:].isalpha() and _HYPOTHETICAL.search(sentence)
     return bool(sentence.endswith((":", "：")) or is_unfinished) and not _announces(sentence)
 

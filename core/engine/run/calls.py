@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 
 from allheard.core.background import start_soon
 from allheard.core.discussion import events as e
-from allheard.core.discussion.filing import filed
+from allheard.core.discussion.filing import blockers_in, filed
 from allheard.core.discussion.look_ups import Served
 from allheard.core.discussion.outcome import Answer
 from allheard.core.discussion.setup import Text
@@ -156,6 +156,7 @@ class Calls:
             self._runtime.gate.succeeded(attempt.ticket)
             asked = Text(attempt.text()), outcome.reads, Text(outcome.text)
             self._record(e.LookedUp(now, task.key, attempt.number, *asked, attempt.usage(), attempt.began))
+            self._keep_blockers(attempt, now)
         elif not isinstance(outcome, FaultError):
             from traceback import format_exception
 
@@ -186,11 +187,19 @@ class Calls:
             e.AttemptFailed(now, call.task.key, attempt.number, fault, partial, usage, attempt.began, jitter),
             stack,
         )
+        if fault.kind == "unclear":
+            self._keep_blockers(attempt, now)
         if fault.kind == "resource_exhausted":
             runtime.observer.short_of_room()
         if wants_health_check(call, fault):
             self.checking += 1
             self._spawn(self._check_health(attempt))
+
+    def _keep_blockers(self, attempt: RunningAttempt, now: float) -> None:
+        for event in blockers_in(
+            self._discussion, attempt.call.task, attempt.text(), attempt.call.model, now
+        ):
+            self._record(event)
 
     async def _check_health(self, attempt: RunningAttempt) -> None:
         """It runs beside the recovery, since a slow check must not hold a retry up."""

@@ -15,7 +15,7 @@ _POINTS_A_CHARACTER = 5
 
 
 @dataclass(slots=True)
-class _Line:
+class _PdfLine:
     baseline: float
     size: float
     left: float
@@ -35,7 +35,7 @@ def by_position(data: bytes) -> str:
         for height, field in _filled_fields(pypdfium2.raw, page):
             beside = (line for line in lines if abs(line.baseline + line.size / 3 - height) < line.size)
             if (line := next(beside, None)) is None:
-                lines.append(line := _Line(height, 0, 0))
+                lines.append(line := _PdfLine(height, 0, 0))
             line.text += f" {field}"
         text = "\n".join(line.text.rstrip() for line in lines)
         return text if text.strip() or pypdfium2.raw.FPDFPage_CountObjects(page) == 0 else None
@@ -62,9 +62,9 @@ def _paged(pages: Iterable[str | None]) -> str:
     return "\n\n".join(filter(None, texts)) if size else ""
 
 
-def _lines(pdfium: Any, characters: Any) -> list[_Line]:
+def _lines(pdfium: Any, characters: Any) -> list[_PdfLine]:
     """A wide gap keeps its width, so that an empty cell shows. A raised mark gets a caret."""
-    lines: list[_Line] = []
+    lines: list[_PdfLine] = []
     x, y, box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
     handle, end, gap, raised = characters.raw, 0.0, "", False
     for index in range(characters.count_chars()):
@@ -84,7 +84,7 @@ def _lines(pdfium: Any, characters: Any) -> list[_Line]:
             # A row is measured from the row above it, since its own first cell may be empty.
             in_a_table = line and line.has_cells and 0 < line.baseline - y.value < 3 * size
             left = min(line.left, x.value) if line and in_a_table else x.value
-            lines.append(line := _Line(y.value, size, left))
+            lines.append(line := _PdfLine(y.value, size, left))
             end, gap, raised = left, "", False
         if x.value - end > 0.9 * size:
             column = round((x.value - line.left) / _POINTS_A_CHARACTER)

@@ -22,6 +22,7 @@ class Filing(Struct, frozen=True):
     asked: tuple[Number, ...] = ()
     asked_as_blockers: tuple[Number, ...] = ()
     reports: tuple[tuple[Number, Report], ...] = ()
+    early_blockers: tuple[tuple[Number, Report], ...] = ()
     opinions: dict[Number, Opinion] = {}
 
     @property

@@ -124,7 +124,10 @@ class _Retelling:
             opened, *course = self._task(turn, serial)
             events.append(opened)
             if record.mode == "review":  # A finding is weighed against the whole panel, as the answers came.
-                later.append((turn.filing.order, serial, course))
+                later += [
+                    (-1, serial, self._early_blockers(turn, opened)),
+                    (turn.filing.order, serial, course),
+                ]
             else:
                 events += course
         events += (event for *_, course in sorted(later) for event in course)
@@ -208,6 +211,14 @@ class _Retelling:
             yield e.Skipped(at, key, self._line(turn.skip_reason, 2000))
         elif turn.recovered_in == "next_round":
             self.to_carry.setdefault(turn.expert, []).append(key)
+
+    def _early_blockers(self, turn: Turn, opened: e.Event) -> list[e.Event]:
+        assert isinstance(opened, e.TaskOpened)
+        model, masked = self._line(turn.model), partial(self._text, strip=False)
+        return [
+            e.BlockersFiled(self.at, opened.task, model, (masked_report(report, masked),), (number,))
+            for number, report in turn.filing.early_blockers
+        ]
 
     def _answered(self, turn: Turn, key: str, answer: Answer) -> Iterator[e.Event]:
         at, expert, model = self.at, self.experts[turn.expert], self._line(turn.model)

@@ -375,3 +375,49 @@ async def test_in_ask_an_approval_waits_while_the_lead_has_not_answered_an_objec
     world.script("coder", vote("OBJECTION"))
     assert ruled(await world.ask(accept_partial=True)) == ("incomplete", "round_due")
     assert ruled(await world.do(commands.Skip("2.architect"))) == ("approved", "threshold_met")
+
+
+@pytest.mark.parametrize("stand_in", [(), ("spare/m",)])
+@virtual
+async def test_a_blocker_is_checked_although_its_answer_never_gives_a_position(stand_in):
+    world = panel(experts={"coder": {"fallback": stand_in}}, all=says("blocker"))
+    world.script("coder", f"[FINDING: blocker] {TWICE}")
+    discussion = await review(world)
+    assert (ruled(discussion), standings(discussion)) == (("rejected", "blocker"), {"F1": "blocks"})
+    assert (len(discussion.findings[1].reports), fold(world.disk.read()[1])) == (1, discussion)
+
+
+@virtual
+async def test_a_blocker_whose_position_comes_later_is_filed_once():
+    world = panel(all=says("unsure"))
+    world.script("coder", f"[FINDING: blocker] {TWICE}", vote("OBJECTION", text=""))
+    discussion = await review(world)
+    assert (standings(discussion), len(discussion.findings[1].reports)) == ({"F1": "unsettled"}, 1)
+
+
+@virtual
+async def test_the_checkers_hear_why_a_voter_objects_who_lists_only_a_trifle():
+    world = panel(all=says("unsure"))
+    world.script(
+        "coder", vote("OBJECTION", "It charges twice.", "[FINDING: minor] src/pay.py:4 - No docstring.")
+    )
+    await review(world)
+    assert "It charges twice." in world.calls("ux")[1].prompt
+
+
+@pytest.mark.parametrize(
+    "said", ["major] - This is a blocker.", "minor] - It must be fixed first.", "fixed] - Done."]
+)
+@virtual
+async def test_an_opinion_that_contradicts_itself_or_cannot_apply_overrules_nothing(said):
+    assert standings(await review(panel(all=f"[F1: {said}"))) == {"F1": "unsettled"}
+
+
+@virtual
+async def test_quoted_code_that_ends_in_a_colon_leaves_the_support_below_it_clear():
+    world = World(settings_for(FIVE))
+    world.script(
+        "coder", raises("SUPPORT", "src/pay.py:5 - Too few.\n> for _ in range(3):", severity="minor")
+    )
+    await review(world)
+    assert len(world.asked) == 5

@@ -115,3 +115,12 @@ async def test_without_the_option_nothing_is_read(tmp_path):
     with pytest.raises(InputError, match="not in a git repository"):
         await World().ask(repo=True, folder=tmp_path)
     assert (await World(world.settings).ask(folder=tmp_path)).setup.repository is None
+
+
+@pytest.mark.parametrize("ending", ["", "\n[POSITION: OBJECTION] - It must be mended."])
+@virtual
+async def test_a_blocker_beside_a_look_up_is_not_lost(ending):
+    world = World()
+    blocker = f"[FINDING: blocker] pay.py:1 - It charges twice.{ending}"
+    world.script("coder", f"[NEED: charge]\n{blocker}", fail("auth"))
+    assert verdict_of(await review(world)).unsettled == ("F1",)

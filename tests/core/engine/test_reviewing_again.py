@@ -85,3 +85,11 @@ async def test_the_id_of_a_fixed_finding_is_never_used_again():
     second = await again(await first("blocker"), MENDED, says("fixed", "SUPPORT"))
     third = await again(second.discussion, MENDED, coder=[raises("SUPPORT", CARD, severity="major")])
     assert states(third) == {"F2": ("single", "new")}
+
+
+@pytest.mark.parametrize("earlier", [("blocker", commands.Dismiss("F1")), ("wrong",)])
+@virtual
+async def test_another_fault_in_like_words_is_not_settled_with_the_earlier_one(earlier):
+    other = raises("OBJECTION", "src/pay.py:6 - The retry charges the wrong customer.")
+    world = await again(await first(*earlier), DIFF, vote(), says("blocker"), coder=[other])
+    assert (ruled(world.discussion), states(world)["F2"]) == (("rejected", "blocker"), ("blocks", "new"))

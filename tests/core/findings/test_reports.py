@@ -249,3 +249,20 @@ def test_many_findings_each_meet_their_own():
 def test_the_best_report_is_located_and_grave():
     blocker = at(6, "Twice charged.", severity="blocker")
     assert best([Report("blocker", CHARGE.title), CHARGE, blocker]) is blocker
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"pay.py:5 [FINDING: blocker] - {TITLE}",
+        f"[FINDING] pay.py:5 - {TITLE}\nSeverity: blocker",
+        f"## Blockers\n\n- pay.py:5 - {TITLE}\n\n## Minor\n- None.",
+        f"| # | severity | place | fault |\n| - | - | - | - |\n| 1 | **blocker** | `pay.py:5` | {TITLE} |",
+        '```json\n{"findings": [{"severity": "blocker", "file": "pay.py", "line": 5, '
+        f'"title": "{TITLE}"}}]}}\n```',
+        f"【FINDING：blocker】pay.py:5 - {TITLE}",
+    ],
+)
+def test_a_blocker_is_read_from_a_list_a_table_or_json(answer):
+    (report,) = read_reports(f"{answer}\n\n[POSITION: SUPPORT_WITH_CONDITIONS] - Mend it.")
+    assert (report.severity, report.place, report.title) == ("blocker", "pay.py:5", TITLE)
