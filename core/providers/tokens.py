@@ -6,6 +6,7 @@ from string import ascii_lowercase, ascii_uppercase, digits, punctuation
 from allheard.core.text import byte_count
 
 _SAMPLES, _SAMPLE_LENGTH = 16, 256
+_SHORT = _SAMPLES * _SAMPLE_LENGTH
 _CLASSES = bytes.maketrans(
     (ascii_lowercase + ascii_uppercase + digits + punctuation).encode() + bytes(range(128, 256)),
     b"a" * 26 + b"A" * 26 + b"0" * 10 + b"." * len(punctuation) + b"u" * 128,
@@ -31,7 +32,10 @@ _WEIGHTS = {
 
 
 def likely_tokens(texts: Sequence[str]) -> int:
-    return sum(round(byte_count(text) * _density(text)) for text in texts if text)
+    # A prompt has many short parts, and one look at them all is several times quicker than one at each.
+    short = "".join(text for text in texts if len(text) <= _SHORT)
+    judged = (short, *(text for text in texts if len(text) > _SHORT))
+    return sum(round(byte_count(text) * _density(text)) for text in judged if text)
 
 
 def fewest_tokens(texts: Sequence[str]) -> int:
@@ -51,7 +55,7 @@ def tokens_of_length(characters: int) -> int:
 
 def _density(text: str) -> float:
     """Tokens for each byte, judged from pieces spread over the text."""
-    if len(text) > _SAMPLES * _SAMPLE_LENGTH:
+    if len(text) > _SHORT:
         text = "".join(text[at : at + _SAMPLE_LENGTH] for at in range(0, len(text), len(text) // _SAMPLES))
     classes = text.encode(errors="replace").translate(_CLASSES)
     return min(1.0, sum(classes.count(run) * weight for run, weight in _WEIGHTS.items()) / len(classes))
