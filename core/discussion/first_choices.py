@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from allheard.core.discussion.replies.choices import NONE
+from allheard.core.discussion.replies.choices import NONE, bare_name
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.tasks import Task
 from allheard.core.errors import InputError
@@ -21,15 +21,15 @@ class OptionTally(NamedTuple):
 
 
 def checked_options(given: Iterable[str]) -> tuple[str, ...]:
-    """The options are stored with plain spaces. It raises `InputError` where an expert could not name one."""
-    options = tuple(" ".join(printable(each).split()) for each in given)
+    """Options lose odd spaces and a list's commas. It raises `InputError` where one could not be named."""
+    options = tuple(" ".join(printable(each).split()).strip(",;，、； ") for each in given)
     if len(options) == 1 or len(options) > MOST_OPTIONS:
         raise InputError(
             f"A choice needs from 2 to {MOST_OPTIONS} options, not {len(options)}. Add or drop some."
         )
     seen: dict[str, str] = {}
     for option in options:
-        if is_blank(same := option.strip("*_`\"'“” ").casefold()):
+        if is_blank(same := bare_name(option).casefold()):
             raise InputError("An option is empty. Give each a name.")
         if len(option) > OPTION_LENGTH:
             advice = "Give it a short name, and describe it in the question."

@@ -17,7 +17,8 @@ _LABELLED = (
 _LABEL = re.compile(_LABELLED % "choice", re.IGNORECASE)
 _ARGUMENT = re.compile(_LABELLED % "(?P<side>for|against)", re.IGNORECASE)
 _WRAPPING = "[*_`\"'“” ]{0,6}"
-_CLOSED = rf"{_WRAPPING}[\]】]"
+_CLOSED = rf"{_WRAPPING}(?:[,;.，。]{_WRAPPING})?[\]】]"
+_STRAY = "*_`\"'“”‘’ ,;:，、；："
 _SET_OFF = r"[*_`\"'”]{0,4}(?=[ \t\r]*+(?:\n|$|[.:](?:\s|$)|[–—]|- ))"
 _GOES_ON = re.compile(r"[*_` ]*+(?:[?/]|(?:or|and|is|was|would|could|might|seems|if)\b)")
 
@@ -76,10 +77,16 @@ def without_choice(text: str) -> str:
     return re.sub(r"(?im)^[*_`# ]{0,6}\[CHOICE: .{1,300}\][*_` ]{0,4}$\n?", "", text).strip()
 
 
+def bare_name(option: str) -> str:
+    """Punctuation around a name is no part of it, unlike that of ".NET", "C++" or "C#"."""
+    return option.lstrip(_STRAY).rstrip(f"{_STRAY}.!?。！？")
+
+
 def _option_after(label: re.Match[str], names: list[str]) -> tuple[str | None, int]:
     ending = _CLOSED if label["bracket"] and not label["label_closed"] else _SET_OFF
-    for name in names:
-        words = r"\s+".join(map(re.escape, name.split()))
+    bare = [(name, short) for name in names if (short := bare_name(name)) and short != name]
+    for name, spelling in [*zip(names, names, strict=True), *bare]:
+        words = r"\s+".join(map(re.escape, spelling.split()))
         if found := re.compile(f"{_WRAPPING}{words}{ending}", re.IGNORECASE).match(label.string, label.end()):
             return name, found.end()
     return None, label.end()

@@ -132,3 +132,21 @@ def test_a_choice_is_an_option_named_in_full(form):
 )
 def test_a_choice_is_never_guessed(text):
     assert read_choice(text, OPTIONS, ["End with [CHOICE: Redis] - as agreed"]) is None
+
+
+@pytest.mark.parametrize(
+    ("options", "named", "option"),
+    [
+        (["REST,", "gRPC,", "GraphQL"], "REST", "REST,"),
+        (["REST,", "gRPC,"], "REST,", "REST,"),
+        (["'Keep it.'", "Move it!"], "keep it", "'Keep it.'"),
+        (["REST", "gRPC"], "gRPC.", "gRPC"),
+        (["C++,", "C#,", "C,"], "C", "C,"),
+        (["C++", "C#"], "C", None),
+        (["REST,", "gRPC,"], "REST, gRPC", None),
+        (["REST,", "gRPC,"], "REST?", None),
+    ],
+)
+def test_stray_punctuation_is_no_part_of_an_option(options, named, option):
+    chosen = read_choice(f"[CHOICE: {named}] - it is known", options)
+    assert (chosen and chosen.option) == option
