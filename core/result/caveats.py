@@ -41,7 +41,7 @@ def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
             sentences.append(f"Opposed by {listed(against)}.")
         usual = votes_needed(setup.rules.threshold, verdict.voters)
         if not verdict.vote_passed and not verdict.blocks and usual < verdict.needs > verdict.support:
-            why = "a critical voter objects or is missing"
+            why = why_more_votes(discussion)
             sentences.append(f"It needs {verdict.needs} votes, not {usual}, while {why}.")
         sentences += [f"{turn.expert}: {note}." for turn in round_.turns if (note := source_note(turn))]
         later = (task for vote in round_.votes.values() for task in vote.children if task.has_a_voice)
@@ -61,6 +61,11 @@ def caveats(discussion: Discussion, verdict: Verdict) -> list[str]:
     if setup.claimed:
         sentences.append(f"The imported file claims: {setup.claimed.rstrip('.')}.")
     return sentences
+
+
+def why_more_votes(discussion: Discussion) -> str:
+    critical = " or ".join(voter for voter in discussion.voters if is_critical(discussion, voter))
+    return f"a critical voter ({critical}) objects or is missing"
 
 
 def _on_the_evidence(discussion: Discussion) -> list[str]:

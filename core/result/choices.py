@@ -38,15 +38,28 @@ class FirstChoices(NamedTuple):
             task.expert for task in self.asked if not task.answer and (task.failures or task.closed)
         ]:
             sentences.append(f"No choice came from {listed(unheard)}.")
-        most = [each.option for each in self.tallies if len(each.choosers) == len(self.tallies[0].choosers)]
+        most = self._most_chosen
         if self.proposed and self.proposed not in most:
             chosen = listed([*map(option_name, most)])
             sentences.append(
                 f"The lead proposes {self.proposal_name}, although {chosen} had the most choices."
             )
         elif self.proposed:
-            sentences.append(f"The lead proposes {self.proposal_name}.")
+            sentences.append(self.broken_tie or f"The lead proposes {self.proposal_name}.")
         return sentences
+
+    @property
+    def broken_tie(self) -> str:
+        """The sentence is empty unless the lead proposes one of several options with the most choices."""
+        most = self._most_chosen
+        if self.proposed not in most or len(most) == 1 or not self.tallies[0].choosers:
+            return ""
+        others = listed([option_name(each) for each in most if each != self.proposed])
+        return f"The lead proposes {self.proposal_name}, and so breaks its tie with {others}."
+
+    @property
+    def _most_chosen(self) -> list[str]:
+        return [each.option for each in self.tallies if len(each.choosers) == len(self.tallies[0].choosers)]
 
     @property
     def proposal_name(self) -> str:

@@ -28,6 +28,8 @@ _TO_THE_REVIEWERS = re.compile(r"respon|answer|repl|reviewer|feedback|address|ob
 _NAMED_ITEM = re.compile(
     r"^(?:[-*+]|\d{1,2}[.)]) +\*\*([^*\n]{1,200}?)[:.]?\*\*(.*(?:\n +\S.*)*)\n?", re.MULTILINE
 )
+_SENTENCE_GAP = re.compile(r"(?<=[.!?])\s+")
+_BUT = re.compile(r"^(?:but|however)[:,]? +", re.IGNORECASE)
 _LOOSE_END = re.compile(
     r"(?:[\s,;:(–—-]+(?:a|an|the|and|or|of|to|for|in|on|at|by|with|from|that|which|our|is|are|as|if|but)?)+$"
 )
@@ -69,10 +71,17 @@ def record_of(result: Result) -> DecisionRecord:
     outcome, alternatives, risks = ("\n\n".join(each).strip() for each in kept.values())
     own_name = _name_of_the_proposal(result, heading)
     options, chosen = _weighed(result, own_name)
+    said_above = "\n".join([risks, *(voice.reason for voice in result.votes.against)])
+    options = [
+        each._replace(bad=_first_few(_unsaid(each.bad, said_above if each.name == chosen else "")))
+        for each in options
+    ]
     by_name = {each.name.casefold(): each for each in options}
     for name, account in _NAMED_ITEM.findall(alternatives):
         weighed = by_name.get(name.casefold()) or WeighedOption(one_line(name), [], [])
-        by_name[name.casefold()] = weighed._replace(account=whole_sentences(remark(account, 2000), 2000))
+        sentences = _SENTENCE_GAP.split(whole_sentences(remark(account, 2000), 2000))
+        new = " ".join(_unsaid(sentences, "\n".join([*weighed.good, *weighed.bad])))
+        by_name[name.casefold()] = weighed._replace(account=_BUT.sub("", new))
     options = list(by_name.values())
     title = _title(result, own_name, chosen)
     return DecisionRecord(title, chosen, options, outcome, _NAMED_ITEM.sub("", alternatives).strip(), risks)
@@ -99,8 +108,7 @@ def _weighed(result: Result, own_name: str) -> tuple[list[WeighedOption], str]:
     if not result.proposal or (choices and choices.proposed is None):
         return options, own_name
     good = [voice.reason for voice in result.votes.in_favour if voice.position == "SUPPORT"]
-    bad = [voice.reason for voice in result.votes.against]
-    return [*options, WeighedOption(own_name, _first_few(good), _first_few(bad))], own_name
+    return [*options, WeighedOption(own_name, _first_few(good), [])], own_name
 
 
 def _argued(option: str, result: Result, choices: FirstChoices) -> WeighedOption:
@@ -111,12 +119,21 @@ def _argued(option: str, result: Result, choices: FirstChoices) -> WeighedOption
     said = (read_arguments(answer.text, result.discussion.setup.options) for answer in answers)
     arguments = [each for each in chain.from_iterable(said) if each.option == option]
     reasons = [answer.reason for answer in answers if answer.choice == option]
-    opposed = [voice.reason for voice in result.votes.against if choices.proposed == option]
     return WeighedOption(
         option,
         _first_few([*reasons, *(each.sentence for each in arguments if each.is_for)]),
-        _first_few([*opposed, *(each.sentence for each in reversed(arguments) if not each.is_for)]),
+        [each.sentence for each in reversed(arguments) if not each.is_for],
     )
+
+
+def _unsaid(sentences: list[str], said: str) -> list[str]:
+    """Only a whole sentence in the same words is a repeat, since one "not" makes it another."""
+    known = {_words(part) for line in said.split("\n") for part in (line, *_SENTENCE_GAP.split(line))}
+    return [each for each in sentences if _words(each) not in known]
+
+
+def _words(sentence: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+|[<>]", _BUT.sub("", sentence).casefold()))
 
 
 def _first_few(sentences: list[str]) -> list[str]:
@@ -145,7 +162,7 @@ def _topic(question: str, name: str) -> str:
     """It is a text's heading, else the first sentence that asks something, else the first of all."""
     if heading := _HEADING.fullmatch(question.lstrip().partition("\n")[0].rstrip()):
         return _shortened(_plain(heading[1] or heading[2]))
-    sentences = re.split(r"(?<=[.!?])\s+", " ".join(paragraphs(question)))
+    sentences = _SENTENCE_GAP.split(" ".join(paragraphs(question)))
     asking = next((each for each in sentences if each.endswith("?")), sentences[0])
     return _shortened(_plain(asking)) or f"Decision {name}"
 

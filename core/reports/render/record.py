@@ -14,6 +14,9 @@ from allheard.core.text import count
 
 # These limitations are about the evidence. The others tell how the run went, which a record can do without.
 _ON_THE_EVIDENCE = ("E201", "E202", "E203", "E401", "E402")
+_SEARCHED = 20_000
+_CAPITALIZED = re.compile(r"(?:A|[A-Z][a-z]+)(?=[ ,'’-])")
+_NAME_IN_A_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _ORDINARY_OPENING = re.compile(
     r"(?:It|Its|The|This|That|These|There|They|An?|We|Our|You|No|Each|Every|All|One|Too|Not|Most|Only)\b"
 )
@@ -32,7 +35,8 @@ def decision_record(result: Result, full: bool) -> d.ReportDocument:
         "date": _day(decided.at if decided else discussion.started),
         "consulted": ", ".join(seats),
     }
-    weighed = [chapter for option in record.options for chapter in _pros_and_cons(option)]
+    names = _names(result, record)
+    weighed = [chapter for option in record.options for chapter in _pros_and_cons(option, names)]
     blocks = [
         d.Chapter("Context and Problem Statement", _context(result, full)),
         *_chapter("Considered Options", _considered(result, record)),
@@ -41,7 +45,13 @@ def decision_record(result: Result, full: bool) -> d.ReportDocument:
         d.Chapter("More Information", _more(result)),
         *(appendix.sections(result) if full else []),
     ]
-    return d.ReportDocument(record.title, blocks, front_matter)
+    title = f"Rejected: {record.title}" if _is_rejected(result, record) else record.title
+    return d.ReportDocument(title, blocks, front_matter)
+
+
+def _is_rejected(result: Result, record: DecisionRecord) -> bool:
+    decided = result.discussion.decision
+    return bool(record.chosen and decided and decided.choice == "reject")
 
 
 def _context(result: Result, full: bool) -> list[d.Element]:
@@ -67,7 +77,8 @@ def _outcome(result: Result, record: DecisionRecord) -> list[d.Element]:
         blocks.append(d.Paragraph("There is no outcome yet: the lead has not written a proposal."))
     # The line above has said what the user decided, and which option it is.
     said = result.caveats[bool(decided and record.chosen) :]
-    said = [each for each in said if each != f"The lead proposes {record.chosen}."]
+    tie = result.choices.broken_tie if result.choices else ""
+    said = [each for each in said if each not in (f"The lead proposes {record.chosen}.", tie)]
     conditions = [
         point for point in result.points if point.kind == "condition" and point.standing != "not raised again"
     ]
@@ -75,9 +86,16 @@ def _outcome(result: Result, record: DecisionRecord) -> list[d.Element]:
     for key, title, items in result.sections:
         consequences += d.bullets(title, [*map(d.phrase_of, items)]) if key == "findings" else []
     dissent = _bullets([*map(votes.voice_line, result.votes.against)])
+    proposal = _passage(record.outcome)
+    if tie:
+        blocks.append(d.Paragraph(f"{tie}{' Its reasons follow.' if proposal else ''}"))
+    if _is_rejected(result, record):
+        proposal = [d.Paragraph("The lead had proposed this:"), d.Quote(record.outcome)] if proposal else []
+        foreseen = " Had it been accepted, these would have applied:" if consequences else ""
+        consequences.insert(0, d.Paragraph(f"None, since the proposal was rejected.{foreseen}"))
     return [
         *blocks,
-        *_passage(record.outcome),
+        *proposal,
         d.Paragraph((d.Strong("The panel's verdict."), " ", " ".join([result.headline, *said]))),
         d.Chapter(
             "Consequences", consequences or [d.Paragraph("The panel named no risk and set no condition.")]
@@ -86,13 +104,29 @@ def _outcome(result: Result, record: DecisionRecord) -> list[d.Element]:
     ]
 
 
-def _pros_and_cons(option: WeighedOption) -> list[d.Element]:
-    sides = [
-        *(_because("Good,", each) for each in option.good),
-        *(_because("Bad,", each) for each in option.bad),
+def _names(result: Result, record: DecisionRecord) -> set[str]:
+    """A word is a name if an option has it, or if anyone wrote it with a capital within a sentence."""
+    discussion = result.discussion
+    texts = [
+        discussion.setup.question,
+        *(task.answer.text for task in discussion.tasks.values() if task.answer),
     ]
-    weighed = [_because("Neutral,", option.account)] if option.account else []
-    return _chapter(option.name, _bullets([*sides, *weighed]))
+    options = [each.name for each in record.options if each.name != record.title]
+    return {
+        *(name for text in texts for name in _NAME_IN_A_SENTENCE.findall(text[:_SEARCHED])),
+        *re.findall(r"\w+", " ".join([*discussion.setup.options, *options])),
+    }
+
+
+def _pros_and_cons(option: WeighedOption, names: set[str]) -> list[d.Element]:
+    sides = {"Good,": option.good, "Bad,": option.bad, "Neutral,": [option.account] if option.account else []}
+    lines = [_because(side, _as_a_clause(each, names)) for side, said in sides.items() for each in said]
+    return _chapter(option.name, _bullets(lines))
+
+
+def _as_a_clause(sentence: str, names: set[str]) -> str:
+    first = _CAPITALIZED.match(sentence)
+    return sentence[0].lower() + sentence[1:] if first and first[0] not in names else sentence
 
 
 def _more(result: Result) -> list[d.Element]:

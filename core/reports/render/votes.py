@@ -10,6 +10,7 @@ from allheard.core.discussion.tasks import Task
 from allheard.core.discussion.wording import POSITION_WORDS, heard, latest_votes, source_note, verdict_line
 from allheard.core.recovery.catalog import explain
 from allheard.core.reports.render import document as d
+from allheard.core.result.caveats import why_more_votes
 from allheard.core.result.prose import reason_of
 from allheard.core.result.result import Result
 from allheard.core.result.sections import remark_on
@@ -103,7 +104,7 @@ def tally(result: Result) -> d.Chapter:
     rules = discussion.setup.rules
     threshold = f"{verdict.needs} of {verdict.voters} ({verdict.threshold:.0%}"
     if verdict.threshold > rules.threshold:
-        threshold += f", raised from {rules.threshold:.0%} since a critical voter objects or is missing"
+        threshold += f", raised from {rules.threshold:.0%} since {why_more_votes(discussion)}"
     strict = "; conditions count against" if discussion.setup.strict else ""
     rows: list[tuple[str, d.Phrase]] = [
         ("Heard", heard(verdict).removeprefix("heard ")),

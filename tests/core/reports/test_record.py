@@ -7,7 +7,7 @@ import pytest
 from allheard.core.discussion.commands import Decide
 from allheard.core.reports.render import render
 from tests.support.model_server import vote
-from tests.support.virtual import World, fail, virtual
+from tests.support.virtual import World, fail, settings_for, virtual
 
 QUESTION = "Our jobs are lost when a worker dies, about twice a week. Which queue should the shop use?"
 PROPOSAL = """# Keep jobs in Postgres
@@ -108,6 +108,41 @@ async def test_a_record_names_the_dissent_and_whoever_stayed_unheard():
     assert "status: rejected" in record and "Rejected option:" in record
     assert "coder, **objection**: It loses jobs." in below("Dissent", record)
     assert "- security: **not heard** (" in record
+
+
+@virtual
+async def test_a_rejected_proposal_is_not_recorded_as_if_it_applied():
+    world = await decided_world()
+    record = render(await world.do(Decide("reject", "We go with Redis")), "adr")
+
+    assert headings(record)[0] == "# Rejected: Keep jobs in Postgres"
+    assert "The lead had proposed this:\n\n> Move the queue" in record
+    assert below("Consequences", record).startswith("None, since the proposal was rejected. Had it been")
+
+
+@virtual
+async def test_a_record_says_each_thing_once_and_who_broke_a_tie():
+    world = World()
+    against = "[AGAINST: Postgres] - Polling loads the database.\n[AGAINST: Redis] - Failover loses jobs.\n"
+    proposal = PROPOSAL.replace("it is fast, but it loses jobs.", "Clients abound. But: Failover loses jobs.")
+    world.script("architect", f"{against}[CHOICE: Postgres] - Postgres is here", proposal)
+    world.script("coder", "[CHOICE: Postgres] - Django has it, and we use Django", vote())
+    world.script("reviewer", "[CHOICE: Redis] - Clients abound", vote("CONCERN", "Nobody has tested it"))
+    world.script("security", "[CHOICE: Redis] - Clients abound", vote())
+    record = render(await world.ask(QUESTION, options=["Redis,", "Postgres"], rounds=1), "adr")
+
+    assert below("Redis", record) == "- Good, because clients abound.\n- Bad, because failover loses jobs."
+    assert "because Postgres is here" in record and "because Django has it" in record
+    assert record.count("olling loads") == record.count("obody has tested") == record.count("its tie") == 1
+    assert "The lead proposes Postgres, and so breaks its tie with Redis. Its reasons follow." in record
+
+
+@virtual
+async def test_a_raised_threshold_names_the_critical_voters():
+    world = World(settings_for(("architect", "coder", "reviewer", "security", "tester")))
+    world.script("security", vote("OBJECTION", "It leaks"))
+    report = render(await world.ask(QUESTION, rounds=1), "md")
+    assert "It needs 4 votes, not 3, while a critical voter (security) objects or is missing." in report
 
 
 @pytest.mark.parametrize(
