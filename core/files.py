@@ -47,12 +47,12 @@ def replacing(path: Path, *, suffix: str = "", new_mode: int = 0o600) -> Iterato
         draft.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """A new file is private to the user, and a link is followed. It raises `OSError`."""
+def write_whole(path: Path, content: bytes, *, new_mode: int = 0o600) -> None:
+    """A new file is private to the user by default, and a link is followed. It raises `OSError`."""
     if path.exists() and not path.is_file():
         path.write_bytes(content)  # A device or a pipe is written to, never replaced.
         return
-    with replacing(Path(os.path.realpath(path))) as draft:
+    with replacing(Path(os.path.realpath(path)), new_mode=new_mode) as draft:
         draft.write_bytes(content)
 
 

@@ -99,6 +99,17 @@ def _as_flag(option: Option) -> Callable[[Any], Any]:
     )
 
 
+def _id_of(ctx: click.Context, _: click.Parameter, name: str) -> str:
+    """`last` is the discussion at the top of `allheard list`."""
+    if ctx.resilient_parsing or name != "last":
+        return name
+    from allheard.tui.cli.running import with_engine
+
+    if not (latest := with_engine(lambda engine: engine.history.summaries(limit=1))):
+        raise InputError('There is no discussion yet. Start one with `allheard ask "QUESTION"`.')
+    return latest[0].id
+
+
 def of_a_discussion(mode: str) -> Callable[[Any], Any]:
     return together(*map(_as_flag, offered(mode=mode)), dry_run, headless)
 
@@ -109,6 +120,9 @@ dry_run: Callable[[Any], Any] = click.option(
 )
 headless: Callable[[Any], Any] = together(plain, common)
 discussion_id: Callable[[Any], Any] = click.argument(
+    "name", metavar="ID", callback=_id_of, shell_complete=completing.discussions
+)
+exact_discussion_id: Callable[[Any], Any] = click.argument(
     "name", metavar="ID", shell_complete=completing.discussions
 )
 turn_id: Callable[[Any], Any] = click.argument("turn", shell_complete=completing.turns)

@@ -10,7 +10,7 @@ from allheard.tui.cli.terminal import confirmed, may_prompt
 
 
 @click.command()
-@options.discussion_id
+@options.exact_discussion_id
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @options.common
 def delete(name: str, yes: bool) -> int:

@@ -1,5 +1,7 @@
 """This is `allheard show`."""
 
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from allheard.tui.cli.options import invocation
 from allheard.tui.cli.output import json_text, say, tell
 from allheard.tui.saving import is_folder, save_record, save_report
 
+_RECORD_FOLDER = re.compile(r"\b(?:adrs?|decisions|records)$", re.IGNORECASE)
 _BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json", ".sarif": "sarif"}
 
 
@@ -29,7 +32,7 @@ _BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json", ".sarif": "sarif
     "file",
     type=click.Path(readable=False),
     metavar="FILE",
-    help="Write it to this file, whole or not at all. In a folder, a decision record takes the next number.",
+    help="Write it to this file, whole or not at all. In a folder, it adds or updates a decision record.",
 )
 @options.common
 def show(name: str, form: Any, full: bool, file: str | None) -> None:
@@ -40,7 +43,7 @@ def show(name: str, form: Any, full: bool, file: str | None) -> None:
     if invocation().as_json and form not in (None, "json"):
         raise InputError(f"Give either --json or --format {form}, not both.")
     discussion = with_engine(lambda engine: engine.load(name))
-    if file and is_folder(file) and form in (None, "adr") and not invocation().as_json:
+    if file and _is_for_records(file, form) and not invocation().as_json:
         tell(f"Wrote {save_record(invocation().home, Path(file), discussion, full=full)}.")
         return
     form = "json" if invocation().as_json else form or _BY_SUFFIX.get(Path(file or "").suffix.lower(), "md")
@@ -53,5 +56,12 @@ def show(name: str, form: Any, full: bool, file: str | None) -> None:
     if file in (None, "-", "/dev/stdout"):
         say(report)
     else:
-        save_report(invocation().home, Path(file), report)
+        save_report(invocation().home, Path(file), report, to_commit=form == "adr")
         tell(f"Wrote {file}.")
+
+
+def _is_for_records(file: str, form: str | None) -> bool:
+    """Without a format, a new name such as `report` stays a file, and `docs/decisions` is a folder."""
+    if form is None and not (file.endswith(("/", os.sep)) or os.path.isdir(file)):
+        return is_folder(file) and bool(_RECORD_FOLDER.search(Path(file).name))
+    return form in (None, "adr") and is_folder(file)

@@ -72,5 +72,5 @@ class Export(AskLine):
             path = await asyncio.to_thread(save_record, home, path, own_copy, full=full)
         else:
             report = await asyncio.to_thread(render, own_copy, form, full=full)
-            await asyncio.to_thread(save_report, home, path, report)
+            await asyncio.to_thread(save_report, home, path, report, to_commit=form == "adr")
         self.app.notify(f"Wrote {path}.")
