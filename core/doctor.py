@@ -5,6 +5,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from allheard.core.errors import AllheardError, InputError
 from allheard.core.home import Home
 from allheard.core.limits import MB
 from allheard.core.providers.base import Provider, Request, Stream
+from allheard.core.providers.traits import traits_of
 from allheard.core.recovery.catalog import explain
 from allheard.core.recovery.faults import Fault, FaultError
 from allheard.core.recovery.policy import RULES
@@ -98,6 +100,21 @@ def _panels(settings: Settings) -> list[Check]:
                 Check(f"panel {name}", True, f"A lead and {count(len(voters), 'voter')}. {note}".strip())
             )
     return checks
+
+
+def effort_remark(settings: Settings, model: str, effort: Effort | None) -> str:
+    """It says why this effort will not work as set, without a call. It is empty where it will."""
+    if effort is None:
+        return ""
+    name = model.partition("/")[2]
+    if (traits := traits_of(name)).efforts:
+        return "" if effort in traits.efforts else f"{model} has no effort {effort}, and gets its nearest."
+    with suppress(FaultError):
+        if model != HUMAN and Pool(settings, {}).route(model).provider.reasons(name):
+            return ""
+    if traits.maker or model == HUMAN:
+        return f"{model} takes no effort, so {effort} has no effect."
+    return f"{model} is not known to take an effort, so {effort} may have no effect."
 
 
 async def try_experts(settings: Settings, names: Iterable[str]) -> list[Check]:

@@ -180,7 +180,7 @@ class Options:
         "--option NAME",
         "An option to choose from: give two or more. Everyone first chooses alone.",
         mode="ask",
-        hint='between options, such as: Redis Postgres "Amazon SQS"',
+        hint="between options, such as: Redis, Postgres, Amazon SQS",
         for_agents="Two or more options, by short names. Each expert first chooses one alone.",
     )
     folder: str | Path | None = None

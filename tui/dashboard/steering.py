@@ -3,6 +3,7 @@
 from textual.content import Content
 
 from allheard.core.errors import InputError
+from allheard.core.result.result import Result
 from allheard.core.surface import Finding, Task, commands, dollars
 from allheard.core.text import one_line
 from allheard.tui.dashboard import signs
@@ -78,7 +79,8 @@ async def decide(sender: Sender) -> None:
     earlier = sender.result.discussion.decision
     await AskLine(
         "Your decision",
-        f"{sender.result.headline}\nYours is stored beside it, and never replaces it.",
+        f"{_at_stake(sender.result)}\n\n{sender.result.headline}\n"
+        "Yours is stored beside that verdict, and never replaces it.",
         value=earlier.reason if earlier else "",
         placeholder="Reason (optional)",
         choice=Choice(
@@ -86,6 +88,20 @@ async def decide(sender: Sender) -> None:
         ),
         submit=send,
     ).over(sender.screen)
+
+
+def _at_stake(result: Result) -> str:
+    setup = result.discussion.setup
+    if setup.mode == "review":
+        return (
+            f"You accept or reject the {'change' if setup.change else 'text'}: {one_line(setup.title, 140)}"
+        )
+    if not result.proposal:
+        return f"The lead has proposed nothing. The question: {one_line(setup.title, 140)}"
+    words = one_line(result.recommendation, 200)
+    if result.choices and result.choices.proposed:
+        return f"You accept or reject {one_line(result.choices.proposal_name)}, as the lead proposes: {words}"
+    return f"You accept or reject the lead's proposal: {words}"
 
 
 async def ask_side(sender: Sender, about: Task | Finding | None) -> str | None:

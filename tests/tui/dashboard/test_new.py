@@ -4,7 +4,7 @@ import pytest
 from textual.events import Key, Paste
 
 from allheard.core import Brief, InputError
-from allheard.tui.dashboard.screens.new.entries import Entries, load_entries
+from allheard.tui.dashboard.screens.new.entries import Entries, keep_brief, load_entries
 from tests.support.screens import assert_snapshot, shown, until_shown, until_true
 
 
@@ -162,3 +162,29 @@ async def test_a_paste_that_needs_a_scroll_bar_can_be_undone(lab):
         await until_shown(pilot, "pasted")
         await pilot.press("ctrl+z")
         await until_shown(pilot, "New discussion", without=["pasted"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "options"),
+    [
+        ("REST, gRPC,GraphQL, ", ["REST", "gRPC", "GraphQL"]),
+        ("Don't move, Amazon SQS", ["Don't move", "Amazon SQS"]),
+        ('"Yes, now", a 5" disk', ["Yes, now", 'a 5" disk']),
+        ('Redis "Yes, now"', ["Redis", "Yes, now"]),
+    ],
+)
+async def test_commas_divide_the_options_and_a_brief_keeps_them(lab, typed, options):
+    brief = Entries(question="Which?", options=typed).brief(None)
+    assert brief.options == options
+    await keep_brief(lab.engine, brief)
+    assert (await load_entries(lab.engine, brief)).brief(None).options == options
+
+
+async def test_options_are_listed_as_they_are_typed_and_one_key_starts(lab):
+    async with lab.dashboard() as pilot:
+        await open_form(pilot)
+        assert "Independent" in shown(pilot.app)
+        await fill_in(pilot, question="Which?", options="REST, gRPC")
+        await until_shown(pilot, "2 options: REST · gRPC", without=["Independent"])
+        await fill_in(pilot, options=", Plain SQL")
+        assert (await started(pilot, lab)).setup.options == ("REST", "gRPC", "Plain SQL")

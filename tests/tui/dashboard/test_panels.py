@@ -3,7 +3,9 @@
 import pytest
 
 from allheard.core import connect
+from allheard.core.doctor import effort_remark
 from allheard.core.settings import load
+from allheard.core.settings.schema import Settings
 from allheard.tui.dashboard.app import Dashboard
 from tests.support.model_server import case
 from tests.support.screens import until_shown
@@ -34,7 +36,7 @@ async def test_a_panel_is_changed_tried_and_asked_without_any_toml(pilot, server
     await choose(pilot, "enter", "Choose a model for coder", "work gem")
     await choose(pilot, "s", "Stand-ins for coder", "work qwe")
     await choose(pilot, "e", "Effort of coder", "low")
-    await until_shown(pilot, "work/gemma3", "effort low", "Stand-ins: work/qwen3")
+    await until_shown(pilot, "work/gemma3", "effort low", "low may have no effect", "Stand-ins: work/qwen3")
     assert server.calls() == []
 
     server.script("qwen3", case("openai-insufficient-quota"))
@@ -43,9 +45,11 @@ async def test_a_panel_is_changed_tried_and_asked_without_any_toml(pilot, server
     await choose(pilot, "a", "Choose a role", "performance")
     await until_shown(pilot, "Choose a model for performance")
     pilot.app.screen.field.value = "work/own"
+    await until_shown(pilot, "work/own  not in the list")
     await pilot.press("enter")
     await until_shown(pilot, "5 seats")
-    await pilot.press("j", "x")
+    await until_shown(pilot, "▸ votes  performance", "work does not list own")
+    await pilot.press("k", "k", "x")
     await until_shown(pilot, "reviewer is removed")
     await pilot.press("x", "u", "escape")
     await until_shown(pilot, "No discussions yet")
@@ -92,3 +96,18 @@ async def test_a_path_completes_in_the_form(pilot, tmp_path, monkeypatch):
     await until_shown(pilot, "incidents.txt")
     await pilot.press("right")
     assert field.value == "incidents.txt"
+
+
+@pytest.mark.parametrize(
+    ("model", "effort", "remark"),
+    [
+        ("work/gpt-4o", "high", "work/gpt-4o takes no effort, so high has no effect."),
+        ("human", "high", "human takes no effort, so high has no effect."),
+        ("work/gpt-5", "max", "work/gpt-5 has no effort max, and gets its nearest."),
+        ("gone/x", "low", "gone/x is not known to take an effort, so low may have no effect."),
+        ("work/gpt-5", "high", ""),
+        ("work/gpt-4o", None, ""),
+    ],
+)
+def test_an_effort_that_will_not_work_as_set_gets_a_remark(model, effort, remark):
+    assert effort_remark(Settings(), model, effort) == remark

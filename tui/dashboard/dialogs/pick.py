@@ -55,7 +55,7 @@ class Pick(Dialog[Value]):
         message: str = "",
         *,
         rows: Callable[[str], Sequence[Candidate[Value]] | Awaitable[Sequence[Candidate[Value]]]],
-        placeholder: str = "",
+        placeholder: str = "Type to narrow the list.",
         nothing: str = "Nothing matches.",
         typed: str = "",
         marked: int = 0,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from textual import on, work
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.widgets import TextArea
+from textual.widgets import Input, TextArea
 
 from allheard.core.errors import AllheardError
 from allheard.core.surface import Draft, History
@@ -40,6 +40,11 @@ class _Form(Dialog[Entered]):
     @property
     def _chosen(self) -> str | None:
         return self._choice.value if self._choice else None
+
+    @on(Choice.Changed)
+    @on(Input.Changed)
+    def _drop_the_complaint(self) -> None:
+        self.complain("")
 
     async def _accepted(self, reply: Entered) -> bool:
         if self._choice and reply.choice is None:

@@ -4,6 +4,7 @@ from itertools import zip_longest
 
 from textual.content import Content
 
+from allheard.core.text import listed
 from allheard.tui.dashboard.reading.page import MUTED
 
 _GAP = Content("  ")
@@ -22,6 +23,8 @@ def table_lines(rows: list[list[Content]], width: int) -> list[Content]:
             return [*titles, rule, *(line for row in body for line in _row(row, widths))]
     if not body:
         return _GAP.join(header).wrap(width)
+    if {cell.plain for row in body for cell in row[1:]} - {""} == {"●"}:
+        return _marked_by_column(header, body).wrap(width)
     records = (
         Content("\n").join(
             name.stylize("bold") + ": " + cell for name, cell in zip(header, row, strict=True) if cell
@@ -29,6 +32,14 @@ def table_lines(rows: list[list[Content]], width: int) -> list[Content]:
         for row in body
     )
     return Content("\n\n").join(records).wrap(width)
+
+
+def _marked_by_column(header: list[Content], body: list[list[Content]]) -> Content:
+    """A grid of marks says no more than which rows each column has."""
+    return Content("\n").join(
+        name.stylize("bold") + ": " + (listed([row[0].plain for row in body if row[at]]) or "nobody")
+        for at, name in enumerate(header[1:], 1)
+    )
 
 
 def _row(cells: list[Content], widths: list[int]) -> list[Content]:

@@ -84,10 +84,11 @@ class Positions(Pane):
             rows.append(_GridRow("seat", name))
             if any(self._label(name, number) for number in self._shown):
                 rows.append(_GridRow("labels", name))
-        others = [
-            key for key, task in discussion.tasks.items() if not task.is_turn and task.kind.asks != "source"
-        ]
-        for title, places in (("Also asked", others), ("Sources", list(self._scene.sources))):
+        groups: dict[str, list[str]] = {"First choices": [], "Also asked": []}
+        for key, task in discussion.tasks.items():
+            if not task.is_turn and task.kind.asks != "source":
+                groups["First choices" if task.kind.purpose == "choice" else "Also asked"].append(key)
+        for title, places in (*groups.items(), ("Sources", list(self._scene.sources))):
             if places:
                 rows += [_GridRow("title", title), *(_GridRow("other", place) for place in places)]
         return rows
@@ -203,6 +204,11 @@ class Positions(Pane):
     def _other(self, place: str) -> Content:
         task, source = self._scene.discussion.tasks.get(place), self._scene.sources.get(place)
         name = f"S{source.number} {source.name}" if source else task.label if task else ""
+        if task and task.kind.purpose == "choice":  # The title above it says the rest.
+            sign, style = self._scene.sign(task).textual
+            who = cell(one_line(task.expert), self._name_width - 1)
+            line = Content.assemble(who, " ", cell(sign, self.room - self._name_width - 1, style))
+            return self.with_cursor(line) if place == self._place else line
         if source and source.text is not None:
             state = f"grade {source.grade.letter}" if source.grade else size(byte_count(source.text)), MUTED
         else:

@@ -20,3 +20,16 @@ async def test_the_grid_shows_who_chose_what_and_the_record_takes_a_number(
         await pilot.press("w", "right", "right", "enter")
         await until_shown(pilot, "Wrote")
     assert [path.name for path in (tmp_path / "docs/adr").iterdir()] == ["0001-keep-jobs-in-postgres.md"]
+
+
+async def test_a_narrow_screen_lists_the_choosers_and_the_decision_names_the_option(engine, server, opened):
+    script_a_choice(server)
+    name = (await engine.ask("Which queue?", options=[*OPTIONS, "Amazon SQS", "RabbitMQ"])).id
+    async with opened(engine, name, size=(80, 24)) as pilot:
+        await pilot.press("5")
+        await until_shown(pilot, "Redis: coder, reviewer and security", "RabbitMQ: nobody", "6 Diff")
+        assert re.search(r"architect +◇ Postgres", shown(pilot.app))
+        await pilot.press("d", "enter")
+        await until_shown(pilot, "You accept or reject Postgres", "Choose one")
+        await pilot.press("right")
+        await until_shown(pilot, "● accept", without=["Choose one"])

@@ -37,8 +37,6 @@ def top_line(scene: Scene, width: int) -> Content:
 
 def tabs(scene: Scene, cursor: Cursor, width: int) -> Content:
     current, names = cursor.view, {view: view.capitalize() for view in VIEWS}
-    if not (scene.is_review or current == "diff" or len(scene.discussion.rounds) > 1):
-        del names["diff"]
     if scene.is_review:
         names["diff"] = "Change"
         if scene.findings and cursor.place not in scene.discussion.tasks:
@@ -52,7 +50,6 @@ def tabs(scene: Scene, cursor: Cursor, width: int) -> Content:
                 (names[view], "bold underline") if view == current else (names[view] * others_named, MUTED),
             ).stylize(Style.from_meta({"view": view}))
             for number, view in enumerate(VIEWS, 1)
-            if view in names
         )
 
     ways = line("  ", True), line(" ", True), line("  ", False)

@@ -39,7 +39,7 @@ class Entries(dict[str, str]):
         return {
             name: self[name]
             for name, option in FIELDS.items()
-            if option.hint and name not in ("models", "about")
+            if option.hint and name not in ("models", "about", "options")
         }
 
     @property
@@ -52,6 +52,8 @@ class Entries(dict[str, str]):
             return name == "panel" or self["panel"] == OWN_SEATS
         if name in ("staged", "exclude", "only"):
             return bool(self[name] or self["diff"] or (self["files"] and name != "staged"))
+        if name == "independent" and self["options"].strip():  # To choose, everyone answers alone anyway.
+            return False
         return FIELDS[name].mode in (None, self["mode"])
 
     def brief(self, given: Brief | None) -> Brief:
@@ -71,6 +73,8 @@ class Entries(dict[str, str]):
         match option.name:
             case "models":
                 return self.seats
+            case "options":
+                return _option_names(typed)
             case "urls":
                 return typed.split()
             case "tools":
@@ -83,6 +87,8 @@ class Entries(dict[str, str]):
 
 
 def _typed(option: Option, value: Any) -> str:
+    if option.name == "options":
+        return ", ".join('"{}"'.format(e.replace('"', '""')) if re.search('[,"]', e) else e for e in value)
     if option.kind is tuple:
         return " ".join(value) if option.name in ("urls", "tools") else shlex.join(map(str, value))
     if isinstance(value, bool):
@@ -170,6 +176,16 @@ def _words(line: str, field: str) -> list[str]:
         raise InputError(
             f"A quote under {field.capitalize()} is not closed. Put a path with spaces in double quotes."
         ) from None
+
+
+def _option_names(line: str) -> list[str]:
+    """Commas divide the options, except in double quotes. In a line without any, spaces do."""
+    parts = re.findall(r'(?:"[^"]*"|[^,])+', line)
+    if parts == [line]:
+        with suppress(InputError):
+            return _words(line, "")
+    names = filter(None, map(str.strip, parts))
+    return [name[1:-1].replace('""', '"') if re.fullmatch(r'("[^"]*")+', name) else name for name in names]
 
 
 def _tool_calls(line: str) -> Iterator[str]:

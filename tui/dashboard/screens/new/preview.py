@@ -107,6 +107,7 @@ class Preview(VerticalScroll):
     def _show(self, setup: Setup, preflight: Preflight) -> None:
         needs, *weaknesses = preflight.rules
         terms = [
+            *([_options(setup)] if setup.options else []),
             Content(printable(preflight.destinations)),
             Content(printable(f"{needs} {preflight.cost}")),
             *(
@@ -137,6 +138,13 @@ class Preview(VerticalScroll):
 def _listing(prefix: str, lines: tuple[str, ...], style: str) -> list[Content]:
     more = [f"and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
     return [Content.styled(prefix + one_line(line, 300), style) for line in (*lines[:_LISTED], *more)]
+
+
+def _options(setup: Setup) -> Content:
+    names = Content.styled(" · ", "$text-muted").join(
+        Content.styled(one_line(name), "bold") for name in setup.options
+    )
+    return Content.assemble(f"Each chooses alone from {len(setup.options)} options: ", names)
 
 
 def _seats(setup: Setup) -> Content:

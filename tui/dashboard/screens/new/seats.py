@@ -34,6 +34,10 @@ def role_picker(seated: Iterable[str], experts: Mapping[str, str] = {}) -> Pick[
     return Pick("Choose a role", rows=rows, placeholder=hint, nothing="No free role matches.")
 
 
+def model_row(model: str, is_known: bool) -> Content:
+    return Content.assemble(one_line(model), ("" if is_known else "  not in the list", "$text-warning"))
+
+
 def model_picker(role: str, models: Iterable[str]) -> Pick[str]:
     known = list(dict.fromkeys(models))
 
@@ -43,7 +47,7 @@ def model_picker(role: str, models: Iterable[str]) -> Pick[str]:
         # "llama" means that model, and not all of Ollama's.
         found.sort(key=lambda model: -sum(word in model.lower().partition("/")[2] for word in words))
         another = [typed] if "/" in typed and len(words) == 1 and typed not in known else []
-        return [Candidate(model, Content(one_line(model))) for model in (*found, *another)]
+        return [Candidate(model, model_row(model, model in found)) for model in (*found, *another)]
 
     hint = "Type to search, or name any PROVIDER/MODEL."
     return Pick(f"Choose a model for {role}", rows=rows, placeholder=hint, nothing="Write PROVIDER/MODEL.")

@@ -10,6 +10,7 @@ from allheard.core.text import count, one_line
 from allheard.tui.dashboard.dialogs import Candidate, Pick
 from allheard.tui.dashboard.keys import bind
 from allheard.tui.dashboard.reading.page import MUTED
+from allheard.tui.dashboard.screens.new.seats import model_row
 from allheard.tui.dashboard.widgets.rows import Rows, cell
 
 
@@ -101,7 +102,11 @@ def stand_ins_picker(seat: str, chosen: Sequence[str], offers: Sequence[str]) ->
         found = [name for name in (*chosen, *offers) if all(word in name.lower() for word in words)]
         another = [typed] if "/" in typed and len(words) == 1 else []
         return [
-            Candidate(name, cell(f"✓ {chosen.index(name) + 1}" if name in chosen else "", 5) + one_line(name))
+            Candidate(
+                name,
+                cell(f"✓ {chosen.index(name) + 1}" if name in chosen else "", 5)
+                + model_row(name, name in found),
+            )
             for name in dict.fromkeys([*found, *another])
         ]
 

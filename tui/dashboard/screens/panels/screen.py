@@ -11,7 +11,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Footer, Static
 
-from allheard.core.doctor import Check, try_experts
+from allheard.core.doctor import Check, effort_remark, try_experts
 from allheard.core.errors import AllheardError
 from allheard.core.first_start import discover
 from allheard.core.settings.editing import PanelEditor
@@ -191,6 +191,8 @@ class PanelsScreen(BaseScreen[None]):
             )
 
     def _change(self, change: Callable[[], object], said: str = "") -> None:
+        """The cursor goes to a seat that is new, since the next key is meant for it."""
+        panel, seated = self._panel, {seat.name for seat in self._seats.items}
         try:
             change()
             self._engine.reload_settings()
@@ -200,12 +202,18 @@ class PanelsScreen(BaseScreen[None]):
             if said:
                 self.notify(f"{said} {key_for(self, 'panels.undo')} takes that back.")
         self.settings_reloaded()
+        new = [at for at, seat in enumerate(self._seats.items) if seat.name not in seated]
+        if new and panel == self._panel:
+            self._seats.move_to(new[0])
+            self.call_after_refresh(self._seats.action_move, 0)  # Into view, once the list has grown.
 
     @work
     async def _list_models(self) -> None:
         found = await discover(self._engine.settings)
         self._listed_models = [f"{each.provider}/{model}" for each in found for model in each.models]
         self._models_listed.set()
+        if self._about.is_attached:
+            self._show_seats()
 
     async def _models(self) -> list[str]:
         """The models in use come first. A slow provider's list is there the next time."""
@@ -231,6 +239,7 @@ class PanelsScreen(BaseScreen[None]):
             Content.assemble(_sign([check]), one_line(f"{check.name}: {check.detail} {check.next_step}", 600))
             for check in self._trials.get((seat.name, seat.entry), [])
         ]
+        lines += (Content.styled(f"! {one_line(each, 300)}", "$text-warning") for each in self._doubts(seat))
         role = find_role(seat.entry.role or seat.name)
         facts = {
             "Prompt": one_line(seat.entry.prompt or (role.prompt if role else ""), 140),
@@ -238,6 +247,21 @@ class PanelsScreen(BaseScreen[None]):
             "Also sits on": listed(self._sharing(seat)),
         }
         return lines + [Content.assemble((f"{name}: ", MUTED), fact) for name, fact in facts.items() if fact]
+
+    def _doubts(self, seat: SeatLine) -> list[str]:
+        """A model is in doubt if its provider lists others but not it, until it has been tried."""
+        doubts = [effort_remark(self._engine.settings, seat.entry.model, seat.entry.effort)]
+        listing = {model.partition("/")[0] for model in self._listed_models}
+        listed_names = {
+            name for model in self._listed_models for name in (model, model.removesuffix(":latest"))
+        }
+        for model in (
+            () if self._trials.get((seat.name, seat.entry)) else (seat.entry.model, *seat.entry.fallback)
+        ):
+            provider, _, name = model.partition("/")
+            if name and provider in listing and model not in listed_names:
+                doubts.append(f"{provider} does not list {name}. {key_for(self, 'seats.try')} tries it.")
+        return [each for each in doubts if each]
 
     def _about_the_panel(self) -> list[Content]:
         try:
