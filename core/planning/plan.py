@@ -114,7 +114,13 @@ def _intents(
 
 
 def _standing_in(discussion: Discussion) -> StandingIn:
-    return {
+    # A stand-in that reviews in parts has the seat before the vote itself has any attempt of its own.
+    in_parts = {
+        (task.round, task.seat.expert.name): task.expert
+        for task in discussion.tasks.values()
+        if task.part and task.has_a_voice and task.seat.expert.name != task.expert and not task.withdrawn
+    }
+    return in_parts | {
         (task.round, attempt.step.stand_in.name): task.expert
         for task in discussion.tasks.values()
         if task.has_a_voice

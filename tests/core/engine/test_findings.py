@@ -4,6 +4,7 @@ import asyncio
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from allheard.core import Refused, commands, inbox_of, verdict_line, verdict_of
 from allheard.core.discussion.events import SourceAdded
@@ -421,3 +422,15 @@ async def test_quoted_code_that_ends_in_a_colon_leaves_the_support_below_it_clea
     )
     await review(world)
     assert len(world.asked) == 5
+
+
+@virtual
+async def test_a_stand_in_that_reviews_in_parts_fills_no_second_seat():
+    seats = ("architect", *FIVE[:2])
+    shared = {"model": "small/m", "fallback": ("bench",)}
+    world = World(settings_for(seats, {"bench": {"role": "coder", "model": "small/m"}, "coder": shared}))
+    world.settings.experts["architect"] = replace(world.settings.experts["architect"], fallback=("bench",))
+    world.script("architect", fail("refused", delay=3))
+    world.script("small", fail("network"), fail("context_overflow", window=4096), Reply(vote(), delay=10))
+    discussion = await review(world, large_diff())
+    assert [task.author.name for task in discussion.rounds[0].turns].count("bench") == 1
