@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from allheard.core.discussion.events import BlockersFiled, Event
 from allheard.core.discussion.kinds.on_findings import with_findings
 from allheard.core.discussion.outcome import Answer
-from allheard.core.discussion.replies.positions import without_marker
+from allheard.core.discussion.replies.positions import OPPOSING, without_marker
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.standings import blockers_of, checkers_of, is_set_aside
 from allheard.core.discussion.state import Discussion
@@ -15,7 +15,6 @@ from allheard.core.findings.merging import match, says_nothing_new
 from allheard.core.findings.report import SEVERITIES, Report
 from allheard.core.text import one_line
 
-OPPOSING = ("CONCERN", "OBJECTION")
 BY_HAND = "by hand"
 
 
@@ -77,19 +76,19 @@ def _numbers(
     if not reports:
         return ()
     findings = list(discussion.findings.values())
+    earlier = [[raised.report for raised in each.reports] for each in findings]
 
     def may_join(old: int, new: int) -> bool:
         finding, severity = findings[old], "blocker" if new == taken_as_blocker else reports[new].severity
-        earlier = [raised.report for raised in finding.reports]
         if task.part and task.expert in finding.opinions:
-            return reports[new] in earlier
+            return reports[new] in earlier[old]
         if finding.ruling != "dismissed" and finding.past != "refuted":
             return True
         # What joins a settled finding is settled unread, so a blocker must say the same.
         is_no_graver = SEVERITIES.index(finding.severity) <= SEVERITIES.index(severity)
-        return is_no_graver and (severity != "blocker" or says_nothing_new(reports[new], earlier))
+        return is_no_graver and (severity != "blocker" or says_nothing_new(reports[new], earlier[old]))
 
-    joins = match([[raised.report for raised in each.reports] for each in findings], reports, may_join)
+    joins = match(earlier, reports, may_join)
     unused = iter(range(first := discussion.last_finding + 1, first + len(reports)))
     return tuple(next(unused) if old is None else findings[old].number for old in joins)
 

@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 from allheard.core.discussion.events import Step
-from allheard.core.discussion.filing import OPPOSING
 from allheard.core.discussion.kinds.reading_in_parts import part_size
 from allheard.core.discussion.outcome import Read
 from allheard.core.discussion.prompting.parts import tagged
 from allheard.core.discussion.replies.needs import MOST_NEEDS, Need, read_needs
-from allheard.core.discussion.replies.positions import closing_marker
+from allheard.core.discussion.replies.positions import OPPOSING, closing_marker
 from allheard.core.discussion.setup import Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Parts, Reply

@@ -119,12 +119,12 @@ def skips_to_continue(discussion: Discussion) -> list[str]:
 
 def may_continue(discussion: Discussion) -> bool:
     """The user's `continue` would take an incomplete verdict further, without another round."""
-    now, then = verdict_of(discussion), verdict_of(discussion, if_continued=True)
-    further = then.reason not in (now.reason, "round_due", "too_few")
-    to_ask = {*grounds_of(discussion, if_continued=True).to_vote_again} - {
-        *grounds_of(discussion).to_vote_again
-    }
-    return now.decision == "incomplete" and (further or bool(to_ask))
+    if (now := verdict_of(discussion)).decision != "incomplete":
+        return False
+    if verdict_of(discussion, if_continued=True).reason not in (now.reason, "round_due", "too_few"):
+        return True
+    owed_then = grounds_of(discussion, if_continued=True).to_vote_again
+    return bool({*owed_then} - {*grounds_of(discussion).to_vote_again})
 
 
 def grounds_of(discussion: Discussion, *, if_continued: bool = False) -> Grounds:

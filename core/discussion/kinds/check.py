@@ -44,10 +44,15 @@ _MOST_TAKEN_ALONG = 20
 def open_those_owed(discussion: Discussion, busy: Busy, now: float) -> Progress:
     """They wait for the blind votes, and for the checks before them, so that each voter is asked seldom."""
     blockers, votes = contested(discussion), discussion.rounds[0].votes.values()
-    if not blockers or any(is_being_asked(task, busy) for turn in votes for task in (turn, *checks_of(turn))):
+    if not blockers or awaits_a_vote_or_check(discussion, busy):
         return None
     owed = ((turn, blockers_owed(turn, blockers)) for turn in votes)
     return [_opened(discussion, turn, findings, now) for turn, findings in owed if findings] or None
+
+
+def awaits_a_vote_or_check(discussion: Discussion, busy: Busy) -> bool:
+    votes = discussion.rounds[0].votes.values()
+    return any(is_being_asked(task, busy) for turn in votes for task in (turn, *checks_of(turn)))
 
 
 def label(task: Task) -> str:

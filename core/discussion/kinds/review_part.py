@@ -20,7 +20,7 @@ from allheard.core.discussion.kinds.review import REVIEW
 from allheard.core.discussion.outcome import Answer, Verdict
 from allheard.core.discussion.prompting.material import material, numbered_submission
 from allheard.core.discussion.replies.answers import with_marker
-from allheard.core.discussion.replies.positions import VOTES, without_marker
+from allheard.core.discussion.replies.positions import OPPOSING, VOTES, without_marker
 from allheard.core.discussion.setup import Expert, Seat, Text
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Asking, Busy, Fitting, Parts, Progress, Weight
@@ -70,7 +70,7 @@ def enter(discussion: Discussion, task: Task, answer: Answer) -> None:
     """A part's opposition counts at once. Its support counts only when all parts are in."""
     filing.enter(discussion, task, answer)
     latest = discussion.rounds[0].latest
-    if answer.position in filing.OPPOSING and discussion.parent_of(task).answer is None:
+    if answer.position in OPPOSING and discussion.parent_of(task).answer is None:
         latest[task.expert] = max(latest.get(task.expert, task), task, key=_hardness)
 
 

@@ -2,14 +2,13 @@
 
 from allheard.core.discussion.events import Event, TaskOpened
 from allheard.core.discussion.kinds import check
-from allheard.core.discussion.kinds.common import is_being_asked
 from allheard.core.discussion.kinds.on_findings import case_for
 from allheard.core.discussion.kinds.review import FINDING_FORM
 from allheard.core.discussion.prompting.instructions import MARKER
 from allheard.core.discussion.prompting.parts import tagged
 from allheard.core.discussion.seating import seat_of_the_voter
 from allheard.core.discussion.setup import Text
-from allheard.core.discussion.standings import blockers_of, checks_of
+from allheard.core.discussion.standings import blockers_of
 from allheard.core.discussion.state import Discussion
 from allheard.core.discussion.task_kind import Asking, Busy, Parts, Progress
 from allheard.core.discussion.tasks import Task
@@ -26,11 +25,9 @@ more. If you see a fault that you have not raised yet, add it in this form:
 
 
 def open_those_owed(discussion: Discussion, busy: Busy, now: float) -> Progress:
-    if not discussion.findings:
+    if not discussion.findings or check.awaits_a_vote_or_check(discussion, busy):
         return None
     votes = discussion.rounds[0].votes
-    if any(is_being_asked(task, busy) for turn in votes.values() for task in (turn, *checks_of(turn))):
-        return None
     owed = (votes[voter] for voter in grounds_of(discussion).to_vote_again)
     return [_opened(discussion, turn, now) for turn in owed if not turn.second_vote] or None
 

@@ -13,7 +13,7 @@ from allheard.core.patterns import lazy_pattern
 Vote = Literal["SUPPORT", "SUPPORT_WITH_CONDITIONS", "CONCERN", "OBJECTION"]
 VOTES: tuple[Vote, ...] = get_args(Vote)
 """They run from the mildest to the hardest."""
-SUPPORTING = VOTES[:2]
+SUPPORTING, OPPOSING = VOTES[:2], VOTES[2:]
 
 _BY_LETTERS: dict[str, Position] = {name.replace("_", ""): name for name in get_args(Position)}
 _CONDITIONS = lazy_pattern(
